@@ -1,0 +1,89 @@
+/// Sixteen bytes that are compared all at once.
+///
+/// Only the standard library's operators on two concrete vectors become vector instructions; the
+/// ones that take a scalar loop over the lanes, twenty times slower.
+///
+/// Invariant: the bit casts here are between vectors of 16 bytes.
+struct ByteBlock {
+  /// The lanes that passed a test.
+  struct Matches {
+    fileprivate let mask: SIMDMask<SIMD16<Int8>>
+
+    @inline(__always)
+    static func | (left: Matches, right: Matches) -> Matches {
+      Matches(mask: left.mask .| right.mask)
+    }
+
+    @inline(__always)
+    func except(_ other: Matches) -> Matches { Matches(mask: mask .& .!other.mask) }
+
+    /// The first lane, or 16 if there is none.
+    @inline(__always) var first: Int {
+      let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
+      let low = halves[0].littleEndian
+      if low != 0 { return low.trailingZeroBitCount &>> 3 }
+      return 8 &+ halves[1].littleEndian.trailingZeroBitCount &>> 3
+    }
+
+    @inline(__always) var count: Int {
+      let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
+      let ones: UInt64 = 0x0101_0101_0101_0101
+      return Int((((halves[0] & ones) &+ (halves[1] & ones)) &* ones) &>> 56)
+    }
+  }
+
+  let bytes: SIMD16<UInt8>
+
+  @inline(__always)
+  init(_ view: ByteView, at offset: Int) {
+    bytes = view.load(SIMD16<UInt8>.self, at: offset)
+  }
+
+  /// The bytes from `offset`, with zeros in place of those past the end of the view.
+  @inline(__always)
+  init(_ view: ByteView, paddedAt offset: Int) {
+    if _fastPath(offset >= 0 && offset <= view.count &- 16) {
+      self.init(view, at: offset)
+    } else {
+      self.init(tailOf: view, at: offset)
+    }
+  }
+
+  @inline(__always)
+  init(low: UInt64, high: UInt64) {
+    bytes = unsafeBitCast(SIMD2(low.littleEndian, high.littleEndian), to: SIMD16<UInt8>.self)
+  }
+
+  @inline(never)
+  private init(tailOf view: ByteView, at offset: Int) {
+    var bits: UInt128 = 0
+    if view.count >= 16 {
+      bits =
+        view.load(UInt128.self, at: view.count - 16).littleEndian
+        >> (8 * (offset + 16 - view.count))
+    } else if offset < view.count {
+      bits = view[offset...].reversed().reduce(0) { $0 &<< 8 | UInt128($1) }
+    }
+    self.init(low: UInt64(truncatingIfNeeded: bits), high: UInt64(truncatingIfNeeded: bits &>> 64))
+  }
+
+  /// The first quote, backslash, control character or non-ASCII byte, or 16 if there is none.
+  @inline(__always) var endOfPlainText: Int {
+    (controlOrNonASCII | equals(.quote) | equals(.backslash)).first
+  }
+
+  @inline(__always)
+  func equals(_ byte: UInt8) -> Matches { Matches(mask: bytes .== SIMD16<UInt8>(repeating: byte)) }
+
+  @inline(__always)
+  func firstDifference(from other: ByteBlock) -> Int { Matches(mask: bytes .!= other.bytes).first }
+
+  @inline(__always) var control: Matches {
+    Matches(mask: bytes .< SIMD16<UInt8>(repeating: .space))
+  }
+
+  /// As signed bytes, control characters and non-ASCII bytes are all below a space.
+  @inline(__always) private var controlOrNonASCII: Matches {
+    Matches(mask: unsafeBitCast(bytes, to: SIMD16<Int8>.self) .< SIMD16<Int8>(repeating: 0x20))
+  }
+}

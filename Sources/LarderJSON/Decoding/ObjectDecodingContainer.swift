@@ -1,0 +1,129 @@
+/// A JSON object's members by coding key. The generic methods serve every primitive type too.
+protocol ObjectDecodingContainer: KeyedDecodingContainerProtocol {
+  func withNode<Result>(_ body: (DecodingNode) throws -> Result) rethrows -> Result
+}
+
+struct RetainingDecodingContainer<Key: CodingKey>: ObjectDecodingContainer {
+  let owner: DecodingNode
+
+  @inline(__always)
+  func withNode<Result>(_ body: (DecodingNode) throws -> Result) rethrows -> Result {
+    try body(owner)
+  }
+}
+
+/// Plain data, so that copying it costs nothing. The node's `ContainerCache` keeps it valid.
+struct LentDecodingContainer<Key: CodingKey>: ObjectDecodingContainer {
+  let lender: Unmanaged<DecodingNode>
+
+  @inline(__always)
+  func withNode<Result>(_ body: (DecodingNode) throws -> Result) rethrows -> Result {
+    try lender._withUnsafeGuaranteedRef(body)
+  }
+}
+
+extension ObjectDecodingContainer {
+  private var node: DecodingNode { withNode { $0 } }
+
+  var codingPath: [any CodingKey] { node.codingPath }
+
+  // These two cannot throw. A syntax error that they meet is met again by `finish()`.
+  var allKeys: [Key] {
+    (try? node.readNamedMembers())?.names.compactMap(Key.init(stringValue:)) ?? []
+  }
+
+  func contains(_ key: Key) -> Bool {
+    (try? node.valueStart(named: key.stringValue)) != nil
+  }
+
+  func decodeNil(forKey key: Key) throws -> Bool {
+    var reader = node.innerReader(at: try valueStart(for: key))
+    return reader.readNull()
+  }
+
+  @inline(__always)
+  func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
+    try withNode { node in
+      try node.decodeMember(type, named: key.stringValue) { .key(key) }
+    }
+  }
+
+  @inline(__always)
+  func decodeIfPresent<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value? {
+    guard let start = try withNode({ try $0.presentValueStart(named: key.stringValue) }) else {
+      return nil
+    }
+    return try withNode { try $0.decodeMember(type, at: start) { .key(key) } } as Value
+  }
+
+  func nestedContainer<NestedKey: CodingKey>(
+    keyedBy type: NestedKey.Type, forKey key: Key
+  ) throws -> KeyedDecodingContainer<NestedKey> {
+    try child(for: key).container(keyedBy: type)
+  }
+
+  func nestedUnkeyedContainer(forKey key: Key) throws -> any UnkeyedDecodingContainer {
+    try child(for: key).unkeyedContainer()
+  }
+
+  func superDecoder() throws -> any Decoder { try childOrNull(for: PathKey.super) }
+
+  func superDecoder(forKey key: Key) throws -> any Decoder { try childOrNull(for: key) }
+
+  @inline(__always)
+  private func valueStart(for key: Key) throws -> Int {
+    guard let start = try node.valueStart(named: key.stringValue) else {
+      throw node.missing(.key(key))
+    }
+    return start
+  }
+
+  private func child(for key: Key) throws -> DecodingNode {
+    node.child(.key(key), at: node.innerReader(at: try valueStart(for: key)))
+  }
+
+  private func childOrNull(for key: some CodingKey) throws -> DecodingNode {
+    if let start = try node.valueStart(named: key.stringValue) {
+      return node.child(.key(key), at: node.innerReader(at: start))
+    }
+    let null = DecodingSource()
+    null.begin(ByteView("null"), options: node.source.options)
+    null.keepCopyOfInput()
+    return null.node(parent: node, step: .key(key), at: JSONReader(null.input))
+  }
+}
+
+extension DecodingNode {
+  /// Nil for a member that is missing or null.
+  fileprivate func presentValueStart(named name: String) throws -> Int? {
+    guard let start = try valueStart(named: name) else { return nil }
+    var reader = innerReader(at: start)
+    guard reader.readNull() else { return start }
+    didRead(valueAt: start, upTo: reader.offset)
+    return nil
+  }
+
+  @inline(never)
+  fileprivate func missing(_ step: PathStep) -> DecodingError {
+    let key = step.codingKeys[0]
+    return .keyNotFound(
+      key, .init(codingPath: codingPath, debugDescription: "there is no \"\(key.stringValue)\""))
+  }
+
+  fileprivate func decodeMember<Value: Decodable>(
+    _ type: Value.Type, named name: String, step: () -> PathStep
+  ) throws -> Value {
+    guard let start = try valueStart(named: name) else { throw missing(step()) }
+    return try decodeMember(type, at: start, step: step)
+  }
+
+  @inline(__always)
+  fileprivate func decodeMember<Value: Decodable>(
+    _ type: Value.Type, at start: Int, step: () -> PathStep
+  ) throws -> Value {
+    var reader = innerReader(at: start)
+    let value = try decodeChild(type, from: &reader, at: step)
+    didRead(valueAt: start, upTo: reader.offset)
+    return value
+  }
+}

@@ -1,0 +1,75 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+// Invariant: the bit casts here are between plain values of 16 bytes, in little-endian order.
+extension UUID {
+  /// The 16 bytes as two big-endian halves, which sort as the UUID does.
+  @inline(__always) package var halves: (high: UInt64, low: UInt64) {
+    let words = unsafeBitCast(uuid, to: (UInt64, UInt64).self)
+    return (words.0.bigEndian, words.1.bigEndian)
+  }
+
+  @inline(__always)
+  package init(high: UInt64, low: UInt64) {
+    self.init(uuid: unsafeBitCast((high.bigEndian, low.bigEndian), to: uuid_t.self))
+  }
+
+  /// Reads the 36-character form in any letter case.
+  @inline(__always)
+  package init?(text: ByteView) {
+    guard text.count == 36, text[8] == .minus, text[13] == .minus, text[18] == .minus,
+      text[23] == .minus
+    else { return nil }
+    var faults: UInt64 = 0
+    /// The value of two groups of four hexadecimal digits, worked out on all eight at once.
+    @inline(__always) func value(_ first: Int, _ second: Int) -> UInt64 {
+      let ones: UInt64 = 0x0101_0101_0101_0101
+      let characters =
+        UInt64(text.load(UInt32.self, at: first).bigEndian) &<< 32
+        | UInt64(text.load(UInt32.self, at: second).bigEndian)
+      let lowered = characters | (ones &* 0x20)
+      // Adding sets a lane's top bit when it is at least the bound that the addend stands for.
+      let digits = (characters &+ ones &* 0x50) & ~(characters &+ ones &* 0x46)
+      let letters = (lowered &+ ones &* 0x1F) & ~(lowered &+ ones &* 0x19)
+      faults |= (characters | ~(digits | letters)) & (ones &* 0x80)
+      var lanes = (characters & (ones &* 0x0F)) &+ ((letters &>> 7) & ones) &* 9
+      lanes = (lanes | lanes &>> 4) & 0x00FF_00FF_00FF_00FF
+      lanes = (lanes | lanes &>> 8) & 0x0000_FFFF_0000_FFFF
+      return (lanes | lanes &>> 16) & 0xFFFF_FFFF
+    }
+    self.init(high: value(0, 4) &<< 32 | value(9, 14), low: value(19, 24) &<< 32 | value(28, 32))
+    guard faults == 0 else { return nil }
+  }
+}
+
+extension ByteBuffer {
+  /// Appends the UUID as a JSON string in upper case, as Foundation writes it.
+  package mutating func appendJSON(_ value: UUID) {
+    /// Eight hexadecimal digits in memory order.
+    @inline(__always) func digits(_ bits: UInt64) -> UInt64 {
+      var lanes = bits & 0xFFFF_FFFF
+      lanes = (lanes | lanes &<< 16) & 0x0000_FFFF_0000_FFFF
+      lanes = (lanes | lanes &<< 8) & 0x00FF_00FF_00FF_00FF
+      lanes = (lanes | lanes &<< 4) & 0x0F0F_0F0F_0F0F_0F0F
+      let letters = ((lanes &+ 0x0606_0606_0606_0606) &>> 4) & 0x0101_0101_0101_0101
+      return (lanes &+ 0x3030_3030_3030_3030 &+ letters &* 7).bigEndian
+    }
+    let (high, low) = value.halves
+    let output = UnsafeMutableRawPointer(reserve(38))
+    @inline(__always) func store(_ digits: UInt64, _ first: Int, _ second: Int) {
+      output.storeBytes(
+        of: UInt32(truncatingIfNeeded: digits), toByteOffset: first, as: UInt32.self)
+      output.storeBytes(of: UInt32(digits &>> 32), toByteOffset: second, as: UInt32.self)
+    }
+    let template: StaticString = "\"00000000-0000-0000-0000-000000000000\""
+    output.copyMemory(from: template.utf8Start, byteCount: 38)
+    store(digits(high &>> 32), 1, 5)
+    store(digits(high), 10, 15)
+    store(digits(low &>> 32), 20, 25)
+    store(digits(low), 29, 33)
+    commit(38)
+  }
+}

@@ -1,0 +1,57 @@
+import CLMDB
+
+/// An LMDB directory, safe to open many times and to use from any thread. It closes when released.
+package final class Environment: Sendable {
+  /// What the first opener in a process sets; later ones share its environment as it is.
+  package struct Options: Sendable {
+    /// The names of the fixed databases, which transactions address by position.
+    package var databases: [String]
+    package var createsIfMissing: Bool = true
+    /// Address space to reserve, and so the largest that the file can grow.
+    package var mapSize: Int = 256 << 30
+    /// How many read transactions all processes may have open. The creator fixes it.
+    package var readerSlots: Int = 1024
+
+    package init(databases: [String]) {
+      self.databases = databases
+    }
+  }
+
+  /// The files of an environment, which nothing else in the process may open.
+  package static var fileNames: [String] { [Directory.dataFile, Directory.lockFile] }
+
+  let mapped: MappedEnvironment
+
+  package init(path: String, options: Options) throws(LMDBError) {
+    mapped = try Registry.acquire(path: path, options: options)
+  }
+
+  deinit {
+    Registry.release(mapped)
+  }
+
+  /// Runs `body` on a snapshot. Readers never wait, for a writer or for each other.
+  package func read(_ body: (Transaction) throws -> Void) throws {
+    var handle: OpaquePointer?
+    var code = mdb_txn_begin(mapped.handle, nil, UInt32(MDB_RDONLY), &handle)
+    if code == MDB_READERS_FULL {
+      mdb_reader_check(mapped.handle, nil)
+      code = mdb_txn_begin(mapped.handle, nil, UInt32(MDB_RDONLY), &handle)
+    }
+    try check(code, "beginning a read")
+    let transaction = Transaction(handle, in: mapped)
+    defer { withExtendedLifetime(self) { transaction.abort() } }
+    try body(transaction)
+  }
+
+  /// Runs `body` as the only writer and commits durably, or aborts if it throws.
+  ///
+  /// `body` cannot suspend, so the transaction ends on the thread that began it.
+  package func write(_ body: (Transaction) throws -> Void) throws {
+    defer { withExtendedLifetime(self) {} }
+    try mapped.writeLock.whileHeld {
+      mapped.clearDeadReadersNowAndThen()
+      try Transaction.write(in: mapped, parent: nil, body)
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import CLMDB
+
+#if canImport(Glibc)
+  import Glibc
+#else
+  import Darwin
+#endif
+
+/// A failure of LMDB, of the files beneath it, or of a rule for using it.
+package enum LMDBError: Error, Equatable {
+  /// A system call failed with this `errno`.
+  case system(Int32, doing: String)
+  case noEnvironment
+  /// The path holds something else; the text says what.
+  case foreign(String)
+  case damaged(String)
+  /// The file was written by an LMDB with another file format.
+  case otherFileFormat
+  /// The data has outgrown the address space that this process reserved.
+  case mapFull
+  case readersFull
+  case nestedWrite
+  case transactionEnded
+  case inUse
+  /// Any other LMDB code, with its text.
+  case other(String)
+
+  init(code: Int32, doing operation: String) {
+    switch code {
+    case MDB_MAP_FULL, MDB_MAP_RESIZED: self = .mapFull
+    case MDB_READERS_FULL: self = .readersFull
+    case MDB_VERSION_MISMATCH: self = .otherFileFormat
+    case MDB_CORRUPTED, MDB_PAGE_NOTFOUND, MDB_INVALID, MDB_INCOMPATIBLE:
+      self = .damaged(String(cString: mdb_strerror(code)))
+    case 1...: self = .system(code, doing: operation)
+    default: self = .other("\(operation): \(String(cString: mdb_strerror(code)))")
+    }
+  }
+}
+
+@inline(__always)
+func check(_ code: Int32, _ operation: StaticString) throws(LMDBError) {
+  guard code == MDB_SUCCESS else { throw LMDBError(code: code, doing: "\(operation)") }
+}
+
+/// Passes on the result of a system call that returns -1 and sets `errno` when it fails.
+@discardableResult
+func checkSystem(_ result: Int32, _ operation: String) throws(LMDBError) -> Int32 {
+  guard result != -1 else { throw .system(errno, doing: operation) }
+  return result
+}

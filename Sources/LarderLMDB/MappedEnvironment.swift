@@ -1,0 +1,105 @@
+import CLMDB
+
+#if canImport(Glibc)
+  import Glibc
+#else
+  import Darwin
+#endif
+
+/// The one `MDB_env` that this process has for a directory.
+///
+/// Invariant: the map is never resized and the databases are never closed, so `handle` is safe to
+/// use from any thread until `close()`, which the registry calls after its last user has gone.
+final class MappedEnvironment: @unchecked Sendable {
+  let directory: Directory
+  let handle: OpaquePointer?
+  let databases: [MDB_dbi]
+  let writeLock: WriteLock = WriteLock()
+  /// Guarded by `writeLock`.
+  private var lastReaderCheck: ContinuousClock.Instant = .now
+
+  /// The directory must be locked.
+  init(directory: Directory, options: Environment.Options) throws(LMDBError) {
+    if let size = try directory.size(of: Directory.dataFile) {
+      try directory.checkDataFile(size: size)
+    } else if options.createsIfMissing {
+      try directory.createDataFile(databases: options.databases)
+    } else {
+      throw .noEnvironment
+    }
+    try directory.createLockFile(readerSlots: options.readerSlots)
+
+    let handle = try Self.map(directory, options: options)
+    do throws(LMDBError) {
+      var descriptor: mdb_filehandle_t = -1
+      try check(mdb_env_get_fd(handle, &descriptor), "opening")
+      try checkSystem(fcntl(descriptor, F_SETFD, FD_CLOEXEC), "opening")
+      // Every user shares this lock, so that compaction can tell whether it is alone.
+      try checkSystem(flock(descriptor, LOCK_SH), "locking \(Directory.dataFile)")
+      try check(mdb_reader_check(handle, nil), "clearing dead readers")
+      databases = try Self.open(options.databases, in: handle, creating: false)
+    } catch {
+      mdb_env_close(handle)
+      throw error
+    }
+    self.directory = directory
+    self.handle = handle
+  }
+
+  /// Reserves the address space once, halving it until it fits.
+  private static func map(
+    _ directory: Directory, options: Environment.Options
+  ) throws(LMDBError) -> OpaquePointer? {
+    var size = options.mapSize
+    while true {
+      var handle: OpaquePointer?
+      try check(mdb_env_create(&handle), "opening")
+      mdb_env_set_maxdbs(handle, MDB_dbi(options.databases.count))
+      mdb_env_set_maxreaders(handle, UInt32(options.readerSlots))
+      mdb_env_set_mapsize(handle, size)
+      let code = mdb_env_open(handle, directory.path, UInt32(MDB_NOTLS), 0o600)
+      if code == MDB_SUCCESS { return handle }
+      mdb_env_close(handle)
+      guard code == ENOMEM && size > 1 << 20 else { throw LMDBError(code: code, doing: "opening") }
+      size /= 2
+    }
+  }
+
+  static func open(
+    _ names: [String], in handle: OpaquePointer?, creating: Bool
+  ) throws(LMDBError) -> [MDB_dbi] {
+    var transaction: OpaquePointer?
+    try check(
+      mdb_txn_begin(handle, nil, creating ? 0 : UInt32(MDB_RDONLY), &transaction), "opening")
+    var databases = [MDB_dbi](repeating: 0, count: names.count)
+    for (index, name) in names.enumerated() {
+      let code = mdb_dbi_open(
+        transaction, name, creating ? UInt32(MDB_CREATE) : 0, &databases[index])
+      guard code == MDB_SUCCESS else {
+        mdb_txn_abort(transaction)
+        throw code == MDB_NOTFOUND
+          ? .foreign("it is another program's LMDB database")
+          : LMDBError(code: code, doing: "opening")
+      }
+    }
+    try check(mdb_txn_commit(transaction), "opening")
+    return databases
+  }
+
+  /// A killed reader pins old pages and makes the file grow. The write lock must be held.
+  func clearDeadReadersNowAndThen() {
+    let now = ContinuousClock.now
+    guard now - lastReaderCheck > .milliseconds(500) else { return }
+    lastReaderCheck = now
+    mdb_reader_check(handle, nil)
+  }
+
+  func close() {
+    var isClosed = false
+    try? directory.whileLocked {
+      mdb_env_close(handle)
+      isClosed = true
+    }
+    if !isClosed { mdb_env_close(handle) }
+  }
+}

@@ -1,0 +1,37 @@
+import Synchronization
+
+/// The environments that this process has open, by device and inode.
+///
+/// Opening one twice would drop its locks at the first close, so every path to it shares one.
+enum Registry {
+  private typealias Entry = (environment: MappedEnvironment, users: Int)
+
+  private static let entries: Mutex<[Directory.Identity: Entry]> = Mutex([:])
+
+  static func acquire(path: String, options: Environment.Options) throws(LMDBError)
+    -> MappedEnvironment
+  {
+    let directory = try Directory(path: path, creating: options.createsIfMissing)
+    return try entries.withLock { entries throws(LMDBError) in
+      if let entry = entries[directory.identity] {
+        entries[directory.identity] = (entry.environment, entry.users + 1)
+        return entry.environment
+      }
+      let environment = try directory.whileLocked { () throws(LMDBError) in
+        try MappedEnvironment(directory: directory, options: options)
+      }
+      entries[directory.identity] = (environment, 1)
+      return environment
+    }
+  }
+
+  static func release(_ environment: MappedEnvironment) {
+    entries.withLock { entries in
+      let identity = environment.directory.identity
+      entries[identity]?.users -= 1
+      guard entries[identity]?.users == 0 else { return }
+      entries[identity] = nil
+      environment.close()
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import CLMDB
+
+/// One LMDB transaction, lent to a closure. It is not for use from two threads at once.
+///
+/// Invariant: `handle` is nil once the transaction has ended, and while a child runs. Bytes that
+/// it hands out are unaligned, and die at its next write or its end.
+package final class Transaction {
+  package typealias Bytes = UnsafeRawBufferPointer
+
+  package static var longestKey: Int { 511 }
+
+  private let environment: MappedEnvironment
+  @exclusivity(unchecked) private var handle: OpaquePointer?
+  /// After most errors LMDB's state is undefined, so the first one ends all further use.
+  @exclusivity(unchecked) private var failure: LMDBError?
+  /// Writing through a kept cursor skips the search from the root while keys stay on one page.
+  @exclusivity(unchecked) private var writeCursors: [OpaquePointer?] = []
+
+  init(_ handle: OpaquePointer?, in environment: MappedEnvironment) {
+    self.handle = handle
+    self.environment = environment
+  }
+
+  /// The number of the snapshot that a read sees, or that a write will make.
+  package var id: Int { Int(mdb_txn_id(handle)) }
+
+  package func value(for key: Bytes, in database: Int) throws(LMDBError) -> Bytes? {
+    var (key, value) = (MDB_val(key), MDB_val())
+    let code = mdb_get(try usable(), environment.databases[database], &key, &value)
+    return try succeeded(code, unless: MDB_NOTFOUND, "reading") ? value.bytes : nil
+  }
+
+  /// Returns false, and changes nothing, if the key exists and `overwriting` is false.
+  @discardableResult
+  package func put(
+    _ value: Bytes, for key: Bytes, in database: Int, overwriting: Bool = true
+  ) throws(LMDBError) -> Bool {
+    let handle = try usable()
+    if writeCursors.isEmpty { writeCursors = environment.databases.map { _ in nil } }
+    if writeCursors[database] == nil {
+      // LMDB frees a write transaction's cursors when it ends.
+      let code = mdb_cursor_open(handle, environment.databases[database], &writeCursors[database])
+      try succeeded(code, "writing")
+    }
+    var (key, value) = (MDB_val(key), MDB_val(value))
+    let flags = overwriting ? 0 : UInt32(MDB_NOOVERWRITE)
+    return try succeeded(
+      mdb_cursor_put(writeCursors[database], &key, &value, flags), unless: MDB_KEYEXIST, "writing")
+  }
+
+  /// Returns whether the key existed.
+  @discardableResult
+  package func delete(_ key: Bytes, in database: Int) throws(LMDBError) -> Bool {
+    var key = MDB_val(key)
+    let code = mdb_del(try usable(), environment.databases[database], &key, nil)
+    return try succeeded(code, unless: MDB_NOTFOUND, "deleting")
+  }
+
+  /// Visits entries until `body` returns false: upwards from the first at or after `start`, or
+  /// `backwards` from the last before it. An empty `start` means the very first or last.
+  package func scan(
+    _ database: Int, from start: Bytes, backwards: Bool = false,
+    _ body: (_ key: Bytes, _ value: Bytes) throws -> Bool
+  ) throws {
+    var cursor: OpaquePointer?
+    try succeeded(
+      mdb_cursor_open(try usable(), environment.databases[database], &cursor), "reading")
+    defer { mdb_cursor_close(cursor) }
+    var (key, value) = (MDB_val(start), MDB_val())
+    func move(_ operation: MDB_cursor_op) throws(LMDBError) -> Bool {
+      _ = try usable()
+      return try succeeded(
+        mdb_cursor_get(cursor, &key, &value, operation), unless: MDB_NOTFOUND, "reading")
+    }
+    var isAtEntry = try start.isEmpty ? !backwards && move(MDB_FIRST) : move(MDB_SET_RANGE)
+    if backwards { isAtEntry = try move(isAtEntry ? MDB_PREV : MDB_LAST) }
+    while isAtEntry, try body(key.bytes, value.bytes) {
+      isAtEntry = try move(backwards ? MDB_PREV : MDB_NEXT)
+    }
+  }
+
+  /// Runs `body` in a child transaction, whose changes join this one unless it throws.
+  package func child(_ body: (Transaction) throws -> Void) throws {
+    let parent = try usable()
+    handle = nil
+    defer { handle = parent }
+    try Self.write(in: environment, parent: parent, body)
+  }
+
+  static func write(
+    in environment: MappedEnvironment, parent: OpaquePointer?, _ body: (Transaction) throws -> Void
+  ) throws {
+    var handle: OpaquePointer?
+    try check(mdb_txn_begin(environment.handle, parent, 0, &handle), "beginning a write")
+    let transaction = Transaction(handle, in: environment)
+    defer { transaction.abort() }
+    try body(transaction)
+    _ = try transaction.usable()
+    try check(mdb_txn_commit(transaction.handle.take()), "committing")
+  }
+
+  func abort() {
+    if let handle = handle.take() { mdb_txn_abort(handle) }
+  }
+
+  @inline(__always)
+  private func usable() throws(LMDBError) -> OpaquePointer {
+    guard let handle, case .none = failure else { throw failure ?? .transactionEnded }
+    return handle
+  }
+
+  /// False for the one code that is an answer and not an error.
+  @inline(__always) @discardableResult
+  private func succeeded(
+    _ code: Int32, unless answer: Int32 = MDB_SUCCESS, _ operation: StaticString
+  ) throws(LMDBError) -> Bool {
+    guard code == MDB_SUCCESS || code == answer else {
+      let error = LMDBError(code: code, doing: "\(operation)")
+      failure = error
+      throw error
+    }
+    return code == MDB_SUCCESS
+  }
+}
+
+extension MDB_val {
+  fileprivate init(_ bytes: Transaction.Bytes) {
+    self.init(mv_size: bytes.count, mv_data: UnsafeMutableRawPointer(mutating: bytes.baseAddress))
+  }
+
+  fileprivate var bytes: Transaction.Bytes { Transaction.Bytes(start: mv_data, count: mv_size) }
+}

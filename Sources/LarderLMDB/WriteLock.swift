@@ -1,0 +1,34 @@
+#if canImport(Glibc)
+  import Glibc
+#else
+  import Darwin
+#endif
+
+/// Lets one thread of the process write at a time, before LMDB's own lock is asked.
+///
+/// Some LMDB versions have a race between writers of one process, and all of them deadlock when a
+/// thread begins a second write.
+///
+/// Invariant: `mutex` is initialised for as long as the lock lives.
+final class WriteLock: @unchecked Sendable {
+  private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
+
+  init() {
+    var attributes = pthread_mutexattr_t()
+    pthread_mutexattr_init(&attributes)
+    pthread_mutexattr_settype(&attributes, Int32(PTHREAD_MUTEX_ERRORCHECK))
+    pthread_mutex_init(mutex, &attributes)
+    pthread_mutexattr_destroy(&attributes)
+  }
+
+  deinit {
+    pthread_mutex_destroy(mutex)
+    mutex.deallocate()
+  }
+
+  func whileHeld(_ body: () throws -> Void) throws {
+    guard pthread_mutex_lock(mutex) == 0 else { throw LMDBError.nestedWrite }
+    defer { pthread_mutex_unlock(mutex) }
+    try body()
+  }
+}
