@@ -54,9 +54,9 @@ final class Directory: Sendable {
   /// Excludes every other process that is opening or closing the environment.
   ///
   /// An open that races the last close can otherwise reset the lock table under a live writer.
-  func whileLocked<Result>(_ body: () throws(LMDBError) -> Result) throws(LMDBError) -> Result {
+  func whileLocked<Result>(_ body: () throws -> Result) throws -> Result {
     while flock(descriptor, LOCK_EX) == -1 {
-      guard errno == EINTR else { throw .system(errno, doing: "locking the directory") }
+      guard errno == EINTR else { throw LMDBError.system(errno, doing: "locking the directory") }
     }
     defer { flock(descriptor, LOCK_UN) }
     return try body()

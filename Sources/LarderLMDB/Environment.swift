@@ -22,7 +22,7 @@ package final class Environment: Sendable {
 
   let mapped: MappedEnvironment
 
-  package init(path: String, options: Options) throws(LMDBError) {
+  package init(path: String, options: Options) throws {
     mapped = try Registry.acquire(path: path, options: options)
   }
 

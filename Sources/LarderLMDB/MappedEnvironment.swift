@@ -94,6 +94,12 @@ final class MappedEnvironment: @unchecked Sendable {
     mdb_reader_check(handle, nil)
   }
 
+  var dataDescriptor: Int32 {
+    var descriptor: mdb_filehandle_t = -1
+    mdb_env_get_fd(handle, &descriptor)
+    return descriptor
+  }
+
   func close() {
     var isClosed = false
     try? directory.whileLocked {

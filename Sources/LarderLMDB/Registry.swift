@@ -8,21 +8,23 @@ enum Registry {
 
   private static let entries: Mutex<[Directory.Identity: Entry]> = Mutex([:])
 
-  static func acquire(path: String, options: Environment.Options) throws(LMDBError)
-    -> MappedEnvironment
-  {
+  static func acquire(path: String, options: Environment.Options) throws -> MappedEnvironment {
     let directory = try Directory(path: path, creating: options.createsIfMissing)
-    return try entries.withLock { entries throws(LMDBError) in
+    return try entries.withLock { entries in
       if let entry = entries[directory.identity] {
         entries[directory.identity] = (entry.environment, entry.users + 1)
         return entry.environment
       }
-      let environment = try directory.whileLocked { () throws(LMDBError) in
+      let environment = try directory.whileLocked {
         try MappedEnvironment(directory: directory, options: options)
       }
       entries[directory.identity] = (environment, 1)
       return environment
     }
+  }
+
+  static func isOpen(_ directory: Directory) -> Bool {
+    entries.withLock { $0[directory.identity] != nil }
   }
 
   static func release(_ environment: MappedEnvironment) {

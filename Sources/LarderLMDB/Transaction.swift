@@ -80,7 +80,7 @@ package final class Transaction {
   }
 
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
-  package func child(_ body: (Transaction) throws -> Void) throws {
+  package func withChild(_ body: (Transaction) throws -> Void) throws {
     let parent = try usable()
     handle = nil
     defer { handle = parent }

@@ -70,6 +70,13 @@ package struct ByteBuffer: ~Copyable {
     commit(bytes.count)
   }
 
+  /// Appends each byte plus `addend`.
+  package mutating func append(_ bytes: ByteView, adding addend: UInt8) {
+    let output = reserve(bytes.count)
+    for index in 0..<bytes.count { output[index] = bytes.base[index] &+ addend }
+    commit(bytes.count)
+  }
+
   @inlinable @inline(__always)
   package mutating func append(literal: StaticString) {
     append(ByteView(literal))

@@ -38,6 +38,14 @@ package struct ByteView: RandomAccessCollection {
   /// The bytes as text, with anything that is not UTF-8 replaced.
   @inlinable package var string: String { String(decoding: raw, as: UTF8.self) }
 
+  /// Lends the bytes of a plain value to `body`.
+  @inlinable @inline(__always)
+  package static func with<Result>(
+    bytesOf value: some BitwiseCopyable, _ body: (ByteView) throws -> Result
+  ) rethrows -> Result {
+    try withUnsafeBytes(of: value) { try body(ByteView($0)) }
+  }
+
   /// A copy that may outlive the owner.
   @inlinable package var array: [UInt8] { [UInt8](raw) }
 

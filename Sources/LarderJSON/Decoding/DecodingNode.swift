@@ -86,7 +86,7 @@ final class DecodingNode: Decoder {
 
   @inline(never)
   private func lentContainer<Key>() -> KeyedDecodingContainer<Key> {
-    KeyedDecodingContainer(LentDecodingContainer<Key>(lender: .passUnretained(self)))
+    KeyedDecodingContainer(ObjectDecodingContainer<Key>(reference: .passUnretained(self)))
   }
 
   func unkeyedContainer() throws -> any UnkeyedDecodingContainer {

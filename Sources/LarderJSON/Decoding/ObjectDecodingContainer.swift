@@ -1,29 +1,11 @@
 /// A JSON object's members by coding key. The generic methods serve every primitive type too.
-protocol ObjectDecodingContainer: KeyedDecodingContainerProtocol {
-  func withNode<Result>(_ body: (DecodingNode) throws -> Result) rethrows -> Result
-}
+///
+/// It is plain data, because the standard library copies it for every value. Invariant: the node's
+/// `ContainerCache`, or a `RetainingDecodingContainer`, keeps the node alive.
+struct ObjectDecodingContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
+  let reference: Unmanaged<DecodingNode>
 
-struct RetainingDecodingContainer<Key: CodingKey>: ObjectDecodingContainer {
-  let owner: DecodingNode
-
-  @inline(__always)
-  func withNode<Result>(_ body: (DecodingNode) throws -> Result) rethrows -> Result {
-    try body(owner)
-  }
-}
-
-/// Plain data, so that copying it costs nothing. The node's `ContainerCache` keeps it valid.
-struct LentDecodingContainer<Key: CodingKey>: ObjectDecodingContainer {
-  let lender: Unmanaged<DecodingNode>
-
-  @inline(__always)
-  func withNode<Result>(_ body: (DecodingNode) throws -> Result) rethrows -> Result {
-    try lender._withUnsafeGuaranteedRef(body)
-  }
-}
-
-extension ObjectDecodingContainer {
-  private var node: DecodingNode { withNode { $0 } }
+  private var node: DecodingNode { reference.takeUnretainedValue() }
 
   var codingPath: [any CodingKey] { node.codingPath }
 
@@ -43,17 +25,23 @@ extension ObjectDecodingContainer {
 
   @inline(__always)
   func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
-    try withNode { node in
+    try reference._withUnsafeGuaranteedRef { node in
       try node.decodeMember(type, named: key.stringValue) { .key(key) }
     }
   }
 
   @inline(__always)
   func decodeIfPresent<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value? {
-    guard let start = try withNode({ try $0.presentValueStart(named: key.stringValue) }) else {
+    guard
+      let start = try reference._withUnsafeGuaranteedRef({
+        try $0.presentValueStart(named: key.stringValue)
+      })
+    else {
       return nil
     }
-    return try withNode { try $0.decodeMember(type, at: start) { .key(key) } } as Value
+    return try reference._withUnsafeGuaranteedRef {
+      try $0.decodeMember(type, at: start) { .key(key) }
+    } as Value
   }
 
   func nestedContainer<NestedKey: CodingKey>(

@@ -1,0 +1,74 @@
+extension Catalog {
+  /// Takes in the rules that a program or a dump declares for a collection.
+  ///
+  /// A declared rule replaces the stored one for its field. The others stay, since another program
+  /// or an operator may need them.
+  package mutating func declare(_ declared: CollectionRules) {
+    var rules = self[declared.name] ?? declared
+    rules.id = declared.id
+    for field in declared.fields {
+      // A plain field with no default needs no record, but does replace an earlier rule.
+      rules.fields.replace(
+        where: { $0.path == field.path }, with: field == FieldRule(path: field.path) ? nil : field)
+    }
+    for index in declared.indexes {
+      rules.indexes.replace(where: { $0.fields == index.fields }, with: index)
+    }
+    for link in declared.links {
+      rules.links.replace(where: { $0.field == link.field }, with: link)
+    }
+    self[declared.name] = rules
+  }
+
+  /// Refuses to go on silently deleting by a rule that the program no longer declares.
+  package func checkForForgottenRules(in declared: CollectionRules) throws {
+    for link in self[declared.name]?.links ?? []
+    where link.origin == .schema && link.deletesDocuments
+      && !declared.links.contains(where: { $0.field == link.field })
+    {
+      let arguments = "(\(link.field.description.quoted), of: \(declared.name.quoted))"
+      throw StoreError(
+        .invalidSchema,
+        "an earlier schema made \(link.field.description.quoted) of \(declared.name) a link to \(link.target) "
+          + "that cascades deletes, and this program does not declare it",
+        advice:
+          "Declare it again, or open the store with rules: [.dropLink\(arguments)] or [.keepLink\(arguments)].",
+        collection: declared.name, field: link.field.description)
+    }
+  }
+
+  /// Returns whether there was such an index.
+  @discardableResult
+  package mutating func dropIndex(on fields: [FieldPath], of collection: String) -> Bool {
+    let before = self
+    self[collection]?.indexes.removeAll { $0.fields == fields }
+    return self != before
+  }
+
+  /// Returns whether there was such a link.
+  @discardableResult
+  package mutating func dropLink(_ field: FieldPath, of collection: String) -> Bool {
+    let before = self
+    self[collection]?.links.removeAll { $0.field == field }
+    return self != before
+  }
+
+  /// Makes a link the operator's, so that programs need not declare it.
+  package mutating func keepLink(_ field: FieldPath, of collection: String) {
+    guard let position = self[collection]?.links.firstIndex(where: { $0.field == field }) else {
+      return
+    }
+    self[collection]?.links[position].origin = .tool
+  }
+
+  package mutating func dropCollection(_ name: String) throws {
+    for other in collections where other.name != name {
+      guard let link = other.links.first(where: { $0.target == name }) else { continue }
+      throw StoreError(
+        .deleteDenied,
+        "\(name) cannot be dropped, because \(link.field.description.quoted) of \(other.name) links to it",
+        advice: "Drop that link first.", collection: other.name, field: link.field.description)
+    }
+    self[name] = nil
+  }
+}

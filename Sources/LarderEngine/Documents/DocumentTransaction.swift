@@ -1,0 +1,88 @@
+import LarderJSON
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// Reads documents from one snapshot. It is lent to a closure, and used on one thread.
+package class DocumentTransaction {
+  package final let storage: any StorageTransaction
+  @exclusivity(unchecked) package final var layout: Layout
+
+  init(_ storage: any StorageTransaction, layout: Layout) {
+    self.storage = storage
+    self.layout = layout
+  }
+
+  /// The collection with this name; the error suggests the nearest one.
+  package final func collection(named name: String) throws -> DocumentCollection {
+    guard let collection = layout.collection(named: name) else {
+      throw layout.catalog.noCollection(named: name)
+    }
+    return collection
+  }
+
+  package final func document(at key: UUID, in collection: DocumentCollection) throws
+    -> StoredDocument?
+  {
+    try collection.withStorageKey(key) { storageKey in
+      try storage.value(for: storageKey, in: .documents).map {
+        try collection.open($0, storageKey: storageKey)
+      }
+    }
+  }
+
+  package final func document(id: DocumentID, in collection: DocumentCollection) throws
+    -> StoredDocument?
+  {
+    guard let document = try document(at: id.key, in: collection) else { return nil }
+    return !id.mayShareKey || collection.holds(id, in: document) ? document : nil
+  }
+
+  /// Visits documents in key order, from `start` if given, until `body` returns false.
+  package final func scan(
+    _ collection: DocumentCollection, from start: UUID? = nil,
+    _ body: (StoredDocument) throws -> Bool
+  ) throws {
+    try collection.withStorageKey(start ?? UUID(high: 0, low: 0)) { first in
+      let prefix = first.slice(0, 4)
+      try storage.scan(.documents, from: first, backwards: false) { key, value in
+        try key.hasPrefix(prefix) && body(collection.open(value, storageKey: key))
+      }
+    }
+  }
+
+  /// The number of documents, which is kept and not counted.
+  package func count(of collection: DocumentCollection) throws -> Int {
+    let value = try CatalogKey.count(of: collection).withView {
+      try storage.value(for: $0, in: .catalog)
+    }
+    guard let value, value.count == 8 else { return 0 }
+    return Int(value.load(Int64.self, at: 0).littleEndian)
+  }
+
+  /// Whether a document may lack a field whose default is generated.
+  package final func isUnfilled(_ collection: DocumentCollection) throws -> Bool {
+    try CatalogKey.unfilled(in: collection).withView { try storage.value(for: $0, in: .catalog) }
+      != nil
+  }
+
+  /// Makes every index entry of this transaction visible to a scan.
+  func flushEntries() throws {}
+}
+
+extension DocumentCollection {
+  /// Whether the document at `id`'s key has that id, and not another with the same key.
+  func holds(_ id: DocumentID, in document: StoredDocument) -> Bool {
+    // The id is nearly always the first member, and this look allocates nothing.
+    var reader = JSONReader(document.json)
+    if idFields.count == 1, idFields[0].names.count == 1,
+      idFields[0].names[0].withView({ try? reader.findMember($0) }) == true
+    {
+      return (try? reader.readRawValue()).flatMap(DocumentID.init(json:)) == id
+    }
+    return self.id(of: document) == id
+  }
+}

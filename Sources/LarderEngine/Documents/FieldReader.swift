@@ -1,0 +1,138 @@
+import LarderJSON
+
+/// Finds fields in one valid JSON object, scanning its top level once and only as far as needed.
+package struct FieldReader: ~Copyable {
+  /// Where a top-level member's name (inside its quotes) and value are.
+  package struct Member {
+    let nameStart: Int
+    let nameEnd: Int
+    let valueEnd: Int
+    var hasEscapes: Bool = false
+
+    /// A member written as `"name":value`, whose name has no escapes.
+    @inline(__always)
+    package init(nameStart: Int, nameEnd: Int, valueEnd: Int) {
+      self.nameStart = nameStart
+      self.nameEnd = nameEnd
+      self.valueEnd = valueEnd
+    }
+  }
+
+  package private(set) var json: ByteView = .empty
+  /// The first members, in order. A writer that knows them can list them and save the scan.
+  package var members: [Member] = []
+  private var scratch: ByteBuffer = ByteBuffer()
+
+  package init() {}
+
+  /// Turns to a compact document. With `keepingMembers`, `members` already describes it.
+  package mutating func read(_ json: ByteView, keepingMembers: Bool = false) {
+    self.json = json
+    if !keepingMembers { members.removeAll(keepingCapacity: true) }
+  }
+
+  /// The field as a read sees it: its default applied, and `null` if it is missing.
+  ///
+  /// The view lasts until the next call.
+  package mutating func value(of field: Field) -> ByteView {
+    let found = storedValue(of: field)
+    if let found, found[0] != UInt8(ascii: "n") { return found }
+    guard let fallback = field.rule.default, found == nil || field.rule.nullIsDefault == true else {
+      return ByteView("null")
+    }
+    scratch.truncate()
+    scratch.append(fallback.bytes)
+    return scratch.view
+  }
+
+  /// The field's text, or nil if it is missing. A path through arrays gives an array of what it finds.
+  package mutating func storedValue(of field: Field) -> ByteView? {
+    guard let top = field.names[0].withView({ member(named: $0) }) else { return nil }
+    guard field.names.count > 1 else { return top }
+    var reader = JSONReader(top)
+    for level in 1..<field.names.count {
+      if reader.kind == .array {
+        scratch.truncate()
+        scratch.append(.openBracket)
+        try? Self.gather(field.names[level...], from: &reader, into: &scratch)
+        if scratch.count > 1 { scratch.truncate(to: scratch.count - 1) }
+        scratch.append(.closeBracket)
+        return scratch.view
+      }
+      guard field.names[level].withView({ try? reader.findMember($0) }) == true else { return nil }
+    }
+    return try? reader.readRawValue()
+  }
+
+  private mutating func member(named name: ByteView) -> ByteView? {
+    var position = 0
+    while position < members.count || scanNextMember() {
+      let member = members[position]
+      var key = JSONReader(json, at: member.nameStart - 1)
+      if member.hasEscapes
+        ? (try? key.readKey().equals(name)) == true
+        : json.slice(member.nameStart, member.nameEnd).equals(name)
+      {
+        return json.slice(member.nameEnd + 2, member.valueEnd)
+      }
+      position += 1
+    }
+    return nil
+  }
+
+  private mutating func scanNextMember() -> Bool {
+    var reader = JSONReader(json, at: (members.last?.valueEnd ?? 0) + 1)
+    let nameStart = reader.offset + 1
+    guard reader.current == .quote else { return false }
+    do {
+      let name = try reader.readKey()
+      try reader.skipValue()
+      var member = Member(
+        nameStart: nameStart, nameEnd: nameStart + name.text.count, valueEnd: reader.offset)
+      member.hasEscapes = name.hasEscapes
+      members.append(member)
+      return true
+    } catch {
+      return false
+    }
+  }
+
+  /// Appends each value at `names`, with a comma after it, looking inside every array on the way.
+  private static func gather(
+    _ names: ArraySlice<[UInt8]>, from reader: inout JSONReader, into output: inout ByteBuffer
+  ) throws {
+    if reader.kind == .array {
+      var hasElement = try reader.beginArray()
+      while hasElement {
+        try gather(names, from: &reader, into: &output)
+        hasElement = try reader.nextElement()
+      }
+    } else if let name = names.first {
+      var inner = reader
+      try reader.skipValue()
+      guard inner.kind == .object, try name.withView({ try inner.findMember($0) }) else { return }
+      try gather(names.dropFirst(), from: &inner, into: &output)
+    } else {
+      output.append(try reader.readRawValue())
+      output.append(.comma)
+    }
+  }
+}
+
+extension ByteView {
+  /// Visits the elements of a valid JSON array until `body` returns false; nothing for another value.
+  package func forEachElement(_ body: (ByteView) throws -> Bool) throws {
+    var reader = JSONReader(self)
+    var hasElement = try reader.kind == .array && reader.beginArray()
+    while hasElement, try body(reader.readRawValue()) { hasElement = try reader.nextElement() }
+  }
+
+  /// Visits the elements of an array, or any other value itself, leaving out nulls.
+  package func forEachValue(_ body: (ByteView) throws -> Void) throws {
+    guard first == .openBracket else { return first == UInt8(ascii: "n") ? () : try body(self) }
+    try forEachElement { element in
+      if element.first != UInt8(ascii: "n") { try body(element) }
+      return true
+    }
+  }
+}

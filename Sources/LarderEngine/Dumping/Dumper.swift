@@ -1,0 +1,108 @@
+import LarderJSON
+
+/// The layout of a dump.
+public enum DumpFormat: String, CaseIterable, Sendable {
+  /// An array of documents, or for a whole store an object of such arrays after its catalog.
+  case json
+  /// One document a line. It holds one collection.
+  case jsonl
+
+  /// The first member of a whole-store dump.
+  static var catalogMember: String { "$larder" }
+}
+
+/// Writes documents exactly as they are stored, in key order, from one snapshot.
+package struct Dumper {
+  /// Called after each document.
+  package var onDocument: (() -> Void)?
+
+  private let transaction: DocumentTransaction
+  private let output: OutputFile
+  private let format: DumpFormat
+  private let isPretty: Bool
+
+  package init(
+    from transaction: DocumentTransaction, to output: OutputFile, format: DumpFormat, pretty: Bool
+  ) {
+    self.transaction = transaction
+    self.output = output
+    self.format = format
+    self.isPretty = pretty
+  }
+
+  /// How many documents `dump(name)` writes.
+  package func documentCount(of name: String?) throws -> Int {
+    try transaction.layout.collections.filter { name == nil || $0.name == name }.map(
+      transaction.count
+    ).reduce(0, +)
+  }
+
+  /// Dumps one collection, or with nil the whole store, and finishes the output.
+  package func dump(_ name: String?) throws {
+    if let name {
+      try write(transaction.collection(named: name), level: 0)
+    } else {
+      try writeStore()
+    }
+    if format == .json { output.buffer.append(.newline) }
+    try output.finish()
+  }
+
+  private func writeStore() throws {
+    guard format == .json else {
+      throw StoreError(
+        .misuse, "JSON Lines holds one collection",
+        advice: "Name the collection, or dump the store as JSON.")
+    }
+    var catalog = ByteBuffer()
+    try LarderJSONEncoder().encode(transaction.layout.catalog, into: &catalog)
+    output.buffer.append(.openBrace)
+    writeKey(DumpFormat.catalogMember)
+    write(catalog.view, level: 1)
+    for collection in transaction.layout.collections {
+      output.buffer.append(.comma)
+      writeKey(collection.name)
+      try write(collection, level: 1)
+    }
+    breakLine(level: 0)
+    output.buffer.append(.closeBrace)
+  }
+
+  private func write(_ collection: DocumentCollection, level: Int) throws {
+    var isEmpty = true
+    if format == .json { output.buffer.append(.openBracket) }
+    try transaction.scan(collection) { document in
+      if format == .json {
+        if !isEmpty { output.buffer.append(.comma) }
+        breakLine(level: level + 1)
+      }
+      write(document.json, level: format == .json ? level + 1 : 0)
+      if format == .jsonl { output.buffer.append(.newline) }
+      isEmpty = false
+      try output.flushIfFull()
+      onDocument?()
+      return true
+    }
+    guard format == .json else { return }
+    if !isEmpty { breakLine(level: level) }
+    output.buffer.append(.closeBracket)
+  }
+
+  private func writeKey(_ name: String) {
+    breakLine(level: 1)
+    output.buffer.appendJSON(name)
+    output.buffer.append(literal: isPretty ? ": " : ":")
+  }
+
+  private func write(_ json: ByteView, level: Int) {
+    if isPretty {
+      output.buffer.appendPretty(json, level: level)
+    } else {
+      output.buffer.append(json)
+    }
+  }
+
+  private func breakLine(level: Int) {
+    output.buffer.appendLineBreak(level: isPretty ? level : 0)
+  }
+}

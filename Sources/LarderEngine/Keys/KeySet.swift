@@ -1,0 +1,130 @@
+import LarderJSON
+
+/// A set of values, as sorted and disjoint ranges of their keys.
+package struct KeySet: Sendable {
+  package struct Range: Sendable {
+    let lower: [UInt8]
+    /// The first key beyond the range.
+    let upper: [UInt8]
+    /// Whether `lower` is a whole key and the only one in the range.
+    let isPoint: Bool
+  }
+
+  let ranges: [Range]
+
+  package static var none: KeySet { KeySet(ranges: []) }
+  package static var all: KeySet { KeySet(from: .null, through: .object) }
+  package static var null: KeySet { KeySet(points: [[ValueKey.Tag.null.rawValue]]) }
+
+  private init(ranges: [Range]) {
+    self.ranges = ranges
+  }
+
+  package init(points: [[UInt8]]) {
+    self.init(merging: points.map { Range(lower: $0, upper: $0.successor, isPoint: true) })
+  }
+
+  package init(from first: ValueKey.Tag, through last: ValueKey.Tag) {
+    self.init(lower: [first.rawValue], upper: [last.rawValue + 1])
+  }
+
+  init(lower: [UInt8], upper: [UInt8]) {
+    ranges =
+      lower.lexicographicallyPrecedes(upper)
+      ? [Range(lower: lower, upper: upper, isPoint: false)] : []
+  }
+
+  /// The values of the same type as `key` that come before it.
+  package init(below key: [UInt8], inclusive: Bool) {
+    self.init(lower: [Self.tags(like: key).lowerBound], upper: inclusive ? key.successor : key)
+  }
+
+  /// The values of the same type as `key` that come after it.
+  package init(above key: [UInt8], inclusive: Bool) {
+    self.init(lower: inclusive ? key : key.successor, upper: [Self.tags(like: key).upperBound + 1])
+  }
+
+  /// The strings whose normal form starts with that of `prefix`.
+  init(stringsStartingWith prefix: String) {
+    var key = ByteBuffer()
+    prefix.withView { key.appendKey(ofText: $0) }
+    let start = Array(key.view.dropLast())
+    self.init(lower: start, upper: start.successor)
+  }
+
+  private init(merging unsorted: [Range]) {
+    var merged: [Range] = []
+    for range in unsorted.sorted(by: { $0.lower.lexicographicallyPrecedes($1.lower) }) {
+      guard let last = merged.last, range.lower.lexicographicallyPrecedes(last.upper) else {
+        merged.append(range)
+        continue
+      }
+      if last.upper.lexicographicallyPrecedes(range.upper) {
+        merged[merged.count - 1] = Range(lower: last.lower, upper: range.upper, isPoint: false)
+      }
+    }
+    ranges = merged
+  }
+
+  package init(unionOf sets: [KeySet]) {
+    self.init(merging: sets.flatMap(\.ranges))
+  }
+
+  package func intersection(_ other: KeySet) -> KeySet {
+    var result: [Range] = []
+    var (mine, theirs) = (ranges[...], other.ranges[...])
+    while let left = mine.first, let right = theirs.first {
+      let leftEndsFirst = left.upper.lexicographicallyPrecedes(right.upper)
+      let lower = left.lower.lexicographicallyPrecedes(right.lower) ? right.lower : left.lower
+      let upper = leftEndsFirst ? left.upper : right.upper
+      if lower.lexicographicallyPrecedes(upper) {
+        result.append(
+          left.isPoint
+            ? left : right.isPoint ? right : Range(lower: lower, upper: upper, isPoint: false))
+      }
+      if leftEndsFirst { mine.removeFirst() } else { theirs.removeFirst() }
+    }
+    return KeySet(ranges: result)
+  }
+
+  package var complement: KeySet {
+    let whole = Self.all.ranges[0]
+    let gaps = zip([whole.lower] + ranges.map(\.upper), ranges.map(\.lower) + [whole.upper])
+    return KeySet(ranges: gaps.flatMap { KeySet(lower: $0, upper: $1).ranges })
+  }
+
+  var isAllPoints: Bool { ranges.allSatisfy(\.isPoint) }
+
+  func contains(_ key: ByteView) -> Bool {
+    var (low, high) = (0, ranges.count)
+    while low < high {
+      let middle = (low + high) / 2
+      if ranges[middle].upper.withView({ key.compare($0) >= 0 }) {
+        low = middle + 1
+      } else {
+        high = middle
+      }
+    }
+    return low < ranges.count && ranges[low].lower.withView { key.compare($0) >= 0 }
+  }
+
+  /// The tags of the type that `key` has.
+  private static func tags(like key: [UInt8]) -> ClosedRange<UInt8> {
+    switch ValueKey.Tag(rawValue: key[0]) {
+    case .false, .true: ValueKey.Tag.false.rawValue...ValueKey.Tag.true.rawValue
+    case .negative, .zero, .positive:
+      ValueKey.Tag.negative.rawValue...ValueKey.Tag.positive.rawValue
+    default: key[0]...key[0]
+    }
+  }
+}
+
+extension Array where Element == UInt8 {
+  /// The lowest byte string above every one that starts with this one, which is not all 0xFF.
+  var successor: [UInt8] {
+    var next = self
+    while next.last == 0xFF { next.removeLast() }
+    next[next.count - 1] += 1
+    return next
+  }
+}

@@ -1,0 +1,101 @@
+import LarderJSON
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension DocumentWriter {
+  private struct Place: Hashable {
+    let collection: Int
+    let key: UUID
+  }
+
+  /// For each holder, the links (by index) and the ids that it must lose.
+  private typealias Losses = [Place: [Int: Set<DocumentID>]]
+
+  /// Deletes documents and applies the delete rules of their links, to any depth.
+  ///
+  /// - Returns: How many documents went from each collection, by its position.
+  @discardableResult
+  package func delete(_ keys: [UUID], from collection: DocumentCollection) throws -> [Int: Int] {
+    try atomically {
+      var deleted: [Int: Int] = [:]
+      var losses = Losses()
+      var doomed = keys.reversed().map { Place(collection: collection.position, key: $0) }
+      checks.lastFound = [:]
+      while let place = doomed.popLast() {
+        if try delete(at: place, dooming: &doomed, losses: &losses) {
+          deleted[place.collection, default: 0] += 1
+        }
+      }
+      // Last, so that each holder is rewritten once however many ids it loses.
+      for (place, links) in losses { try remove(links, from: place) }
+      return deleted
+    }
+  }
+
+  private func delete(at place: Place, dooming doomed: inout [Place], losses: inout Losses) throws
+    -> Bool
+  {
+    let collection = layout.collections[place.collection]
+    guard let document = try document(at: place.key, in: collection) else { return false }
+    newEntries.removeAll()
+    try prepareRemoval(of: document, in: collection)
+    let id = try collection.id(of: &previous)
+    for link in collection.links where link.rule.onHolderDelete != .nullify {
+      try previous.value(of: collection.indexes[link.index].fields[0]).forEachValue { json in
+        guard let target = DocumentID(json: json) else { return }
+        if link.rule.onHolderDelete == .cascade {
+          doomed.append(Place(collection: link.target, key: target.key))
+        } else {
+          checks.deniedHolders.append((collection.indexes[link.index].prefix, id, target))
+        }
+      }
+    }
+
+    try collection.withStorageKey(place.key) { try storage.delete($0, in: .documents) }
+    try applyEntries(in: collection)
+    changeCount(of: collection, by: -1)
+
+    for link in collection.incomingLinks {
+      let holders = layout.collections[link.holder]
+      let value = ValueKey.make(id)
+      try value.withView {
+        try forEachHolder(of: $0, in: holders.indexes[link.index], of: holders) { key in
+          let holder = Place(collection: link.holder, key: key)
+          switch link.rule.onDelete {
+          case .cascade: doomed.append(holder)
+          case .nullify: losses[holder, default: [:]][link.index, default: []].insert(id)
+          case .deny: note(value, of: link, isDenied: true)
+          }
+          return link.rule.onDelete != .deny
+        }
+      }
+    }
+    return true
+  }
+
+  private func remove(_ links: [Int: Set<DocumentID>], from place: Place) throws {
+    let collection = layout.collections[place.collection]
+    guard let document = try document(at: place.key, in: collection) else { return }
+    let id = collection.id(of: document)
+    var json = document.json.array
+    for (index, gone) in links {
+      json = try collection.indexes[index].fields[0].removing(gone, from: json)
+    }
+    try json.withView { try replace(id, in: collection, with: $0) }
+  }
+}
+
+extension Field {
+  /// The document with these ids taken out of this link field.
+  package func removing(_ ids: Set<DocumentID>, from json: [UInt8]) throws -> [UInt8] {
+    var edited = ByteBuffer()
+    try json.withView {
+      try edited.append($0, removingFrom: self) { DocumentID(json: $0).map(ids.contains) ?? false }
+    }
+    return edited.view.array
+  }
+}

@@ -1,0 +1,208 @@
+import LarderJSON
+
+/// Streams the documents out of a file of any shape, as people save them.
+package final class DocumentFile {
+  package enum Event {
+    /// The rules at the head of a whole-store dump.
+    case catalog(Catalog)
+    /// The documents that follow belong to this member of a `collections` file.
+    case collection(String)
+    /// Compact JSON, valid during the call, and its member's name in a `keyed` file.
+    case document(ByteView, name: String?)
+  }
+
+  /// How far ahead the shape is looked for.
+  private static var surveyLimit: Int { 8 << 20 }
+
+  private let stream: JSONStream
+  private let shape: FileShape?
+  private let path: [String]
+  private let idNames: [String]
+  private let isNamedAsLines: Bool
+  private var compact: ByteBuffer = ByteBuffer()
+
+  /// - Parameters:
+  ///   - file: The input.
+  ///   - shape: The shape of what is at `path`, or nil to tell it from the text.
+  ///   - path: The member that holds the documents, or nil for the whole file.
+  ///   - idNames: Members, in lower case, that mark an object as a document.
+  package init(_ file: InputFile, shape: FileShape?, path: FieldPath?, idNames: [String]) throws {
+    stream = try JSONStream(file, name: file.name)
+    self.shape = shape
+    self.path = path?.names ?? []
+    self.idNames = idNames
+    isNamedAsLines = file.name.lowercased().split(separator: ".").dropFirst().contains {
+      $0 == "jsonl" || $0 == "ndjson"
+    }
+  }
+
+  /// Reads the whole file. A `StoreError` from `handle` gains the place of its document.
+  package func read(_ handle: (Event) throws -> Void) throws {
+    func located(_ event: Event) throws {
+      do {
+        try handle(event)
+      } catch var error as StoreError {
+        error.message = "\(stream.place): \(error.message)"
+        throw error
+      }
+    }
+    let isFenced = try passFence()
+    var shape = shape ?? (isNamedAsLines && path.isEmpty ? .lines : nil)
+    guard let first = try stream.peek() else {
+      guard shape == .lines else {
+        throw stream.failure("there is nothing to load; the input is empty")
+      }
+      return
+    }
+    guard first == .openBrace || first == .openBracket else { throw try notJSON() }
+    // A file's name is only a hint, and people save arrays under any name.
+    if self.shape == nil && first == .openBracket { shape = nil }
+    repeat {
+      try descend(path[...], shape: &shape, located)
+      if shape == .document && path.isEmpty, try stream.peek() == .openBrace {
+        throw stream.failure("a second object follows the document; use --shape lines")
+      }
+      if try stream.peek() == .comma { try stream.read { $0.offset += 1 } }
+    } while try stream.peek().map({ $0 != 0x60 }) == true
+    if isFenced { _ = try passFence() }
+    guard try stream.peek() == nil else { throw stream.failure("expected nothing after the JSON") }
+  }
+
+  private func descend(
+    _ names: ArraySlice<String>, shape: inout FileShape?, _ handle: (Event) throws -> Void
+  ) throws {
+    guard let wanted = names.first else { return try readValue(shape: &shape, handle) }
+    guard try stream.peek() == .openBrace else {
+      throw stream.failure("--path looks for \(wanted.quoted) here, but this is not an object")
+    }
+    var seen: [String] = []
+    var isFound = false
+    try forEachMember { name in
+      guard name == wanted else {
+        if seen.count < 1000 { seen.append(name) }
+        return try readCompact()
+      }
+      guard !isFound else { throw stream.failure("\(name.quoted) appears twice") }
+      isFound = true
+      try descend(names.dropFirst(), shape: &shape, handle)
+    }
+    guard isFound else {
+      let hint = wanted.suggestion(from: seen)
+      throw stream.failure(
+        "--path names \(wanted.quoted), and the object has no such member\(hint)")
+    }
+  }
+
+  private func readValue(shape: inout FileShape?, _ handle: (Event) throws -> Void) throws {
+    let known = try shape ?? detectShape()
+    shape = known
+    switch known {
+    case .array: try readArray(handle)
+    case .lines, .document: try readDocument(name: nil, handle)
+    case .keyed: try forEachMember { try readDocument(name: $0, handle) }
+    case .collections:
+      var isFirst = true
+      try forEachMember { name in
+        defer { isFirst = false }
+        if isFirst && name == DumpFormat.catalogMember {
+          return try handle(.catalog(readCatalog()))
+        }
+        guard try stream.peek() == .openBracket else {
+          throw stream.failure(
+            "\(name.quoted) is not an array of documents; choose what to load with --path or --shape"
+          )
+        }
+        try handle(.collection(name))
+        try readArray(handle)
+      }
+    }
+  }
+
+  private func detectShape() throws -> FileShape {
+    guard try stream.peek() == .openBrace else { return .array }
+    let prefix = path.isEmpty ? "" : FieldPath(names: path).description + "."
+    let verdict = try stream.lookAhead(limit: Self.surveyLimit) { reader, _ in
+      ShapeSurvey(reader, idNames: idNames).verdict(pathPrefix: prefix)
+    }
+    switch verdict {
+    case .success(let shape): return shape == .document && path.isEmpty ? .lines : shape
+    case .failure(let doubt):
+      // A syntax error is the better report, if the object is small enough to look for one.
+      let failure = stream.failure(doubt.message)
+      if try stream.lookAhead(limit: Self.surveyLimit, { $1 }) { try readCompact() }
+      throw failure
+    }
+  }
+
+  private func readArray(_ handle: (Event) throws -> Void) throws {
+    try forEachItem(in: .array) { try readDocument(name: nil, handle) }
+  }
+
+  private func forEachMember(_ body: (String) throws -> Void) throws {
+    try forEachItem(in: .object) { try body(stream.read { try $0.readLenientKey() }) }
+  }
+
+  private func forEachItem(in kind: JSONKind, _ readItem: () throws -> Void) throws {
+    let closing: StaticString = kind == .array ? "]" : "}"
+    try stream.read {
+      if !$0.pass(kind == .array ? "[" : "{") { throw $0.mismatch(expected: kind) }
+    }
+    while try !stream.read({ $0.pass(closing) }) {
+      try readItem()
+      try stream.read { reader in
+        guard !reader.pass(",") && reader.current != ByteView(closing)[0] else { return }
+        throw reader.failure(kind == .array ? .expectedCommaOrBracket : .expectedCommaOrBrace)
+      }
+    }
+  }
+
+  private func readDocument(name: String?, _ handle: (Event) throws -> Void) throws {
+    try readCompact()
+    guard compact[0] == .openBrace else {
+      let found = JSONKind(firstByte: compact[0])?.phrase ?? "something else"
+      throw stream.failure("a document must be an object, and this is \(found)")
+    }
+    try handle(.document(compact.view, name: name))
+  }
+
+  private func readCompact() throws {
+    try stream.read { reader in
+      compact.truncate()
+      try reader.copyCompactValue(to: &compact, lenient: true)
+    }
+  }
+
+  private func readCatalog() throws -> Catalog {
+    try readCompact()
+    do {
+      return try Catalog.decode(Catalog.self, from: compact.view, of: stream.name)
+    } catch let error where (error as? StoreError)?.code != .unsupportedFormat {
+      throw stream.failure(
+        "\(DumpFormat.catalogMember.quoted) does not hold a catalog that Larder wrote")
+    }
+  }
+
+  /// Passes a line that opens or closes a Markdown code block.
+  private func passFence() throws -> Bool {
+    try stream.read { reader in
+      guard reader.pass("```") else { return false }
+      while reader.current > .space && reader.current != .openBrace
+        && reader.current != .openBracket
+      { reader.offset += 1 }
+      return true
+    }
+  }
+
+  private func notJSON() throws -> StoreError {
+    let line = try stream.lookAhead(limit: 1000) { reader, _ in
+      Array(reader.input.dropFirst(reader.offset).prefix(1000).prefix { $0 != .newline })
+    }
+    let isTable =
+      line.contains { $0 == .comma || $0 == .tab || $0 == UInt8(ascii: ";") }
+      && !line.contains(.openBrace)
+    return stream.failure(
+      isTable
+        ? "this looks like CSV, and load reads JSON; convert it first, as with `sqlite3 -json` or `csvjson`"
+        : "expected an array or an object of JSON at the start of the input")
+  }
+}

@@ -1,0 +1,101 @@
+import LarderJSON
+
+/// A window that slides over text of any length, for a `JSONReader` to work in.
+final class JSONStream {
+  private static var chunkSize: Int { 1 << 20 }
+
+  let name: String
+  private var source: (any ByteSource)?
+  /// A fault of the source, held back until everything before it has been read.
+  private var fault: SourceFault?
+  @exclusivity(unchecked) private var window: ByteBuffer = ByteBuffer()
+  @exclusivity(unchecked) private var offset: Int = 0
+  private var windowStart: TextPosition = TextPosition()
+  /// Where the value that was last marked starts; valid until the next read.
+  @exclusivity(unchecked) private var mark: Int = 0
+
+  init(_ source: any ByteSource, name: String) throws {
+    self.name = name
+    do {
+      self.source = try source.decoded()
+    } catch let fault as SourceFault {
+      throw failure(fault.message)
+    }
+  }
+
+  /// Skips white space and comments, then runs `body`, again with more text if it runs out.
+  @inline(__always)
+  func read<Result>(_ body: (inout JSONReader) throws -> Result) throws -> Result {
+    while true {
+      var reader = JSONReader(window.view, at: offset)
+      do {
+        try reader.skipWhiteSpaceAndComments()
+        mark = reader.offset
+        let result = try body(&reader)
+        // A number or a comment that touches the end of the window may go on beyond it.
+        if reader.offset < window.count || hasEnded {
+          offset = reader.offset
+          return result
+        }
+      } catch let error as JSONReadError {
+        guard error.cause == .unexpectedEnd && !hasEnded else {
+          mark = error.offset
+          throw failure(error.message(in: window.view))
+        }
+      }
+      try readMore()
+    }
+  }
+
+  /// The next byte that is not white space or a comment, without passing it; nil at the end.
+  func peek() throws -> UInt8? {
+    try read { $0.offset < $0.input.count ? $0.current : nil }
+  }
+
+  /// Lets `body` look at up to about `limit` bytes ahead, and whether they are all that is left.
+  func lookAhead<Result>(limit: Int, _ body: (JSONReader, _ isAll: Bool) throws -> Result) throws
+    -> Result
+  {
+    _ = try peek()
+    while window.count - offset < limit && source != nil { try readMore() }
+    mark = offset
+    return try body(JSONReader(window.view, at: offset), hasEnded)
+  }
+
+  /// The file, line and column of the value that was last read or peeked at.
+  var place: String {
+    let position = windowStart.advanced(over: window.view.slice(0, min(mark, window.count)))
+    return "\(name):\(position.line):\(position.column)"
+  }
+
+  func failure(_ message: String, code: StoreError.Code = .invalidInput) -> StoreError {
+    StoreError(code, "\(place): \(message)")
+  }
+
+  private var hasEnded: Bool { source == nil && fault == nil }
+
+  /// At least doubles what is unread, so that a large value is parsed only a few times.
+  private func readMore() throws {
+    if let fault {
+      mark = window.count
+      throw failure(fault.message)
+    }
+    let unread = window.count - offset
+    guard unread <= StoredDocument.largestSize else {
+      throw failure(
+        "a value is larger than 256 MiB, the limit for a document", code: .limitExceeded)
+    }
+    windowStart = windowStart.advanced(over: window.view.slice(0, offset))
+    window.removeFirst(offset)
+    (offset, mark) = (0, 0)
+    let goal = min(
+      unread + max(unread, Self.chunkSize), StoredDocument.largestSize + Self.chunkSize)
+    while let open = source, window.count < goal {
+      do {
+        if try open.read(into: &window, upTo: goal - window.count) == 0 { source = nil }
+      } catch let error as SourceFault {
+        (source, fault) = (nil, error)
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+/// How to load a JSON file. Each option is the `larder load` flag of the same name.
+public struct LoadOptions: Sendable {
+  /// What to do with a document whose id is taken by a different one.
+  public enum ConflictPolicy: String, CaseIterable, Sendable {
+    /// Load nothing.
+    case fail
+    /// Put the file's document in its place.
+    case replace
+    /// Keep the stored document.
+    case skip
+  }
+
+  /// Where the documents go; nil for the file's base name.
+  public var collection: String?
+  /// The id field, or several with commas between; nil for the collection's own, or to find it.
+  public var id: String?
+  /// The member that holds the documents, such as `data.items`; nil for the whole file.
+  public var path: String?
+  /// The file's shape; nil to tell it from the text.
+  public var shape: FileShape?
+  /// What to do when an id is taken.
+  public var onConflict: ConflictPolicy
+  /// Whether ids may be made in a collection that already has documents.
+  public var append: Bool
+
+  /// Makes options; with no arguments, those of a plain `larder load`.
+  public init(
+    collection: String? = nil, id: String? = nil, path: String? = nil, shape: FileShape? = nil,
+    onConflict: ConflictPolicy = .fail, append: Bool = false
+  ) {
+    self.collection = collection
+    self.id = id
+    self.path = path
+    self.shape = shape
+    self.onConflict = onConflict
+    self.append = append
+  }
+}
+
+/// What a load did to one collection.
+public struct LoadSummary: Sendable, Equatable {
+  /// The collection's name.
+  public let collection: String
+  /// Its id field, or several with commas between.
+  public package(set) var id: String
+  /// Documents that were new.
+  public package(set) var inserted: Int = 0
+  /// Documents that took the place of others.
+  public package(set) var replaced: Int = 0
+  /// Documents that were there already, exactly.
+  public package(set) var unchanged: Int = 0
+  /// Documents that were left out because their ids were taken.
+  public package(set) var skipped: Int = 0
+  /// Documents that had no id and were given one.
+  public package(set) var madeIDs: Int = 0
+  /// Members of a `keyed` file whose names were not kept, because their documents have other ids.
+  public package(set) var unusedNames: Int = 0
+
+  package init(collection: String, id: String) {
+    self.collection = collection
+    self.id = id
+  }
+}

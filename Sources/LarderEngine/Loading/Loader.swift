@@ -1,0 +1,179 @@
+import LarderJSON
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// Puts the documents of files into collections, within one write.
+package final class Loader {
+  private struct Target {
+    var summary: LoadSummary
+    let hadDocuments: Bool
+    /// Whether the collection was made by this load and has yet to learn its id from a document.
+    var awaitsID: Bool
+  }
+
+  /// Called after each document.
+  package var onDocument: (() -> Void)?
+
+  private let writer: DocumentWriter
+  private let options: LoadOptions
+  private let idFields: [FieldPath]?
+  private var targets: [Target] = []
+  private var current: (collection: DocumentCollection, target: Int)?
+  private var edited: ByteBuffer = ByteBuffer()
+
+  package init(into writer: DocumentWriter, options: LoadOptions) throws {
+    self.writer = writer
+    self.options = options
+    idFields = try options.id.map(FieldPath.list)
+  }
+
+  package var summaries: [LoadSummary] { targets.map(\.summary) }
+
+  package func load(_ file: InputFile) throws {
+    let name = options.collection ?? file.path.flatMap(Self.baseName)
+    let known = idFields ?? name.flatMap { writer.layout.catalog[$0]?.id }
+    let idNames = known?.map { $0.names[0].lowercased() } ?? Self.idNames(for: name ?? "")
+    let documents = try DocumentFile(
+      file, shape: options.shape, path: options.path.map(FieldPath.init(parsing:)), idNames: idNames
+    )
+    func selectOwnCollection() throws {
+      guard let name else {
+        throw StoreError(
+          .invalidInput, "\(file.name) gives no name for a collection; use --collection NAME")
+      }
+      try select(name)
+    }
+    current = nil
+    var hasCatalog = false
+    try documents.read { event in
+      switch event {
+      case .catalog(let catalog):
+        hasCatalog = true
+        try writer.changeRules { own in
+          for rules in catalog.collections { own.declare(rules) }
+          own.seeds += catalog.seeds.filter { !own.seeds.contains($0) }
+        }
+      case .collection(let member):
+        guard options.collection == nil else {
+          let path = (options.path.map { $0 + "." } ?? "") + FieldPath(name: member).description
+          throw StoreError(
+            .invalidInput,
+            "each member of this file is a collection; drop --collection, or pick one with --path \(path.shellWord)"
+          )
+        }
+        try select(member)
+      case .document(let json, let member):
+        if current == nil { try selectOwnCollection() }
+        try put(json, member: member)
+        onDocument?()
+      }
+    }
+    if current == nil && !hasCatalog { try selectOwnCollection() }
+  }
+
+  private func select(_ name: String) throws {
+    let isNew = writer.layout.collection(named: name) == nil
+    if let id = idFields ?? (isNew ? [FieldPath(name: "id")] : nil) { try setID(id, of: name) }
+    let collection = try writer.collection(named: name)
+    if !targets.contains(where: { $0.summary.collection == name }) {
+      targets.append(
+        Target(
+          summary: LoadSummary(collection: name, id: collection.rules.id.label),
+          hadDocuments: try writer.count(of: collection) > 0, awaitsID: isNew && idFields == nil))
+    }
+    current = targets.firstIndex { $0.summary.collection == name }.map { (collection, $0) }
+  }
+
+  private func setID(_ id: [FieldPath], of name: String) throws {
+    do {
+      try writer.changeRules { $0.declare(CollectionRules(name: name, id: id)) }
+    } catch var error as StoreError {
+      error.advice = nil
+      throw error
+    }
+  }
+
+  private func put(_ json: ByteView, member: String?) throws {
+    guard var (collection, target) = current else { return }
+    if targets[target].awaitsID {
+      targets[target].awaitsID = false
+      let names = json.memberNames
+      if let name = Self.idNames(for: collection.name).lazy.compactMap({ wanted in
+        names.first { $0 == wanted } ?? names.first { $0.lowercased() == wanted }
+      }).first {
+        try setID([FieldPath(name: name)], of: collection.name)
+        try select(collection.name)
+        (collection, target) = current ?? (collection, target)
+        targets[target].summary.id = collection.rules.id.label
+      }
+    }
+
+    writer.incoming.read(json)
+    if collection.idFields.count == 1
+      && writer.incoming.storedValue(of: collection.idFields[0]) == nil
+    {
+      try addID(to: json, member: member, in: collection, target: target)
+    }
+    let id = try collection.id(of: &writer.incoming)
+    if let member, DocumentID(member) != id { targets[target].summary.unusedNames += 1 }
+    do {
+      switch try writer.put(
+        id: id, into: collection,
+        mode: options.onConflict == .replace ? .upsert : .insertUnlessIdentical)
+      {
+      case .inserted: targets[target].summary.inserted += 1
+      case .replaced: targets[target].summary.replaced += 1
+      case .unchanged: targets[target].summary.unchanged += 1
+      }
+    } catch var error as StoreError where error.code == .alreadyExists {
+      guard options.onConflict == .skip else {
+        let place =
+          targets[target].hadDocuments
+          ? "is already in the store, or earlier in this load," : "appears earlier in this load"
+        error.message = "\(collection.label(id)) \(place) with other contents"
+        error.advice =
+          "Use --on-conflict replace or --on-conflict skip, or name another id with --id."
+        throw error
+      }
+      targets[target].summary.skipped += 1
+    }
+  }
+
+  private func addID(
+    to json: ByteView, member: String?, in collection: DocumentCollection, target: Int
+  ) throws {
+    let path = collection.rules.id[0]
+    // Where the id has another name, a document without it is more likely a mistake.
+    guard path.names == ["id"] || (member != nil && path.names.count == 1) else { return }
+    if member == nil {
+      guard options.append || !targets[target].hadDocuments else {
+        throw StoreError(
+          .invalidID,
+          "this document has no id, and \(collection.name) already has documents, which a second load would repeat",
+          advice: "Use --append to add it with a new id.", collection: collection.name, field: "id")
+      }
+      targets[target].summary.madeIDs += 1
+    }
+    var id = ByteBuffer()
+    if let member { id.appendJSON(member) } else { id.appendJSON(UUID.ordered()) }
+    edited.truncate()
+    try edited.append(json, setting: path.names[0], to: id.view, first: true)
+    writer.incoming.read(edited.view)
+  }
+
+  private static func idNames(for collection: String) -> [String] {
+    ["id", "_id", "uuid", collection.lowercased() + "id", collection.lowercased() + "_id"]
+  }
+
+  /// The file's name without its directory, its extension or `.gz`.
+  private static func baseName(_ path: String) -> String? {
+    guard var name = path.split(separator: "/").last, !path.hasPrefix("/dev/") else { return nil }
+    if name.lowercased().hasSuffix(".gz") { name.removeLast(3) }
+    if let dot = name.lastIndex(of: "."), dot != name.startIndex { name = name[..<dot] }
+    return name.isEmpty ? nil : String(name)
+  }
+}

@@ -1,0 +1,57 @@
+import LarderLMDB
+
+extension Engine {
+  package func verify() throws -> Verification {
+    var result: Verification?
+    try read { result = try Verification(of: $0) }
+    guard let result else { preconditionFailure("A read either runs its closure or throws.") }
+    return result
+  }
+
+  /// Copies one snapshot while writers go on, verifies the copy, and only then gives it its name.
+  ///
+  /// - Parameters:
+  ///   - destination: A path that does not exist yet.
+  ///   - prepare: Sees the draft before anything is written to it.
+  /// - Returns: How many documents the copy has.
+  @discardableResult
+  package func backUp(to destination: String, prepare: (DraftStore) -> Void = { _ in }) throws
+    -> Int
+  {
+    guard !pathExists(destination) else {
+      throw StoreError(
+        .alreadyExists, "\(destination) already exists, and a backup never replaces anything")
+    }
+    let draft = try DraftStore(for: destination)
+    prepare(draft)
+    try translating(at: destination) { try environment.copy(to: draft.path) }
+    let count = try Self.approve(draft, copyOf: path)
+    try draft.publish()
+    return count
+  }
+
+  /// Gives free pages back to the file system. No process may have the store open.
+  package static func compact(path: String, prepare: (DraftStore) -> Void = { _ in }) throws {
+    // Refuses what is no store, or a newer one, before anything is made inside it.
+    try Engine(path: path).close()
+    let draft = try DraftStore(for: path)
+    prepare(draft)
+    var options = LMDBStorage.options
+    options.createsIfMissing = false
+    try translating(at: path) {
+      try Environment.compact(path: path, options: options, draft: draft.path) {
+        _ = try approve(draft, copyOf: path)
+      }
+    }
+    withExtendedLifetime(draft) {}
+  }
+
+  private static func approve(_ draft: DraftStore, copyOf original: String) throws -> Int {
+    let copy = try Engine(path: draft.path)
+    defer { copy.close() }
+    let verification = try copy.verify()
+    guard let problem = verification.problems.first else { return verification.documentCount }
+    throw StoreError(
+      .damaged, "a copy of \(original) does not verify: \(problem)", advice: "Run `larder verify`.")
+  }
+}

@@ -1,0 +1,62 @@
+/// What a store holds and how it uses its file. `larder stats --json` prints it as it is.
+package struct Statistics: Encodable, Sendable {
+  package struct Index: Encodable, Sendable {
+    package let fields: [FieldPath]
+    package let unique: Bool
+    package let entries: Int
+    package let bytes: Int
+  }
+
+  package struct Collection: Encodable, Sendable {
+    package let name: String
+    package let id: [FieldPath]
+    package let documents: Int
+    /// The size of the documents' JSON.
+    package let bytes: Int
+    package let indexes: [Index]
+    package let links: [LinkRule]
+  }
+
+  package let format: Int
+  package let documents: Int
+  package let fileBytes: Int
+  package let pageSize: Int
+  package let freePages: Int
+  /// Whole pages taken by documents of more than about half a page.
+  package let overflowPages: Int
+  package let readers: Int
+  package let readerSlots: Int
+  package let collections: [Collection]
+}
+
+extension Engine {
+  package func fileSize() throws -> Int {
+    try translating(at: path) { try environment.usage().fileSize }
+  }
+
+  /// Walks every key of the store, but reads no document.
+  package func statistics() throws -> Statistics {
+    let usage = try translating(at: path) { try environment.usage() }
+    var collections: [Statistics.Collection] = []
+    try read { transaction in
+      collections = try transaction.layout.collections.map { collection in
+        let documents = try transaction.storage.measure(.documents, prefix: collection.prefixBytes)
+        let indexes = try collection.indexes.map { index in
+          let entries = try transaction.storage.measure(.entries, prefix: index.prefixBytes)
+          return Statistics.Index(
+            fields: index.rule.fields, unique: index.rule.isUnique, entries: entries.count,
+            bytes: entries.keyBytes)
+        }
+        return Statistics.Collection(
+          name: collection.name, id: collection.rules.id, documents: documents.count,
+          bytes: documents.valueBytes - 8 * documents.count, indexes: indexes,
+          links: collection.rules.links)
+      }
+    }
+    return Statistics(
+      format: Catalog.currentFormat, documents: collections.map(\.documents).reduce(0, +),
+      fileBytes: usage.fileSize,
+      pageSize: usage.pageSize, freePages: usage.freePages, overflowPages: usage.overflowPages,
+      readers: usage.activeReaders, readerSlots: usage.readerSlots, collections: collections)
+  }
+}

@@ -1,0 +1,65 @@
+import LarderJSON
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// A question about one collection, in terms of JSON.
+///
+/// Results come in the order of `sort`, and then of their keys.
+package struct DocumentQuery {
+  package var condition: Condition = .all([])
+  package var sort: [SortField] = []
+  package var offset: Int = 0
+  package var limit: Int?
+  /// Only results after this `position(of:)`.
+  package var after: [UInt8]?
+  /// Whether any order will do, as for counting.
+  package var ignoresOrder: Bool = false
+  /// Decides for a document whose field is not of the expected type, in place of `condition`.
+  package var fallback: ((StoredDocument) throws -> Bool)?
+  /// Unsaved changes to answer with, by key: a document's JSON, or nil if it is deleted.
+  package var pending: [UUID: [UInt8]?] = [:]
+
+  package init(_ condition: Condition = .all([])) {
+    self.condition = condition
+  }
+
+  /// Where a document stands in this query's order.
+  package func position(of document: StoredDocument) -> [UInt8] {
+    var evaluator = Evaluator()
+    var row = ByteBuffer()
+    evaluator.read(document)
+    _ = evaluator.appendRow(sortedBy: sort, to: &row)
+    return row.view.array
+  }
+}
+
+/// A field as a query reads it.
+package struct QueryField: Sendable {
+  package let field: Field
+  /// The values that the asker's type can hold, if it has a type.
+  package let expected: KeySet?
+  let unexpected: KeySet?
+
+  package init(_ field: Field, expecting expected: KeySet? = nil) {
+    self.field = field
+    self.expected = expected
+    self.unexpected = expected?.complement
+  }
+}
+
+package struct SortField: Sendable {
+  package let field: QueryField
+  package let isDescending: Bool
+
+  package init(_ field: QueryField, isDescending: Bool = false) {
+    self.field = field
+    self.isDescending = isDescending
+  }
+}
+
+/// A sort met a value outside its field's expected ones, before it gave any result.
+package struct UnexpectedValue: Error {}

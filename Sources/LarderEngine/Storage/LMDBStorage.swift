@@ -1,0 +1,132 @@
+import LarderJSON
+import LarderLMDB
+
+#if canImport(Glibc)
+  import Glibc
+#else
+  import Darwin
+#endif
+
+/// `Storage` in an LMDB directory.
+package final class LMDBStorage: Storage {
+  package let path: String
+  let environment: Environment
+
+  static var options: Environment.Options {
+    Environment.Options(databases: Table.allCases.map { "larder.\($0)" })
+  }
+
+  package init(path: String, creating: Bool, maximumSize: Int? = nil) throws {
+    var options = Self.options
+    options.createsIfMissing = creating
+    if let maximumSize { options.mapSize = max(maximumSize, 1 << 20) }
+    self.path = path
+    environment = try translating(at: path) { try Environment(path: path, options: options) }
+  }
+
+  package func read(_ body: (any StorageTransaction) throws -> Void) throws {
+    try translating(at: path) { try environment.read(body) }
+  }
+
+  package func write(_ body: (any StorageTransaction) throws -> Void) throws {
+    try translating(at: path) { try environment.write(body) }
+  }
+}
+
+extension LarderLMDB.Transaction: StorageTransaction {
+  package var snapshotID: Int { id }
+
+  package func value(for key: ByteView, in table: Table) throws -> ByteView? {
+    try translating { try value(for: key.raw, in: table.rawValue).map(ByteView.init) }
+  }
+
+  package func put(_ value: ByteView, for key: ByteView, in table: Table, overwriting: Bool) throws
+    -> Bool
+  {
+    try translating {
+      try put(value.raw, for: key.raw, in: table.rawValue, overwriting: overwriting)
+    }
+  }
+
+  package func delete(_ key: ByteView, in table: Table) throws {
+    _ = try translating { try delete(key.raw, in: table.rawValue) }
+  }
+
+  package func scan(
+    _ table: Table, from start: ByteView, backwards: Bool,
+    _ body: (ByteView, ByteView) throws -> Bool
+  ) throws {
+    try translating {
+      try scan(table.rawValue, from: start.raw, backwards: backwards) {
+        try body(ByteView($0), ByteView($1))
+      }
+    }
+  }
+
+  package func child(_ body: (any StorageTransaction) throws -> Void) throws {
+    try translating { try withChild(body) }
+  }
+}
+
+@inline(__always)
+func translating<Result>(at path: String? = nil, _ body: () throws -> Result) throws -> Result {
+  do {
+    return try body()
+  } catch let error as LMDBError {
+    throw StoreError(error, at: path)
+  }
+}
+
+extension StoreError {
+  fileprivate init(_ error: LMDBError, at path: String?) {
+    let store = path ?? "the store"
+    switch error {
+    case .system(let number, let operation): self.init(errno: number, "\(store): \(operation)")
+    case .noEnvironment: self.init(.notFound, "there is no store at \(store)")
+    case .foreign(let reason):
+      self.init(.unsupportedFormat, "\(store) is not a Larder store: \(reason)")
+    case .damaged(let reason):
+      self.init(.damaged, "\(store) is damaged: \(reason)", advice: "Restore it from a backup.")
+    case .otherFileFormat:
+      self.init(
+        .unsupportedFormat,
+        "\(store) is in the file format of another LMDB (0.9 and 1.0 differ); move it with "
+          + "`larder dump` where it was written and `larder load` here")
+    case .mapFull:
+      self.init(
+        .full, "\(store) has outgrown the address space reserved for it",
+        advice: "Reopen it with a larger maximumSize, and lift any `ulimit -v`.")
+    case .readersFull:
+      self.init(
+        .busy, "\(store) has too many read transactions open",
+        advice: "Try again when some have ended.")
+    case .nestedWrite:
+      self.init(
+        .misuse, "a write to \(store) began inside another",
+        advice: "Use the outer write's transaction.")
+    case .transactionEnded: self.init(.misuse, "the transaction has ended")
+    case .inUse: self.init(.busy, "\(store) is open in another process")
+    case .other(let reason): self.init(.system, "\(store): \(reason)")
+    }
+  }
+
+  /// The error for a failed system call; `operation` says what was being done.
+  package init(errno number: Int32, _ operation: String) {
+    let isFull = number == ENOSPC || number == EDQUOT || number == EFBIG
+    // LMDB reports a short write, which a full disk causes, as EIO.
+    let hint = number == EIO ? " (the disk may be full)" : ""
+    self.init(isFull ? .full : .system, "\(operation): \(String(cString: strerror(number)))\(hint)")
+  }
+}
+
+extension Engine {
+  /// For work on the file as a whole, which is outside the storage seam.
+  var environment: Environment {
+    get throws {
+      guard let storage = try storage as? LMDBStorage else {
+        throw StoreError(.misuse, "\(path) is not kept in LMDB")
+      }
+      return storage.environment
+    }
+  }
+}

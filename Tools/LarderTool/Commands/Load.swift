@@ -1,0 +1,104 @@
+import LarderEngine
+
+extension Command {
+  static var load: Command {
+    Command(
+      name: "load", summary: "Load JSON files into a store, all or nothing",
+      example: "library.larder books.json", operands: ["STORE", "[FILE...]"],
+      options: [
+        Option(
+          name: "collection", value: "NAME",
+          help: "Load into this collection, not the file's base name"),
+        Option(
+          name: "id", value: "FIELD[,FIELD]", help: "The field or fields that identify a document"),
+        Option(name: "path", value: "a.b", help: "Load only this member of the file"),
+        Option(name: "shape", of: FileShape.self, help: "How the file holds its documents"),
+        Option(
+          name: "on-conflict", of: LoadOptions.ConflictPolicy.self,
+          help: "When an id is taken; fail unless given"),
+        Option(name: "append", help: "Allow making ids in a collection that has documents"),
+        Option(name: "dry-run", help: "Check everything and change nothing"),
+      ],
+      details: """
+        With no FILE, or with -, it reads standard input. It makes STORE if there is none.
+        A load is one transaction, and other writers wait for it. Readers do not.
+        """,
+      run: runLoad)
+  }
+}
+
+private struct DryRunEnded: Error {}
+
+private func runLoad(_ arguments: Arguments) throws {
+  let options = LoadOptions(
+    collection: arguments["collection"], id: arguments["id"], path: arguments["path"],
+    shape: arguments.choice("shape"),
+    onConflict: arguments.choice("on-conflict") ?? .fail, append: arguments.has("append"))
+  _ = try UsageError.blaming("--id") { try options.id.map(FieldPath.list) }
+  _ = try UsageError.blaming("--path") { try options.path.map(FieldPath.init(parsing:)) }
+  let paths =
+    arguments.operands.count > 1
+    ? arguments.operands.dropFirst().map { $0 == "-" ? nil : $0 } : [nil]
+  let isDryRun = arguments.has("dry-run")
+
+  let summaries: [LoadSummary]
+  do {
+    // A new store is made under another name, so that a failure leaves nothing behind.
+    let draft = try DraftStore(unlessStoreAt: arguments.store)
+    if let draft { Interruption.removes(draft) }
+    let engine = try Engine(path: draft?.path ?? arguments.store, creating: draft != nil)
+    summaries = try load(paths, into: engine, options: options, isDryRun: isDryRun)
+    engine.close()
+    if !isDryRun { try draft?.publish() }
+  } catch {
+    throw Failure(error, outcome: "Nothing was loaded.", store: arguments.store)
+  }
+
+  for summary in summaries { Console.report(summary.line) }
+  let total = summaries.map { $0.inserted + $0.replaced }.reduce(0, +)
+  let verb = isDryRun ? "Dry run: would load" : "Loaded"
+  Console.report(
+    "\(verb) \(total.counted("document")) into \(summaries.count.counted("collection")) of \(arguments.store)."
+  )
+}
+
+private func load(_ paths: [String?], into engine: Engine, options: LoadOptions, isDryRun: Bool)
+  throws -> [LoadSummary]
+{
+  let progress = ProgressBar()
+  defer { progress.erase() }
+  // Looking first finds a misspelt name before the work starts.
+  let sizes = try paths.map { try $0.flatMap { try InputFile.size(ofFile: $0) } }
+  let total = sizes.contains(nil) ? nil : sizes.compactMap { $0 }.reduce(0, +)
+  var summaries: [LoadSummary] = []
+  do {
+    try engine.write { writer in
+      let loader = try Loader(into: writer, options: options)
+      var done = 0
+      for path in paths {
+        let file = try InputFile(path: path, for: engine.path)
+        loader.onDocument = { [done] in
+          progress.advance { _ in total.map { Double(done + file.bytesRead) / Double($0) } }
+        }
+        try loader.load(file)
+        done += file.bytesRead
+      }
+      summaries = loader.summaries
+      guard isDryRun else { return }
+      try writer.finish()
+      throw DryRunEnded()
+    }
+  } catch is DryRunEnded {}
+  return summaries
+}
+
+extension LoadSummary {
+  fileprivate var line: String {
+    let notes = [
+      (replaced, "replaced"), (unchanged, "unchanged"), (skipped, "skipped"), (madeIDs, "ids made"),
+      (unusedNames, "member names not kept, as their documents have other ids"),
+    ]
+    let extras = notes.filter { $0.0 > 0 }.map { ", \($0.0.grouped) \($0.1)" }.joined()
+    return "\(collection): \(inserted.counted("new document")), id \(id.quoted)\(extras)"
+  }
+}

@@ -1,0 +1,66 @@
+import LarderEngine
+import LarderJSON
+
+extension Command {
+  static var stats: Command {
+    Command(
+      name: "stats", summary: "Show the collections, indexes, links and use of space",
+      example: "library.larder", operands: ["STORE"],
+      options: [Option(name: "json", help: "Print JSON, for scripts")]
+    ) { arguments in
+      let statistics = try Engine(path: arguments.store).statistics()
+      guard arguments.has("json") else { return try Console.print(statistics.text) }
+      var encoder = LarderJSONEncoder()
+      encoder.outputFormatting = .prettyPrinted
+      try Console.print(String(decoding: encoder.encode(statistics), as: UTF8.self))
+    }
+  }
+}
+
+extension Statistics {
+  fileprivate var text: String {
+    let documentRows = collections.map {
+      [$0.name, $0.id.label, $0.documents.grouped, $0.bytes.byteSize]
+    }
+    let indexRows = collections.flatMap { collection in
+      collection.indexes.map {
+        [
+          collection.name, $0.fields.label + ($0.unique ? " (unique)" : ""), $0.entries.grouped,
+          $0.bytes.byteSize,
+        ]
+      }
+    }
+    let linkRows = collections.flatMap { collection in
+      collection.links.map {
+        [
+          collection.name, $0.field.description, $0.target, "\($0.onDelete)",
+          "\($0.onHolderDelete)",
+        ]
+      }
+    }
+    let total = ["total", "", documents.grouped, collections.map(\.bytes).reduce(0, +).byteSize]
+    var tables = [
+      Table(
+        [["collection", "id", "documents", "size"]] + documentRows + [total], rightAligned: [2, 3])
+    ]
+    if !indexRows.isEmpty {
+      tables.append(
+        Table([["collection", "index", "entries", "size"]] + indexRows, rightAligned: [2, 3]))
+    }
+    if !linkRows.isEmpty {
+      tables.append(
+        Table([["collection", "link", "target", "on target delete", "on own delete"]] + linkRows))
+    }
+    tables.append(
+      Table([
+        ["file", "\(fileBytes.byteSize), format \(format)"],
+        ["free", "\(freePages.counted("page")) (\((freePages * pageSize).byteSize))"],
+        [
+          "large documents",
+          "\(overflowPages.counted("whole page")) (\((overflowPages * pageSize).byteSize))",
+        ],
+        ["readers", "\(readers) of \(readerSlots.grouped)"],
+      ]))
+    return tables.map(\.description).joined(separator: "\n\n")
+  }
+}

@@ -1,0 +1,35 @@
+import LarderEngine
+
+extension Command {
+  static var verify: Command {
+    Command(
+      name: "verify", summary: "Check every checksum, index entry, unique rule and link",
+      example: "library.larder", operands: ["STORE"],
+      options: [
+        Option(name: "repair", help: "First rebuild every index and count from the documents")
+      ],
+      details: "It prints each problem, and exits with status 1 if there is any."
+    ) { arguments in
+      let engine = try Engine(path: arguments.store)
+      if arguments.has("repair") {
+        do {
+          try engine.write { try $0.rebuildIndexes() }
+          Console.report("Rebuilt every index.")
+        } catch StoreError.Code.damaged {
+          Console.report("Indexes cannot be rebuilt while a document is damaged.")
+        }
+      }
+      let result = try engine.verify()
+      guard result.problemCount == 0 else {
+        try Console.print(result.problems.map(\.printable).joined(separator: "\n"))
+        throw Failure(
+          "\(arguments.store) has \(result.problemCount.counted("problem"))",
+          advice:
+            "`larder verify --repair` mends indexes and counts. Damaged documents need a backup.")
+      }
+      Console.report(
+        "No problems in \(result.documentCount.counted("document")) and \(result.entryCount.counted("index entry", plural: "index entries"))."
+      )
+    }
+  }
+}
