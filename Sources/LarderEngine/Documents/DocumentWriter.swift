@@ -163,9 +163,7 @@ package final class DocumentWriter: DocumentTransaction {
 
   private func noteLinksAndGaps(in collection: DocumentCollection) throws {
     for link in collection.links { try noteTargets(of: link, in: collection) }
-    if collection.generatedFields.contains(where: {
-      incoming.storedValue(of: $0)?.first ?? UInt8(ascii: "n") == UInt8(ascii: "n")
-    }) {
+    if collection.generatedFields.contains(where: { incoming.lacks($0) }) {
       try setUnfilled(true, in: collection)
     }
   }

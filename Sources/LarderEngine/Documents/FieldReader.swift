@@ -36,13 +36,17 @@ package struct FieldReader: ~Copyable {
   /// The view lasts until the next call.
   package mutating func value(of field: Field) -> ByteView {
     let found = storedValue(of: field)
-    if let found, found[0] != UInt8(ascii: "n") { return found }
-    guard let fallback = field.rule.default, found == nil || field.rule.nullIsDefault == true else {
-      return ByteView("null")
+    guard let fallback = field.rule.default, field.takesDefault(for: found) else {
+      return found ?? ByteView("null")
     }
     scratch.truncate()
     scratch.append(fallback.bytes)
     return scratch.view
+  }
+
+  /// Whether a read would take the field's default.
+  package mutating func lacks(_ field: Field) -> Bool {
+    field.takesDefault(for: storedValue(of: field))
   }
 
   /// The field's text, or nil if it is missing. A path through arrays gives an array of what it finds.
@@ -116,6 +120,12 @@ package struct FieldReader: ~Copyable {
       output.append(try reader.readRawValue())
       output.append(.comma)
     }
+  }
+}
+
+extension Field {
+  fileprivate func takesDefault(for stored: ByteView?) -> Bool {
+    stored.map { $0[0] == UInt8(ascii: "n") && rule.nullIsDefault == true } ?? true
   }
 }
 

@@ -44,6 +44,15 @@ package indirect enum Condition {
     }
   }
 
+  /// The link field holds `id`, alone or in an array.
+  package static func link(_ field: Field, holds id: DocumentID) -> Condition {
+    let key = ValueKey.make(id)
+    return .any([
+      .test(QueryField(field), .within(KeySet(points: [key]))),
+      .test(QueryField(field), .hasElement(key)),
+    ])
+  }
+
   /// The field is a string that starts with `prefix`, character by character as in Swift.
   package static func text(_ field: QueryField, startsWith prefix: String) -> Condition {
     .all([

@@ -20,8 +20,10 @@ package struct DocumentQuery {
   package var ignoresOrder: Bool = false
   /// Decides for a document whose field is not of the expected type, in place of `condition`.
   package var fallback: ((StoredDocument) throws -> Bool)?
-  /// Unsaved changes to answer with, by key: a document's JSON, or nil if it is deleted.
-  package var pending: [UUID: [UInt8]?] = [:]
+  /// Stored documents to leave out, because they have unsaved changes or are deleted.
+  package var hidden: Set<UUID> = []
+  /// Unsaved documents to answer with. Their keys are all in `hidden`.
+  package var unsaved: [UUID: [UInt8]] = [:]
 
   package init(_ condition: Condition = .all([])) {
     self.condition = condition
@@ -62,4 +64,6 @@ package struct SortField: Sendable {
 }
 
 /// A sort met a value outside its field's expected ones, before it gave any result.
-package struct UnexpectedValue: Error {}
+package struct UnexpectedValue: Error {
+  package init() {}
+}

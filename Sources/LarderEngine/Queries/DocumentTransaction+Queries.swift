@@ -52,14 +52,14 @@ extension DocumentTransaction {
       evaluator.read(document)
       return try evaluator.matches(query.condition, fallback: query.fallback)
     }
-    for case (let key, let json?) in query.pending
+    for (key, json) in query.unsaved
     where try json.withView({ try matches(StoredDocument(key: key, json: $0, revision: 0)) }) {
       total += 1
     }
     let limit = query.limit ?? .max
     if path.isNarrow {
       try walk(path, in: collection) { key, _, entry in
-        guard query.pending.isEmpty || query.pending[key] == nil else { return true }
+        guard !query.hidden.contains(key) else { return true }
         if try entry?.isCut != true || matches(indexedDocument(at: key, in: collection)) {
           total += 1
         }
@@ -68,7 +68,7 @@ extension DocumentTransaction {
     } else {
       total +=
         try count(of: collection)
-        - query.pending.keys.count { try document(at: $0, in: collection) != nil }
+        - query.hidden.count { try document(at: $0, in: collection) != nil }
     }
     return min(max(0, total - query.offset), limit)
   }

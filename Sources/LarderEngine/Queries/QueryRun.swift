@@ -71,7 +71,7 @@ final class QueryRun {
   }
 
   private func visit(_ key: UUID, _ found: StoredDocument?, _ entry: IndexEntry?) throws -> Bool {
-    guard query.pending.isEmpty || query.pending[key] == nil else { return true }
+    guard !query.hidden.contains(key) else { return true }
     let document = try found ?? transaction.indexedDocument(at: key, in: collection)
     let isCut = entry?.isCut ?? hasCutEntry
     let needsSort = path.order == .unrelated && !query.sort.isEmpty && !query.ignoresOrder
@@ -138,7 +138,7 @@ final class QueryRun {
   }
 
   private func gatherPending() throws {
-    for case (let key, let json?) in query.pending {
+    for (key, json) in query.unsaved {
       try json.withView { json in
         evaluator.read(StoredDocument(key: key, json: json, revision: 0))
         guard try evaluator.matches(query.condition, fallback: query.fallback),
@@ -168,7 +168,7 @@ final class QueryRun {
       if let bound, row.compare(bound) > 0 { break }
       nextPending += 1
       let key = row.uuid(at: row.count - 16)
-      guard case let json?? = query.pending[key] else { continue }
+      guard let json = query.unsaved[key] else { continue }
       guard try json.withView({ try emit(StoredDocument(key: key, json: $0, revision: 0)) }) else {
         return false
       }

@@ -5,10 +5,12 @@
 #endif
 
 /// Working state that a thread keeps from one call to the next, to save allocating it.
-package class ThreadCached {
-  package init() {}
-
+package protocol ThreadCached: AnyObject {
   /// Breaks any reference cycles before the object is let go.
+  func dismantle()
+}
+
+extension ThreadCached {
   package func dismantle() {}
 }
 
@@ -19,6 +21,16 @@ package struct ThreadCache<Object: ThreadCached>: Sendable {
   private let key: pthread_key_t = makeKey()
 
   package init() {}
+
+  /// This thread's object, for state that nested calls share.
+  package func shared(orMake make: () -> Object) -> Object {
+    if let pointer = pthread_getspecific(key) {
+      return Unmanaged<Object>.fromOpaque(pointer).takeUnretainedValue()
+    }
+    let object = make()
+    put(object)
+    return object
+  }
 
   /// Empties this thread's slot, so that a nested call cannot get the same object.
   @inline(__always)
@@ -38,7 +50,8 @@ package struct ThreadCache<Object: ThreadCached>: Sendable {
 private func makeKey() -> pthread_key_t {
   var key = pthread_key_t()
   let status = pthread_key_create(&key) { (pointer: UnsafeMutableRawPointer?) in
-    if let pointer { Unmanaged<ThreadCached>.fromOpaque(pointer).takeRetainedValue().dismantle() }
+    guard let pointer else { return }
+    (Unmanaged<AnyObject>.fromOpaque(pointer).takeRetainedValue() as? any ThreadCached)?.dismantle()
   }
   precondition(status == 0, "The process has no thread-local keys left.")
   return key

@@ -15,7 +15,7 @@ extension DecodingNode {
       !members.mayContain(name), members.hasRoom
     {
       var rest = innerReader(at: frontier &+ 1)
-      if rest.passKey(name) {
+      if name.isPlain && rest.passPlainKey(name) {
         members.append(name, endingBefore: rest.offset)
         progress = .atValue
         frontier = rest.offset

@@ -79,7 +79,7 @@ final class DecodingSource: ThreadCached {
     spare = node
   }
 
-  override func dismantle() {
+  func dismantle() {
     spare = nil
   }
 

@@ -75,7 +75,7 @@ final class EncodingOutput: ThreadCached {
     spare = node
   }
 
-  override func dismantle() {
+  func dismantle() {
     keepsNodes = false
     spare = nil
   }

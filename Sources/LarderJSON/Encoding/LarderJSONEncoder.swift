@@ -111,7 +111,7 @@ public struct LarderJSONEncoder: Sendable {
 }
 
 extension Data {
-  fileprivate init(_ view: ByteView) {
+  package init(_ view: ByteView) {
     self.init(bytes: view.base, count: view.count)
   }
 }

@@ -2,9 +2,10 @@
 ///
 /// It follows RFC 8259 strictly and validates everything that it passes, skipped values included.
 /// Between calls it rests on the first byte of a value or just after one.
+@usableFromInline
 package struct JSONReader {
   /// The deepest nesting of arrays and objects that is read or written.
-  package static var maximumDepth: Int { 512 }
+  @inlinable package static var maximumDepth: Int { 512 }
 
   package let input: ByteView
   package var offset: Int
@@ -104,14 +105,14 @@ package struct JSONReader {
     return key
   }
 
-  /// Passes `"name":` if exactly that is at the cursor and the value follows at once.
+  /// Passes `"name":` if exactly that is at the cursor and the value follows at once. The name must be plain.
   @inline(__always)
-  mutating func passKey(_ name: ShortText) -> Bool {
+  mutating func passPlainKey(_ name: ShortText) -> Bool {
     let valueStart = offset &+ name.count &+ 3
     guard offset >= 0 && valueStart < input.count else { return false }
     let base = input.base
     guard base[offset] == .quote, base[valueStart &- 2] == .quote, base[valueStart &- 1] == .colon,
-      base[valueStart] > .space, name.isPlain,
+      base[valueStart] > .space,
       ByteBlock(input, paddedAt: offset &+ 1).firstDifference(from: name.block) >= name.count
     else { return false }
     offset = valueStart
