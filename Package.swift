@@ -1,37 +1,99 @@
 // swift-tools-version: 6.2
+import CompilerPluginSupport
+import Foundation
 import PackageDescription
+
+/// The directory of the swift-syntax libraries that a Linux toolchain ships, found from the
+/// manifest's own process. Linking them spares every user a download and minutes of compiling.
+let toolchainSyntax: String? = {
+  let suffix = "/pm/ManifestAPI/libPackageDescription.so"
+  guard let maps = try? FileHandle(forReadingAtPath: "/proc/self/maps")?.readToEnd(),
+    let line = String(decoding: maps, as: UTF8.self).split(separator: "\n")
+      .first(where: { $0.hasSuffix(suffix) }),
+    let start = line.firstIndex(of: "/")
+  else { return nil }
+  let directory = line[start...].dropLast(suffix.count) + "/host"
+  return FileManager.default.fileExists(atPath: directory + "/libSwiftSyntax.so")
+    ? String(directory) : nil
+}()
+
+func syntaxProducts(_ names: String...) -> [Target.Dependency] {
+  names.map {
+    .product(
+      name: $0, package: "swift-syntax",
+      condition: toolchainSyntax == nil ? nil : .when(traits: ["PackageSyntax"]))
+  }
+}
+
+let syntaxSwiftSettings: [SwiftSetting] =
+  toolchainSyntax.map {
+    [
+      .unsafeFlags(["-I", $0], .when(traits: ["ToolchainSyntax"])),
+      .define("TOOLCHAIN_SYNTAX", .when(traits: ["ToolchainSyntax"])),
+    ]
+  } ?? []
+
+let syntaxLinkerSettings: [LinkerSetting] =
+  toolchainSyntax.map {
+    [
+      .unsafeFlags(
+        ["-L", $0, "-Xlinker", "-rpath", "-Xlinker", $0], .when(traits: ["ToolchainSyntax"]))
+    ]
+  } ?? []
 
 let package = Package(
   name: "Larder",
   platforms: [.macOS(.v15)],
   products: [
+    .library(name: "Larder", targets: ["Larder"]),
     .library(name: "LarderJSON", targets: ["LarderJSON"]),
     .executable(name: "larder", targets: ["LarderTool"]),
   ],
+  traits: [
+    .default(enabledTraits: ["ToolchainSyntax"]),
+    .trait(
+      name: "ToolchainSyntax", description: "Build the macros with the toolchain's swift-syntax."),
+    .trait(name: "PackageSyntax", description: "Build the macros with the swift-syntax package."),
+  ],
+  dependencies: [
+    .package(url: "https://github.com/swiftlang/swift-syntax.git", "600.0.0"..<"605.0.0")
+  ],
   targets: [
-    .target(name: "LarderJSON"),
     .systemLibrary(
       name: "CLMDB", pkgConfig: "lmdb", providers: [.apt(["liblmdb-dev"]), .brew(["lmdb"])]),
-    .target(name: "LarderLMDB", dependencies: ["CLMDB"]),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    .target(name: "LarderLMDB", dependencies: ["CLMDB"]),
+    .target(name: "LarderJSON"),
     .target(name: "LarderEngine", dependencies: ["CZlib", "LarderJSON", "LarderLMDB"]),
+    .macro(
+      name: "LarderMacros",
+      dependencies: syntaxProducts("SwiftCompilerPlugin", "SwiftSyntaxMacros"),
+      swiftSettings: syntaxSwiftSettings, linkerSettings: syntaxLinkerSettings),
+    .target(name: "Larder", dependencies: ["LarderEngine", "LarderJSON", "LarderMacros"]),
     .executableTarget(
       name: "LarderTool", dependencies: ["LarderEngine", "LarderJSON"], path: "Tools/LarderTool"),
-    //LIB
+
+    .executableTarget(
+      name: "quick-start", dependencies: ["Larder"], path: "docs/examples/QuickStart"),
+    .executableTarget(
+      name: "unit-of-work", dependencies: ["Larder"], path: "docs/examples/UnitOfWork"),
+    .target(name: "ModelStyles", dependencies: ["Larder"], path: "docs/examples/ModelStyles"),
 
     .target(name: "BenchmarkHarness", path: "Benchmarks/Harness"),
     .executableTarget(
-      name: "codec-benchmark", dependencies: ["BenchmarkHarness", "LarderJSON"],
+      name: "codec-benchmark", dependencies: ["BenchmarkHarness", "Larder"],
       path: "Benchmarks/CodecBenchmark"),
+    //BENCH
     .executableTarget(
       name: "tool-benchmark", dependencies: ["BenchmarkHarness"], path: "Benchmarks/ToolBenchmark"),
-    //BENCH
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "LarderJSONTests", dependencies: ["LarderJSON", "TestSupport"]),
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
     .testTarget(
-      name: "LarderToolTests", dependencies: ["LarderEngine", "LarderTool", "TestSupport"]),
+      name: "LarderTests", dependencies: ["Larder", "LarderTool", "ModelStyles", "TestSupport"]),
     //TEST
+    .testTarget(
+      name: "LarderToolTests", dependencies: ["LarderEngine", "LarderTool", "TestSupport"]),
   ]
 )

@@ -1,4 +1,5 @@
 import Foundation
+import Larder
 
 /// About 280 bytes: a UUID, strings, numbers, a date, an array and a nested value.
 struct Person: Codable, Equatable {
@@ -75,4 +76,51 @@ struct Series: Codable, Equatable {
     name = "series \(number)"
     values = (1...1000).map { sin(Double($0 + number * 1000)) * 180 }
   }
+}
+
+/// `Person`, written with the macros.
+@Model struct DirectPerson: Equatable {
+  @Embeddable struct Address: Equatable {
+    var street: String
+    var city: String
+    var zip: String
+  }
+
+  var id: UUID
+  var name: String
+  var email: String
+  var age: Int
+  var score: Double
+  var isActive: Bool
+  var created: Date
+  var tags: [String]
+  var address: Address
+}
+
+/// `Order`, written with the macros.
+@Model struct DirectOrder: Equatable {
+  @Embeddable enum Status { case open, paid, shipped }
+
+  @Embeddable struct Line: Equatable {
+    @Embeddable struct Product: Equatable {
+      var sku: String
+      var title: String
+      var price: Double
+    }
+
+    var product: Product
+    var quantity: Int
+    var note: String?
+  }
+
+  var id: UUID
+  var status: Status
+  var customer: DirectPerson
+  var lines: [Line]
+}
+
+/// `Series`, written with the macros.
+@Embeddable struct DirectSeries: Equatable {
+  var name: String
+  var values: [Double]
 }

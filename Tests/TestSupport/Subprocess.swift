@@ -12,6 +12,11 @@ public struct Subprocess: Sendable {
 
   public var lines: [String] { output.split(separator: "\n").map(String.init) }
 
+  public static func isInstalled(_ program: String) -> Bool {
+    (ProcessInfo.processInfo.environment["PATH"] ?? "").split(separator: ":")
+      .contains { FileManager.default.isExecutableFile(atPath: "\($0)/\(program)") }
+  }
+
   /// Runs `larder` with these arguments.
   @discardableResult
   public static func larder(_ arguments: String..., in directory: TemporaryDirectory) throws

@@ -1,0 +1,135 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension ModelContext {
+  /// Adds a model, and the new models that its relationships reach, at the next save.
+  ///
+  /// A `@Model` object that was read outside any context joins this one as it is. If the model
+  /// cannot be inserted, as when it belongs to another context, the save throws.
+  public func insert<M: Model>(_ model: M) {
+    if let object = model._classModel { return attach(object) }
+    attempting(model) {
+      let record = try record(of: model)
+      guard record.isDeleted || (record.change == nil && !record.isStored) else {
+        throw alreadyPresent(record)
+      }
+      setChange(.write(.model(model)), of: record)
+      remember(model, in: record)
+    }
+  }
+
+  /// Replaces the stored model that has the same id, at the next save.
+  ///
+  /// A struct, or a class without `@Model`, needs this. A `@Model` object's changes are noticed.
+  public func update<M: Model>(_ model: M) {
+    if let object = model._classModel { return attach(object) }
+    attempting(model) {
+      let record = try record(of: model)
+      guard !record.isDeleted else {
+        throw StoreError(
+          .notFound,
+          "\(M.collection) \(record.id.label) cannot be updated, because it has been deleted",
+          collection: M.collection, id: record.id)
+      }
+      assumeStored(record)
+      setChange(.write(.model(model)), of: record)
+      remember(model, in: record)
+    }
+  }
+
+  /// Deletes a model at the next save. Its links' `cascade` and `nullify` rules show at once, and
+  /// `deny` is judged by the save.
+  public func delete<M: Model>(_ model: M) {
+    if let object = model._classModel, object._state.record?.context !== self {
+      guard withdrawRefusal(of: object) == false,
+        object._state.revision != nil || object._state.record != nil
+      else { return }
+      attach(object)
+      guard object._state.record?.context === self else { return }
+    }
+    attempting(model) {
+      let record = try record(of: model)
+      assumeStored(record)
+      try withScope { try remove([record], in: $0) }
+    }
+  }
+
+  /// Deletes a query's results at the next save, and returns how many they are.
+  @discardableResult
+  public func delete<M: Model>(_ query: Query<M>) throws -> Int {
+    try _source.run(query) { run in
+      let models = try run.fetch()
+      try savepoint { try remove(models.map(record(of:)), in: run.scope) }
+      return withExtendedLifetime(models) { models.count }
+    }
+  }
+
+  func record<M: Model>(of model: M) throws -> Record {
+    if let record = model._classState?.record, record.context === self { return record }
+    let id = model.documentID
+    return record(for: id, key: id.key, in: table(named: try store.modelType(M.self).name))
+  }
+
+  func markChanged(_ record: Record, holding model: any _ClassModel) {
+    if record.change == nil { setChange(.write(.model(model)), of: record) } else { touch(record) }
+  }
+
+  func setChange(_ change: Record.Change, of record: Record) {
+    let old = record.change
+    log(for: record) { record.change = old }
+    record.change = change
+    touch(record)
+  }
+
+  /// Notes that the record's document is no longer what was last encoded.
+  func touch(_ record: Record) {
+    record.version += 1
+    record.table.unsaved?.stale[record.key] = record
+    guard !record.isListed && record.change != nil else { return }
+    record.isListed = true
+    listed.append(record)
+  }
+
+  func alreadyPresent(_ record: Record) -> StoreError {
+    StoreError(
+      .alreadyExists,
+      "\(record.table.name) \(record.id.label) cannot be inserted, because the context has another model with that id",
+      advice: "Change the one that it has.", collection: record.table.name, id: record.id)
+  }
+
+  /// Keeps what `body` throws for the save, until a rollback.
+  func attempting(_ model: some Model, _ body: () throws -> Void) {
+    do {
+      try body()
+    } catch {
+      let before = refusals
+      log(for: nil) { [unowned self] in refusals = before }
+      refusals.append((model._classModel, error))
+    }
+  }
+
+  private func withdrawRefusal(of object: AnyObject) -> Bool {
+    let before = refusals
+    refusals.removeAll { $0.model === object }
+    guard refusals.count < before.count else { return false }
+    log(for: nil) { [unowned self] in refusals = before }
+    return true
+  }
+
+  /// A model that the context has not read is taken on trust, and its save checks no revision.
+  private func assumeStored(_ record: Record) {
+    guard record.change == nil && !record.isStored && !record.wasAbsent else { return }
+    record.isStored = true
+    log(for: record) { if record.revision == nil { record.isStored = false } }
+  }
+
+  /// A plain class cannot be restored, so a rollback forgets it and the next read decodes anew.
+  private func remember(_ model: some Model, in record: Record) {
+    guard record.type?.isClass == true else { return }
+    record.object = model as AnyObject
+    log(for: record) { record.object = nil }
+  }
+}

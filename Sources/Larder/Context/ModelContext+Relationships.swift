@@ -1,0 +1,228 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension ModelContext {
+  /// Takes in an object and every object that it reaches, then makes their other sides agree.
+  func attach(_ root: any _ClassModel) {
+    var joined: [(object: any _ClassModel, type: ModelType)] = []
+    var waiting = [root]
+    while let object = waiting.popLast() {
+      guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
+      else { continue }
+      attempting(object) {
+        let type = try join(object)
+        guard !type.relationships.isEmpty else { return }
+        joined.append((object, type))
+        for (_, relation) in object.allRelations.sorted(by: { $0.key > $1.key }) {
+          waiting += relation.objects.reversed().filter { !$0._state.isDeleted }
+        }
+      }
+    }
+    // Inverse sides first, since they give their members' order.
+    for isInverse in [true, false] {
+      for (object, type) in joined {
+        for side in type.relationships.values
+        where side.isInverse == isInverse && side.partner != nil {
+          attempting(object) { try reconcile(side, of: object) }
+        }
+      }
+    }
+  }
+
+  /// What a relationship's setter does for an object in a context.
+  func setRelated(
+    _ assigned: [any _ClassModel], of owner: any _ClassModel, side: Relationship, keepingIDs: Bool
+  ) {
+    for member in assigned where member._state.record?.context !== self && !member._state.isDeleted
+    { attach(member) }
+    attempting(owner) {
+      try savepoint {
+        let old = try owner.loadRelated(at: side.position)
+        let new =
+          (keepingIDs ? old : [])
+          + assigned.filter { $0._state.record?.context === self || $0._state.isDeleted }
+        try replace(old, with: new, in: side, of: owner)
+      }
+    }
+  }
+
+  /// Changes one relationship of one object, and no other side.
+  func edit(_ side: Relationship, of owner: any _ClassModel, _ change: (Relation) -> Void) {
+    let relation = owner.relation(side.position)
+    guard let record = owner._state.record else { return change(relation) }
+    if isFirstChange(to: side.position, of: record) {
+      let old = relation.contents
+      log(for: record) { owner.notifying(side.position) { relation.contents = old } }
+    }
+    owner.notifying(side.position) { change(relation) }
+    if !side.isInverse { markChanged(record, holding: owner) }
+  }
+
+  private func join(_ object: any _ClassModel) throws -> ModelType {
+    let state = object._state
+    let type = try store.modelType(Swift.type(of: object))
+    guard state.record == nil || state.record?.context === self else {
+      throw StoreError(
+        .misuse, "\(type.name) \(object.documentID.label) belongs to another context",
+        advice: "Pass its id, and get the model from this context.", collection: type.name,
+        id: object.documentID)
+    }
+    if let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first { throw refusal }
+    let record = try record(of: object)
+    let wasRead =
+      state.record == nil && state.revision != nil && !state.isDeleted
+      && state.store?.path == store.path
+    guard
+      record.isDeleted
+        ? !wasRead
+        : record.object == nil && record.change == nil
+          && (wasRead || !record.isStored || !checksReads)
+    else { throw alreadyPresent(record) }
+
+    // An object that is deleted and replaced by another must not keep the record that they shared.
+    if let replaced = record.trackedObject, replaced !== object {
+      replaced._state.record = nil
+      log(for: record) { replaced._state.record = record }
+    }
+    let before = (
+      record: state.record, store: state.store, isDeleted: state.isDeleted, object: record.object
+    )
+    (state.record, state.store, state.isDeleted, record.object) = (record, store, false, object)
+    if before.isDeleted { deletionCount += 1 }
+    if wasRead {
+      (record.isStored, record.revision) = (true, state.revision)
+      for side in type.relationships.values where side.isInverse {
+        object.relation(side.position).contents.members = nil
+      }
+      guard state.isModified else { return type }
+    } else if !record.isDeleted {
+      (record.isStored, record.revision) = (false, nil)
+    }
+    log(for: record) { [unowned self] in
+      (state.record, state.store, state.isDeleted, record.object) = before
+      if before.isDeleted { deletionCount += 1 }
+    }
+    setChange(.write(.model(object)), of: record)
+    return type
+  }
+
+  /// Makes the other side of everything that a new object's relationship holds lead back to it.
+  private func reconcile(_ side: Relationship, of owner: any _ClassModel) throws {
+    let relation = owner.relation(side.position)
+    guard relation.contents.members != nil || relation.contents.storedIDs != nil else { return }
+    let members = try owner.loadRelated(at: side.position).filter {
+      $0._state.record?.context === self && !$0._state.isDeleted
+    }
+    guard side.isInverse else { return try connect(members, to: owner, in: side) }
+    if !members.isEmpty || relation.contents.members?.isEmpty == false {
+      try replace([], with: members, in: side, of: owner)
+    }
+  }
+
+  private func replace(
+    _ old: [any _ClassModel], with assigned: [any _ClassModel], in side: Relationship,
+    of owner: any _ClassModel
+  ) throws {
+    guard let partner = side.partner else {
+      return edit(side, of: owner) { $0.contents = .init(members: assigned) }
+    }
+    var kept: Set<ObjectIdentifier> = []
+    var new = assigned.filter { kept.insert(ObjectIdentifier($0)).inserted }
+    guard !new.elementsEqual(old, by: ===) else { return }
+    let had = Set(old.map { ObjectIdentifier($0) })
+
+    for member in old where !kept.contains(ObjectIdentifier(member)) {
+      try unlink(owner, from: partner, of: member)
+    }
+    try connect(new.filter { !had.contains(ObjectIdentifier($0)) }, to: owner, in: side)
+    if partner.rankField != nil {
+      let places = new.map {
+        had.contains(ObjectIdentifier($0))
+          ? ($0.relation(partner.position).contents.rank, $0.documentID.key) : nil
+      }
+      for (index, rank) in Rank.changes(toOrder: places) {
+        edit(partner, of: new[index]) { $0.contents.rank = rank }
+      }
+    } else if side.isInverse && side.isToMany {
+      if new.filter({ had.contains(ObjectIdentifier($0)) }).isInKeyOrder {
+        new.sortByKey()
+      } else {
+        noteReordering(of: side, in: owner)
+      }
+    }
+    let rank =
+      side.rankField == nil ? nil : new.first.map { rankAfterSiblings(in: partner, of: $0) }
+    edit(side, of: owner) { $0.contents = .init(members: new, rank: rank) }
+  }
+
+  /// Puts `owner` in the other side of each member, taking it from its old owner if it can have only one.
+  private func connect(
+    _ members: [any _ClassModel], to owner: any _ClassModel, in side: Relationship
+  ) throws {
+    guard let partner = side.partner else { return }
+    for member in members {
+      let relation = member.relation(partner.position)
+      // An inverse list that is not loaded finds its members when it is.
+      if partner.isInverse && partner.isToMany && relation.contents.members == nil { continue }
+      let current = try member.loadRelated(at: partner.position)
+      if !partner.isToMany {
+        for other in current where other !== owner { try unlink(member, from: side, of: other) }
+        if current.count != 1 || current[0] !== owner {
+          edit(partner, of: member) { $0.contents = .init(members: [owner]) }
+        }
+      } else if !relation.contains(owner) {
+        if side.rankField != nil, owner.relation(side.position).contents.members?.first === member {
+          let rank = rankAfterSiblings(in: partner, of: member)
+          edit(side, of: owner) { $0.contents.rank = rank }
+        }
+        edit(partner, of: member) { relation in
+          let keepsKeyOrder = partner.isInverse && side.isToMany
+          guard keepsKeyOrder, let last = relation.contents.members?.last,
+            last.documentID.key > owner.documentID.key
+          else {
+            return relation.append(owner)
+          }
+          let position = relation.contents.members?.firstIndex {
+            $0.documentID.key > owner.documentID.key
+          }
+          relation.contents.members?.insert(owner, at: position ?? 0)
+        }
+      }
+    }
+  }
+
+  func unlink(_ member: any _ClassModel, from side: Relationship, of owner: any _ClassModel) throws
+  {
+    guard !side.isInverse || owner.relation(side.position).contents.members != nil else { return }
+    let remaining = try owner.loadRelated(at: side.position).filter { $0 !== member }
+    edit(side, of: owner) { $0.contents = .init(members: remaining) }
+  }
+
+  private func rankAfterSiblings(in side: Relationship, of parent: any _ClassModel) -> Double {
+    let last = parent.relation(side.position).contents.members?.suffix(2).compactMap { sibling in
+      side.partner.flatMap { sibling.relation($0.position).contents.rank }
+    }
+    return Rank.next(after: last?.max())
+  }
+
+  /// The inverse side of a many-to-many has nowhere to keep an order, so a save refuses one.
+  private func noteReordering(of side: Relationship, in owner: any _ClassModel) {
+    let count = reordered.count
+    log(for: nil) { [unowned self] in reordered.removeLast(Swift.max(0, reordered.count - count)) }
+    reordered.append((owner, side))
+  }
+}
+
+extension [any _ClassModel] {
+  var isInKeyOrder: Bool {
+    let keys = map(\.documentID.key)
+    return zip(keys, keys.dropFirst()).allSatisfy(<=)
+  }
+
+  fileprivate mutating func sortByKey() {
+    self = map { (key: $0.documentID.key, model: $0) }.sorted { $0.key < $1.key }.map(\.model)
+  }
+}

@@ -1,0 +1,158 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// A unit of work: it gives one object for each id, keeps changes until they are saved, and can
+/// take them back.
+///
+/// A context belongs to one task. It holds no transaction between calls, and its queries answer as
+/// if it had been saved. `docs/context.md` says exactly what isolation it gives.
+public final class ModelContext: ModelReader {
+  /// The store that it reads from and saves to.
+  public let store: DocumentStore
+
+  @exclusivity(unchecked) var tables: [RecordTable] = []
+  /// Every record that has had a change since the last save or rollback.
+  @exclusivity(unchecked) var listed: [Record] = []
+  @exclusivity(unchecked) var undoLog: UndoLog = UndoLog()
+  /// Calls that could not throw and could not be carried out. A save throws the first.
+  var refusals: [(model: AnyObject?, error: any Error)] = []
+  /// Inverse sides of many-to-many relationships that have been put out of key order.
+  var reordered: [(owner: any _ClassModel, side: Relationship)] = []
+  /// A getter's failure, which the next throwing call throws.
+  var loadFailure: (any Error)?
+  /// Changes whenever a model is deleted or comes back, which outdates relationships' arrays.
+  var deletionCount: Int = 0
+  /// Whether a save also requires the documents that were only read to be unchanged.
+  var checksReads: Bool = false
+  var isSaving: Bool = false
+  private let pinned: DocumentTransaction?
+
+  /// Makes an empty context, which costs next to nothing.
+  public convenience init(_ store: DocumentStore) {
+    self.init(store, pinnedTo: nil)
+  }
+
+  /// With `transaction`, the context reads from that and not from new snapshots.
+  init(_ store: DocumentStore, pinnedTo transaction: DocumentTransaction?) {
+    self.store = store
+    pinned = transaction
+  }
+
+  deinit {
+    releaseObjects()
+  }
+
+  public var _source: _ModelSource { _ModelSource(origin: .context(self)) }
+
+  /// Whether a save has anything to do.
+  public var hasChanges: Bool {
+    !refusals.isEmpty || !reordered.isEmpty || listed.contains(where: \.isPending)
+  }
+
+  /// The models that a save would add.
+  public var insertedModels: [any Model] { models { !$0.isStored && !$0.isDeleted } }
+
+  /// The stored models that have changed, by an edit or by a delete rule.
+  public var changedModels: [any Model] { models { $0.isStored && !$0.isDeleted } }
+
+  /// The stored models that a save would delete, those that delete rules reach included.
+  public var deletedModels: [any Model] { models { $0.isStored && $0.isDeleted } }
+
+  /// The revision that the model was read or last saved with; nil if it has been neither.
+  public func revision<M: Model>(of model: M) -> Revision? {
+    table(named: M.collection).records[model.documentID.key]?.revision.map(Revision.init(value:))
+  }
+
+  func withScope<Result>(_ body: (Scope) throws -> Result) throws -> Result {
+    guard let pinned else { return try store.withReadScope(context: self, body) }
+    return try body(Scope(store: store, transaction: pinned, context: self))
+  }
+
+  func throwLoadFailure() throws {
+    if let failure = loadFailure.take() { throw failure }
+  }
+
+  func table(named name: String) -> RecordTable {
+    if let table = tables.first(where: { $0.name == name }) { return table }
+    tables.append(RecordTable(name: name, type: store.types.first { $0.name == name }))
+    return tables[tables.count - 1]
+  }
+
+  func record(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
+    table.records[key] ?? newRecord(for: id, key: key, in: table)
+  }
+
+  func newRecord(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
+    if !checksReads { table.sweepNowAndThen() }
+    let record = Record(id: id, key: key, in: table, of: self)
+    table.records[key] = record
+    return record
+  }
+
+  func didRead<M: Model>(
+    _ model: M, key: UUID, revision: UInt64, of type: ModelType, known: Record?,
+    in table: RecordTable
+  ) {
+    let record = known ?? newRecord(for: model.documentID, key: key, in: table)
+    // The caller may still hold a value from an earlier read, so the first revision counts.
+    if (record.revision == nil && !record.wasAbsent) || (type.isClass && !checksReads) {
+      (record.revision, record.isStored) = (revision, true)
+    }
+    if type.isClass { record.object = model as AnyObject }
+    model._classState?.record = record
+  }
+
+  func didMiss(_ id: DocumentID, of type: ModelType) {
+    guard checksReads, case let record = record(for: id, key: id.key, in: table(named: type.name))
+    else { return }
+    if record.revision == nil && record.change == nil { record.wasAbsent = true }
+  }
+
+  private func models(where isWanted: (Record) -> Bool) -> [any Model] {
+    listed.filter { $0.change != nil && isWanted($0) }.compactMap { record in
+      guard let type = record.type?.swiftType else { return nil }
+      if let model = try? record.model(as: type) { return model }
+      return try? withScope {
+        try Scope(store: store, transaction: $0.transaction, context: nil).get(type, id: record.id)
+      }
+    }
+  }
+
+  /// Relationships hold their objects strongly and form cycles, so the context takes them apart.
+  /// An object that is still held loads its relationships from the store again.
+  private func releaseObjects() {
+    var objects: [(object: any _ClassModel, type: ModelType)] = []
+    for table in tables {
+      guard let type = table.type, type.isTracked else { continue }
+      for record in table.records.values {
+        guard let object = record.trackedObject else { continue }
+        let state = object._state
+        (state.record, state.revision, state.isModified) = (
+          nil, record.isStored ? record.revision : nil, record.change != nil
+        )
+        if record.isDeleted && record.isStored { state.isDeleted = false }
+        if !type.relationships.isEmpty { objects.append((object, type)) }
+      }
+    }
+    for (object, type) in objects {
+      for (position, relation) in object._state.relations {
+        guard let side = type.relationships[position], let members = relation.contents.members
+        else { continue }
+        let unsaved = members.filter { $0._state.revision == nil }
+        if side.isInverse {
+          if unsaved.isEmpty && object._state.revision != nil { relation.contents.members = nil }
+          continue
+        }
+        // No store has an unsaved model. Its inverse side holds this one, or else this one holds it.
+        relation.unload(isToMany: side.isToMany)
+        for member in unsaved {
+          relation.known[member.documentID] = Relation.WeakModel(model: member)
+        }
+        if side.partner == nil { relation.carried = unsaved }
+      }
+    }
+  }
+}

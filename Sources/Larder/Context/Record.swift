@@ -1,0 +1,92 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// What a context knows about one document.
+final class Record {
+  enum Content {
+    case model(any Model)
+    /// A document that a delete rule has edited, and that no object stands for.
+    case json([UInt8])
+  }
+
+  enum Change {
+    case write(Content)
+    /// `last` is a write that was pending, whose links decide what the delete reaches.
+    case delete(last: Content?, object: AnyObject?)
+  }
+
+  // The context clears every object's reference to its record before it goes.
+  unowned(unsafe) let context: ModelContext
+  unowned(unsafe) let table: RecordTable
+  let id: DocumentID
+  let key: UUID
+
+  /// For a class, the one object for this id, while anything holds it.
+  @exclusivity(unchecked) weak var object: AnyObject?
+  /// The revision that the context read, which a save requires to be the stored one still.
+  @exclusivity(unchecked) var revision: UInt64?
+  /// Whether the document is taken to be in the store.
+  @exclusivity(unchecked) var isStored: Bool = false
+  /// Whether `perform` looked for the document and did not find it.
+  var wasAbsent: Bool = false
+  @exclusivity(unchecked) var change: Change?
+  /// Rises with every edit, so that an async save can tell what changed while it ran.
+  @exclusivity(unchecked) var version: Int = 0
+  @exclusivity(unchecked) var isListed: Bool = false
+  /// The properties whose old values the undo log has, as of this savepoint.
+  @exclusivity(unchecked) var logged: (epoch: Int, positions: [Int]) = (0, [])
+
+  init(id: DocumentID, key: UUID, in table: RecordTable, of context: ModelContext) {
+    self.id = id
+    self.key = key
+    self.table = table
+    self.context = context
+  }
+
+  var type: ModelType? { table.type }
+  var trackedObject: (any _ClassModel)? { object as? any _ClassModel }
+
+  var isDeleted: Bool { if case .delete = change { true } else { false } }
+
+  /// A model that was inserted and then deleted comes to nothing.
+  var isPending: Bool { change != nil && (isStored || !isDeleted) }
+
+  var pendingContent: Content? { if case .write(let content) = change { content } else { nil } }
+
+  /// The model as the context has it; nil if it has to be read.
+  func model<M: Model>(as swiftType: M.Type) throws -> M? {
+    switch pendingContent {
+    case .model(let model): model as? M
+    case .json(let json): try json.withView { try type?.decode(swiftType, from: $0) }
+    case nil: object.flatMap { $0 as? M }
+    }
+  }
+}
+
+/// A context's records of one collection.
+final class RecordTable {
+  let name: String
+  /// Nil for a collection that only delete rules have reached.
+  let type: ModelType?
+  @exclusivity(unchecked) var records: [UUID: Record] = [:]
+  /// Made by the first query that needs it.
+  @exclusivity(unchecked) var unsaved: UnsavedDocuments?
+  @exclusivity(unchecked) private var sweepAt: Int = 1024
+
+  init(name: String, type: ModelType?) {
+    self.name = name
+    self.type = type
+  }
+
+  /// Forgets the objects that have been freed, at a cost that the growth since last time has paid.
+  func sweepNowAndThen() {
+    guard records.count >= sweepAt && type?.isTracked == true else { return }
+    for record in records.values.filter({ !$0.isListed && $0.object == nil }) {
+      records[record.key] = nil
+    }
+    sweepAt = max(1024, records.count * 4)
+  }
+}

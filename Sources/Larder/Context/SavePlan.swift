@@ -1,0 +1,84 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// A context's changes as bytes, so that another thread can write them.
+struct SavePlan: Sendable {
+  /// What the store must hold for the save to go ahead.
+  struct Expectation: Sendable {
+    let collection: String
+    let id: DocumentID
+    /// Nil for no document.
+    let revision: UInt64?
+  }
+
+  struct Step: Sendable {
+    let collection: String
+    /// The type that encoded `json`, whose unknown fields stay.
+    let type: ModelType?
+    let id: DocumentID
+    let json: [UInt8]?
+    let mode: DocumentWriter.Mode
+    let isDelete: Bool
+  }
+
+  var expectations: [Expectation] = []
+  var steps: [Step] = []
+
+  func checkExpectations(in transaction: DocumentTransaction) throws {
+    for expected in expectations {
+      let collection = try transaction.collection(named: expected.collection)
+      let found = try transaction.document(id: expected.id, in: collection)?.revision
+      guard found != expected.revision else { continue }
+      let event = found == nil ? "deleted" : expected.revision == nil ? "inserted" : "changed"
+      throw StoreError(
+        .conflict, "\(collection.label(expected.id)) has been \(event) since this context read it",
+        advice: "Refresh it and try again, use store.perform, or save with onConflict: .overwrite.",
+        collection: collection.name, id: expected.id)
+    }
+  }
+
+  /// Returns the revision that each step leaves.
+  func write(with writer: ModelWriter) throws -> [UInt64] {
+    let documents = writer.documents
+    try checkExpectations(in: documents)
+    documents.defersUniqueChecks = true
+    defer { documents.defersUniqueChecks = false }
+
+    // Writes come first, so that delete rules see the links as the context does.
+    var deletes: [Int: [UUID]] = [:]
+    let revisions: [UInt64] = try steps.map { step in
+      let collection =
+        try step.type?.collection(in: documents) ?? documents.collection(named: step.collection)
+      if step.isDelete, try documents.document(id: step.id, in: collection) != nil {
+        deletes[collection.position, default: []].append(step.id.key)
+      }
+      try step.json?.withView {
+        try writer.put($0, id: step.id, of: step.type, into: collection, mode: step.mode)
+      }
+      return documents.lastRevision
+    }
+    guard !deletes.isEmpty else { return revisions }
+    for (position, keys) in deletes.sorted(by: { $0.key < $1.key }) {
+      try documents.delete(keys, from: documents.layout.collections[position])
+    }
+
+    // The context has applied the rules already, so they can only touch a link made since.
+    return try zip(steps, revisions).map { step, revision in
+      guard !step.isDelete else { return revision }
+      let collection = try documents.collection(named: step.collection)
+      let stored = try documents.document(id: step.id, in: collection)
+      guard let stored,
+        stored.revision == revision || step.type?.rules.links.count != collection.links.count
+      else {
+        throw StoreError(
+          .danglingLink,
+          "\(collection.label(step.id)) refers to a model that the same save deletes",
+          advice: "Clear the reference, or roll back.", collection: collection.name, id: step.id)
+      }
+      return stored.revision
+    }
+  }
+}

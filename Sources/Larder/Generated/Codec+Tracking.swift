@@ -1,0 +1,56 @@
+// What the accessors of a class's properties call. A relationship's codec has its own versions.
+extension _Codec {
+  @inlinable public var isRelationship: Bool { false }
+
+  @inlinable @inline(__always)
+  public func get<M: _ClassModel>(
+    _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
+  ) -> Value {
+    model._state.registrar.access(model, keyPath: keyPath)
+    return stored
+  }
+
+  public func set<M: _ClassModel>(
+    _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
+    _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
+  ) {
+    willChange(model, keyPath, storage, position)
+    model[keyPath: storage] = value
+    didChange(model, keyPath, position)
+  }
+
+  /// A negative `position` is a transient property, which is observed and not saved.
+  public func willChange<M: _ClassModel>(
+    _ model: M, _ keyPath: KeyPath<M, Value>, _ storage: ReferenceWritableKeyPath<M, Value>,
+    _ position: Int
+  ) {
+    let state = model._state
+    state.registrar.willSet(model, keyPath: keyPath)
+    guard position >= 0, let record = state.record,
+      record.context.isFirstChange(to: position, of: record)
+    else { return }
+    let old = model[keyPath: storage]
+    record.context.log(for: record) {
+      state.registrar.withMutation(of: model, keyPath: keyPath) { model[keyPath: storage] = old }
+    }
+  }
+
+  public func didChange<M: _ClassModel>(_ model: M, _ keyPath: KeyPath<M, Value>, _ position: Int) {
+    if position >= 0 { model._state.markChanged(model) }
+    model._state.registrar.didSet(model, keyPath: keyPath)
+  }
+
+  @inlinable
+  public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {}
+
+  @inlinable @inline(__always)
+  public func write(
+    _ value: Value, of model: some _ClassModel, _ position: Int, _ key: StaticString,
+    hasDefault: Bool, to writer: inout _Writer
+  ) throws {
+    try write(value, position, key, hasDefault: hasDefault, to: &writer)
+  }
+}
+
+/// For macro expansions only: the codec for a transient property, whatever its type.
+public func _transient<Value>(_ type: Value.Type) -> _NotCodable<Value> { .init() }

@@ -1,0 +1,81 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+// The types that generated code reads and writes directly. Any other goes through `Codable`.
+
+extension String: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> String {
+    try reader.json.readString()
+  }
+  public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
+}
+
+extension Bool: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> Bool { try reader.json.readBool() }
+  public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
+}
+
+extension Int: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> Int { try reader.json.readInt() }
+  public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
+}
+
+extension Int64: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> Int64 {
+    Int64(try reader.json.readInt())
+  }
+  public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(integer: self) }
+}
+
+extension Double: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> Double {
+    try reader.json.readDouble()
+  }
+  public func _write(to writer: inout _Writer) throws { try writer.bytes.appendJSON(self) }
+}
+
+extension UUID: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> UUID { try reader.json.readUUID() }
+  public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
+}
+
+extension Date: _DirectValue {
+  public static func _read(from reader: inout _Reader) throws -> Date {
+    let epoch = reader.epoch
+    return try reader.json.readDate(epoch: epoch)
+  }
+
+  public func _write(to writer: inout _Writer) throws { try writer.bytes.appendJSON(self) }
+}
+
+extension Array: _DirectValue where Element: _DirectValue {
+  @inlinable
+  public static func _read(from reader: inout _Reader) throws -> [Element] {
+    guard try reader.beginArray() else { return [] }
+    var elements: [Element] = []
+    elements.reserveCapacity(4)
+    repeat { elements.append(try Element._read(from: &reader)) } while try reader.nextElement()
+    return elements
+  }
+
+  @inlinable
+  public func _write(to writer: inout _Writer) throws {
+    try writer.begin(.openBracket)
+    for element in self {
+      try element._write(to: &writer)
+      writer.bytes.append(.comma)
+    }
+    writer.end(.closeBracket)
+  }
+}
+
+extension _Reader {
+  @usableFromInline
+  mutating func beginArray() throws -> Bool { try json.beginArray() }
+
+  @usableFromInline
+  mutating func nextElement() throws -> Bool { try json.nextElement() }
+}

@@ -1,0 +1,151 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+// What the expansions of `@Model` and `@Embeddable` conform to. `Codable` comes from extensions of
+// these protocols, so that a hand-written one, even in an extension, takes its place.
+
+/// For macro expansions only.
+public typealias _UUID = UUID
+
+/// For macro expansions only: a value that reads and writes bytes with no container in between.
+public protocol _DirectValue: Codable {
+  static func _read(from reader: inout _Reader) throws -> Self
+  func _write(to writer: inout _Writer) throws
+}
+
+/// For macro expansions only: a type that is an object of its stored properties.
+public protocol _GeneratedObject: Codable {
+  static var _keys: _Keys { get }
+  init(_reading reader: inout _Reader) throws
+  func _writeFields(to writer: inout _Writer) throws
+}
+
+/// For macro expansions only.
+public protocol _EmbeddedStruct: _GeneratedObject, _DirectValue {}
+
+/// For macro expansions only.
+public protocol _GeneratedModel: _GeneratedObject, Model {
+  static var _generatedShape: _Shape { get }
+}
+
+/// For macro expansions only.
+public protocol _StructModel: _GeneratedModel, _EmbeddedStruct {}
+
+/// For macro expansions only.
+public protocol _ClassModel: _GeneratedModel, AnyObject, Observable, Hashable {
+  var _larderState: _ModelState { get }
+  /// Moves what an initializer put in the relationship properties into the state.
+  func _adoptRelationships()
+}
+
+/// For macro expansions only.
+public protocol _EmbeddedEnum: _DirectValue {
+  init?(_name: String)
+  var _name: String { get }
+}
+
+extension _GeneratedObject {
+  public init(from decoder: any Decoder) throws {
+    let session = InterchangeSession.enter()
+    defer { session.leave() }
+    var reader = _Reader(try decoder.container(keyedBy: PathKey.self))
+    try self.init(_reading: &reader)
+    if let model = self as? any _ClassModel { session.didDecode(model) }
+  }
+
+  public func encode(to encoder: any Encoder) throws {
+    var writer = _Writer(encoder.container(keyedBy: PathKey.self), keys: Self._keys)
+    try _writeFields(to: &writer)
+  }
+}
+
+extension _EmbeddedStruct {
+  @inlinable
+  public static func _read(from reader: inout _Reader) throws -> Self {
+    try Self(_reading: &reader)
+  }
+
+  @inlinable
+  public func _write(to writer: inout _Writer) throws { try _writeObject(to: &writer) }
+}
+
+extension _GeneratedModel {
+  public static var _shape: _Shape? { _generatedShape }
+}
+
+extension _StructModel {
+  // These settle which of two inherited defaults applies.
+  @inlinable
+  public static func _read(from reader: inout _Reader) throws -> Self {
+    try Self(_reading: &reader)
+  }
+
+  @inlinable
+  public func _write(to writer: inout _Writer) throws { try _writeObject(to: &writer) }
+}
+
+extension _ClassModel {
+  @inlinable
+  public static func _read(from reader: inout _Reader) throws -> Self {
+    try Self(_reading: &reader)
+  }
+
+  @inlinable
+  public func _write(to writer: inout _Writer) throws { try _writeObject(to: &writer) }
+
+  @inlinable var _state: _ModelState { _larderState }
+  public var _classModel: (any _ClassModel)? { self }
+  public var _classState: _ModelState? { _state }
+
+  /// Two instances are equal if they stand for the same document.
+  public static func == (left: Self, right: Self) -> Bool { left.id == right.id }
+
+  public func hash(into hasher: inout Hasher) { hasher.combine(id) }
+}
+
+extension _GeneratedObject {
+  @inlinable @inline(__always)
+  func _writeObject(to writer: inout _Writer) throws {
+    try writer.beginObject()
+    try _writeFields(to: &writer)
+    writer.endObject()
+  }
+}
+
+extension _EmbeddedEnum {
+  public static func _read(from reader: inout _Reader) throws -> Self {
+    let start = reader.json.offset
+    let name = try reader.json.readString()
+    guard let value = Self(_name: name) else {
+      throw _Reader.Fault(offset: start, error: unknown(name, at: []))
+    }
+    return value
+  }
+
+  public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(_name) }
+
+  public init(from decoder: any Decoder) throws { try self.init(decodingName: decoder) }
+
+  public func encode(to encoder: any Encoder) throws { try _name.encode(to: encoder) }
+
+  fileprivate init(decodingName decoder: any Decoder) throws {
+    let name = try String(from: decoder)
+    guard let value = Self(_name: name) else { throw Self.unknown(name, at: decoder.codingPath) }
+    self = value
+  }
+
+  private static func unknown(_ name: String, at path: [any CodingKey]) -> DecodingError {
+    .dataCorrupted(
+      .init(codingPath: path, debugDescription: "\(name.quoted) is not a case of \(Self.self)"))
+  }
+}
+
+// The standard library has defaults for these too.
+extension _EmbeddedEnum where Self: RawRepresentable, RawValue == String {
+  public init(from decoder: any Decoder) throws { try self.init(decodingName: decoder) }
+
+  public func encode(to encoder: any Encoder) throws { try _name.encode(to: encoder) }
+}

@@ -1,0 +1,97 @@
+/// Makes a struct or a class a ``Model``, with no hand-written `Codable`.
+///
+/// It adds a `UUID` id if there is none, `Codable`, a much faster codec that the store uses, and the
+/// schema that the properties' attributes describe. A class also becomes `Observable`, `Hashable` by
+/// its id, and tracked by a ``ModelContext``.
+@attached(member, conformances: _StructModel, _ClassModel, names: arbitrary)
+@attached(memberAttribute)
+@attached(extension, conformances: _StructModel, _ClassModel, names: named(init))
+public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro")
+
+/// Gives a struct or an enum that is nested in a model `Codable` and the fast codec.
+///
+/// An enum must have no associated values, and is written as its case's name or raw string.
+///
+/// - Parameter fallback: For an enum, the name of the case that an unknown name is read as.
+@attached(member, names: arbitrary)
+@attached(extension, conformances: _EmbeddedStruct, _EmbeddedEnum, names: named(init))
+public macro Embeddable(fallback: String? = nil) =
+  #externalMacro(module: "LarderMacros", type: "EmbeddableMacro")
+
+/// Says how a stored property of a `@Model` or `@Embeddable` type is kept.
+@attached(peer)
+public macro Attribute(_ options: AttributeOption...) =
+  #externalMacro(module: "LarderMacros", type: "MarkerMacro")
+
+/// Leaves a property out of the document. It needs a default, or must be optional.
+@attached(peer)
+public macro Transient() = #externalMacro(module: "LarderMacros", type: "MarkerMacro")
+
+/// Describes a property of a `@Model` class that holds an optional `@Model` class, or an array of them.
+///
+/// - Parameters:
+///   - options: `.oneWay`, if the other class has a property that only looks like the inverse.
+///   - deleteRule: What happens to the related models when this property's owner is deleted.
+///   - inverse: The property on the other side, which stores the ids. Give it on one side only.
+@attached(peer)
+public macro Relationship(
+  _ options: RelationshipOption..., deleteRule: DeleteRule = .nullify, inverse: AnyKeyPath? = nil
+) =
+  #externalMacro(module: "LarderMacros", type: "MarkerMacro")
+
+/// For `@Model` only.
+@attached(accessor, names: named(init), named(get), named(set), named(_modify))
+@attached(peer, names: prefixed(_), prefixed(_willSet_), prefixed(_didSet_))
+public macro _Tracked(_ position: Int) =
+  #externalMacro(module: "LarderMacros", type: "TrackedMacro")
+
+/// One thing that ``Attribute(_:)`` says about a property.
+public struct AttributeOption: Sendable {
+  enum Meaning {
+    case index(isUnique: Bool)
+    case epoch(DateEpoch)
+    case link(Any.Type, onDelete: DeleteRule, onOwnDelete: DeleteRule)
+    case readByMacro
+  }
+
+  let meaning: Meaning
+
+  /// Indexes the property and refuses two documents with the same value. Nil is never a repeat.
+  public static var unique: AttributeOption { AttributeOption(meaning: .index(isUnique: true)) }
+
+  /// Indexes the property, or each element of an array.
+  public static var indexed: AttributeOption { AttributeOption(meaning: .index(isUnique: false)) }
+
+  /// The property's key in the JSON, as a string literal.
+  public static func key(_ name: StaticString) -> AttributeOption {
+    AttributeOption(meaning: .readByMacro)
+  }
+
+  /// What a missing or null field reads as, for a property that cannot have an initial value.
+  public static func `default`(_ value: Any) -> AttributeOption {
+    AttributeOption(meaning: .readByMacro)
+  }
+
+  /// How to read a date that was imported as a bare number. Dates are always written as text.
+  public static func epoch(_ epoch: DateEpoch) -> AttributeOption {
+    AttributeOption(meaning: .epoch(epoch))
+  }
+
+  /// Makes an id, or an array of ids, a checked and indexed reference to `target`'s documents.
+  ///
+  /// - Parameters:
+  ///   - target: The model whose ids it holds.
+  ///   - onDelete: What happens to this document when the one it refers to is deleted.
+  ///   - onOwnDelete: What happens to the documents it refers to when this one is deleted.
+  public static func link(
+    to target: Any.Type, onDelete: DeleteRule = .deny, onOwnDelete: DeleteRule = .nullify
+  ) -> AttributeOption {
+    AttributeOption(meaning: .link(target, onDelete: onDelete, onOwnDelete: onOwnDelete))
+  }
+}
+
+/// One thing that ``Relationship(_:deleteRule:inverse:)`` says about a property.
+public struct RelationshipOption: Sendable {
+  /// The relationship has no inverse, although the other class has a property that points back.
+  public static var oneWay: RelationshipOption { RelationshipOption() }
+}

@@ -1,0 +1,170 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// For macro expansions only: where a generated initializer reads its fields from.
+///
+/// That is a document's bytes or, for `Codable`, any decoder's container.
+public struct _Reader {
+  /// How far the reading of one object has come.
+  public struct Fields {
+    fileprivate let start: Int
+    fileprivate var expected: Int = 0
+    fileprivate var isFirst: Bool = true
+    /// One bit for each property that has been met, since of a repeated key the first counts.
+    fileprivate var seen: SIMD4<UInt64> = .zero
+  }
+
+  /// An error in the value at `offset`, whose coding path starts from there.
+  struct Fault: Error {
+    let offset: Int
+    let error: any Error
+  }
+
+  /// The state for reading through `Codable`.
+  @usableFromInline
+  final class Keyed {
+    let container: KeyedDecodingContainer<PathKey>
+    var key: PathKey = PathKey(stringValue: "")
+
+    init(_ container: KeyedDecodingContainer<PathKey>) {
+      self.container = container
+    }
+  }
+
+  @usableFromInline var json: JSONReader
+  @usableFromInline let keyed: Keyed?
+  /// How a date that is a bare number is read, while its field is.
+  public var epoch: DateEpoch?
+  /// The position of the property that `next` last returned.
+  private(set) var position: Int = 0
+  /// Relationships that were read as ids.
+  var relations: [Int: Relation]?
+
+  init(_ bytes: ByteView) {
+    json = JSONReader(bytes)
+    keyed = nil
+  }
+
+  init(_ container: KeyedDecodingContainer<PathKey>) {
+    json = JSONReader(.empty)
+    keyed = Keyed(container)
+  }
+
+  /// Reads one compact document with `body`, and turns its failure into a `DecodingError`.
+  @inline(__always)
+  static func read<Value>(_ json: ByteView, _ body: (inout _Reader) throws -> Value) throws -> Value
+  {
+    var reader = _Reader(json)
+    do {
+      return try body(&reader)
+    } catch {
+      throw reader.decodingError(for: error)
+    }
+  }
+
+  public func beginFields() -> Fields { Fields(start: json.offset) }
+
+  /// Moves to the value of the next field that the type knows, and returns its property's position.
+  public mutating func next(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
+    guard keyed == nil else { return nextInContainer(&fields, of: keys) }
+    while try fields.isFirst ? json.beginObject() : json.nextMember() {
+      fields.isFirst = false
+      if let found = try keys.list.match(&json, expected: fields.expected) {
+        let bit: UInt64 = 1 &<< UInt64(truncatingIfNeeded: found)
+        if fields.seen[found &>> 6] & bit == 0 {
+          fields.seen[found &>> 6] |= bit
+          fields.expected = found &+ 1
+          position = found
+          return found
+        }
+      }
+      try json.skipValue()
+    }
+    return nil
+  }
+
+  @inline(never)
+  private mutating func nextInContainer(_ fields: inout Fields, of keys: _Keys) -> Int? {
+    while let keyed, fields.expected < keys.names.count {
+      position = fields.expected
+      fields.expected += 1
+      keyed.key = PathKey(stringValue: keys.names[position])
+      if keyed.container.contains(keyed.key) { return position }
+    }
+    return nil
+  }
+
+  public mutating func skip() throws {
+    if keyed == nil { try json.skipValue() }
+  }
+
+  /// Passes a null, if that is the value.
+  @usableFromInline
+  mutating func readNull() throws -> Bool {
+    try keyed.map { try $0.container.decodeNil(forKey: $0.key) } ?? json.readNull()
+  }
+
+  /// Reads the value through `Codable`.
+  @usableFromInline
+  mutating func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
+    if let keyed {
+      do {
+        return try keyed.container.decode(type, forKey: keyed.key)
+      } catch {
+        guard let number = try? keyed.container.decode(Double.self, forKey: keyed.key),
+          let date = epoch?.date(from: number) as? Value
+        else { throw error }
+        return date
+      }
+    }
+    let start = json.offset
+    do {
+      guard let epoch else { return try LarderJSONDecoder.storage.decode(type, from: &json) }
+      var decoder = LarderJSONDecoder.storage
+      decoder.epochForPath = { _ in epoch }
+      return try decoder.decode(type, from: &json)
+    } catch {
+      throw Fault(offset: start, error: error)
+    }
+  }
+
+  @usableFromInline @inline(never)
+  func missing(_ position: Int, of keys: _Keys, in fields: Fields) -> any Error {
+    let key = PathKey(stringValue: keys.names[position])
+    let error = DecodingError.keyNotFound(
+      key,
+      .init(
+        codingPath: keyed?.container.codingPath ?? [],
+        debugDescription: "there is no \"\(key.stringValue)\""))
+    return keyed == nil ? Fault(offset: fields.start, error: error) : error
+  }
+
+  /// The error with its whole coding path, which is worked out only now.
+  private func decodingError(for error: any Error) -> any Error {
+    if let error = error as? JSONReadError {
+      return DecodingError(
+        error, in: json.input, decoding: Any.self,
+        at: JSONReader.path(to: error.offset, in: json.input))
+    }
+    guard let fault = error as? Fault else { return error }
+    func whole(_ context: DecodingError.Context) -> DecodingError.Context {
+      let path = JSONReader.path(to: fault.offset, in: json.input) + context.codingPath
+      return .init(
+        codingPath: path, debugDescription: context.debugDescription,
+        underlyingError: context.underlyingError)
+    }
+    return switch fault.error as? DecodingError {
+    case .keyNotFound(let key, let context): DecodingError.keyNotFound(key, whole(context))
+    case .valueNotFound(let type, let context): DecodingError.valueNotFound(type, whole(context))
+    case .typeMismatch(let type, let context): DecodingError.typeMismatch(type, whole(context))
+    case .dataCorrupted(let context): DecodingError.dataCorrupted(whole(context))
+    default:
+      DecodingError.dataCorrupted(
+        whole(
+          .init(codingPath: [], debugDescription: "\(fault.error)", underlyingError: fault.error)))
+    }
+  }
+}

@@ -1,0 +1,111 @@
+/// For macro expansions only: a type's JSON keys, in the order of its properties.
+public struct _Keys: Sendable {
+  @usableFromInline let list: KeyList
+  private let allNames: Unmanaged<Names>
+
+  private final class Names: Sendable {
+    let names: [String]
+
+    init(_ names: [String]) {
+      self.names = names
+    }
+  }
+
+  /// Made once for each type, and never freed.
+  ///
+  /// - Parameters:
+  ///   - keys: Every property's key.
+  ///   - unstored: The positions of those that are not in a document: inverse sides.
+  public init(_ keys: [StaticString], unstored: [Int] = []) {
+    list = KeyList(keys.indices.map { unstored.contains($0) ? "" : keys[$0] })
+    allNames = .passRetained(Names(keys.map(\.description)))
+  }
+
+  var names: [String] { allNames.takeUnretainedValue().names }
+}
+
+/// For macro expansions only: what `@Model` found in a type.
+public final class _Shape: @unchecked Sendable {
+  let keys: _Keys
+  let properties: [_Property]
+  /// Whether the id is one of the properties, and so is sure to survive.
+  let hasStoredID: Bool
+  let hasRelationships: Bool
+
+  public init(_ keys: _Keys, _ properties: [_Property]) {
+    self.keys = keys
+    self.properties = zip(properties, keys.names).map { property, key in
+      var keyed = property
+      keyed.key = key
+      return keyed
+    }
+    hasStoredID = properties.contains { $0.name == "id" && !$0.isConstant }
+    hasRelationships = properties.contains { $0.target != nil }
+  }
+}
+
+/// For macro expansions only: one stored property.
+public struct _Property {
+  /// How a default is spelt, which says whether it is the same every time.
+  public enum DefaultForm {
+    case literal
+    /// Such as `.draft`, which is constant if it is an enum's case, or `.now`, which is not.
+    case member
+    case computed
+  }
+
+  let name: String
+  let keyPath: AnyKeyPath
+  let options: [AttributeOption]
+  let read: (inout _Reader) throws -> Any
+  var key: String = ""
+  var defaultJSON: (() throws -> RawJSON)?
+  var defaultForm: DefaultForm = .literal
+  /// A `let` with a literal value, which is written and never read.
+  var isConstant: Bool = false
+
+  /// For a `var` of a class: gives the first model the second's value, and tells observers.
+  var copy: ((_ to: any _ClassModel, _ from: any _ClassModel) -> Void)?
+  /// For a `var` of a class: makes the change and tells observers.
+  var observing: ((any _ClassModel, _ change: () -> Void) -> Void)?
+
+  var target: (any _ClassModel.Type)?
+  var isToMany: Bool = false
+  var isMarkedAsRelationship: Bool = false
+  var isOneWay: Bool = false
+  var deleteRule: DeleteRule = .nullify
+  var inverse: AnyKeyPath?
+
+  public func constant() -> _Property {
+    var property = self
+    property.isConstant = true
+    return property
+  }
+
+  public func relationship(
+    _ options: RelationshipOption..., deleteRule: DeleteRule = .nullify, inverse: AnyKeyPath? = nil
+  ) -> _Property {
+    var property = self
+    property.isMarkedAsRelationship = true
+    property.isOneWay = !options.isEmpty
+    property.deleteRule = deleteRule
+    property.inverse = inverse
+    return property
+  }
+
+  public func tracked<M: _ClassModel, Value>(
+    _ observed: KeyPath<M, Value>, storage: ReferenceWritableKeyPath<M, Value>
+  ) -> _Property {
+    var property = self
+    let observing = { (model: any _ClassModel, change: () -> Void) in
+      guard let model = model as? M else { return change() }
+      model._state.registrar.withMutation(of: model, keyPath: observed, change)
+    }
+    property.observing = observing
+    property.copy = { model, source in
+      guard let model = model as? M, let source = source as? M else { return }
+      observing(model) { model[keyPath: storage] = source[keyPath: storage] }
+    }
+    return property
+  }
+}

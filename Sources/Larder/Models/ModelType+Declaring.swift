@@ -1,0 +1,161 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension ModelType {
+  /// Turns what `@Model` found and what the schema says into catalog rules and named fields.
+  func declare(_ schema: [Declaration], idKeyPath: AnyKeyPath) throws {
+    let properties = shape?.properties.filter { $0.target == nil && !$0.isConstant } ?? []
+    let declarations = try properties.flatMap(declarations(of:)) + schema
+    var named: [(keyPath: AnyKeyPath, rule: FieldRule, property: _Property?)] = try properties.map {
+      ($0.keyPath, try $0.rule(), $0)
+    }
+    if let id = properties.first(where: { $0.name == "id" }) {
+      rules.id = [FieldPath(name: id.key)]
+    }
+
+    func path(of name: Declaration.Name) throws -> FieldPath {
+      let given = try name.path.map(FieldPath.init(parsing:))
+      let relationship = shape?.properties.first {
+        $0.keyPath == name.keyPath && $0.target != nil && $0.inverse == nil
+      }
+      guard
+        let known = named.first(where: { $0.keyPath == name.keyPath })?.rule.path
+          ?? relationship.map({ FieldPath(name: $0.key) })
+      else {
+        guard let given else {
+          throw invalid(
+            "the schema of \(self.name) does not name \(name.keyPath)",
+            advice: "Give its JSON field after the key path.")
+        }
+        named.append((name.keyPath, FieldRule(path: given), nil))
+        return given
+      }
+      guard given == nil || given == known else {
+        throw invalid(
+          "\(name.keyPath) is \(known.description.quoted) in \(self.name), not \((name.path ?? "").quoted)",
+          field: name.path)
+      }
+      return known
+    }
+    for declaration in declarations {
+      switch declaration {
+      case .id(let name): rules.id = [try FieldPath(parsing: name)]
+      case .field(let name, let epoch):
+        let path = try path(of: name)
+        if let epoch, let position = named.firstIndex(where: { $0.rule.path == path }) {
+          named[position].rule.kind = .date(epoch)
+        }
+      case .index(let names, let isUnique): addIndex(on: try names.map(path), isUnique: isUnique)
+      case .link(let name, let target, let onDelete, let onOwnDelete):
+        let link = LinkRule(
+          field: try path(of: name), target: target.collection, onDelete: onDelete,
+          onHolderDelete: onOwnDelete, origin: .schema)
+        try check(link, holding: type(of: name.keyPath).valueType, to: target)
+        rules.links.append(link)
+        targets.append(target)
+      }
+    }
+
+    for (keyPath, rule, property) in named {
+      add(keyPath, rule: rule, valueType: type(of: keyPath).valueType, property: property)
+    }
+    idField =
+      fields.values.first { $0.rule.path == rules.id[0] }
+      ?? NamedField(
+        keyPath: idKeyPath, rule: FieldRule(path: rules.id[0]),
+        valueType: type(of: idKeyPath).valueType, isID: true, property: nil)
+    targets += shape?.properties.compactMap(\.target) ?? []
+    decoder.epochForPath = epochs(otherwise: nil)
+  }
+
+  func addIndex(on paths: [FieldPath], isUnique: Bool) {
+    let wasUnique = rules.indexes.contains { $0.fields == paths && $0.isUnique }
+    rules.indexes.replace(
+      where: { $0.fields == paths }, with: IndexRule(fields: paths, isUnique: isUnique || wasUnique)
+    )
+  }
+
+  func add(_ keyPath: AnyKeyPath, rule: FieldRule, valueType: Any.Type, property: _Property?) {
+    var rule = rule
+    if rules.id.contains(rule.path) { rule = FieldRule(path: rule.path) }
+    let field = NamedField(
+      keyPath: keyPath, rule: rule, valueType: valueType,
+      isID: rules.rule(for: rule.path).kind == .id, property: property)
+    fields[keyPath] = field
+    rules.fields.append(field.rule)
+    if property == nil { handNamedFields.append(field) }
+  }
+
+  /// Finds the epoch that a field declares from a coding path; nil if there can never be one.
+  func epochs(otherwise fallback: DateEpoch?) -> (@Sendable ([any CodingKey]) -> DateEpoch?)? {
+    var found: [[String]: DateEpoch] = [:]
+    for rule in rules.fields {
+      if case .date(let epoch?) = rule.kind { found[rule.path.names] = epoch }
+    }
+    guard !found.isEmpty || fallback != nil else { return nil }
+    return { [found] path in
+      found[path.filter { $0.intValue == nil }.map(\.stringValue)] ?? fallback
+    }
+  }
+
+  private func declarations(of property: _Property) throws -> [Declaration] {
+    let name = Declaration.Name(property.keyPath, nil)
+    if property.isMarkedAsRelationship {
+      throw invalid(
+        "\(property.name) of \(self.name) is marked @Relationship, but its type is not a @Model class",
+        field: property.key)
+    }
+    return try property.options.compactMap { option in
+      switch option.meaning {
+      case .index(let isUnique): return .index([name], isUnique: isUnique)
+      case .epoch(let epoch): return .field(name, epoch)
+      case .link(let type, let onDelete, let onOwnDelete):
+        guard let target = type as? any Model.Type else {
+          throw invalid("\(property.name) of \(self.name) links to \(type), which is not a model")
+        }
+        return .link(name, target: target, onDelete: onDelete, onOwnDelete: onOwnDelete)
+      case .readByMacro: return nil
+      }
+    }
+  }
+
+  private func check(_ link: LinkRule, holding valueType: Any.Type, to target: any Model.Type)
+    throws
+  {
+    let traits = ValueTraits(valueType, isID: true)
+    let field = link.field.description
+    guard traits.baseType == target.idType else {
+      throw invalid(
+        "\(field.quoted) of \(name) is \(valueType), but the id of \(target) is \(target.idType)",
+        field: field)
+    }
+    guard link.onDelete != .nullify || traits.isOptional || traits.elementEquality != nil else {
+      throw invalid(
+        "\(field.quoted) of \(name) is not optional, so it cannot be nullified",
+        advice: "Make it optional, or use .deny or .cascade.", field: field)
+    }
+  }
+}
+
+extension Model {
+  static var idType: Any.Type { ID.self }
+}
+
+extension _Property {
+  /// A literal default goes into the catalog. Any other is written into documents at open.
+  fileprivate func rule() throws -> FieldRule {
+    var rule = FieldRule(path: FieldPath(name: key))
+    guard let defaultJSON else { return rule }
+    let traits = ValueTraits(type(of: keyPath).valueType, isID: false)
+    rule.nullIsDefault = traits.isOptional ? nil : true
+    if defaultForm == .literal || (defaultForm == .member && traits.equality == .fewValues) {
+      rule.default = try defaultJSON()
+    } else {
+      rule.isGenerated = true
+    }
+    return rule
+  }
+}

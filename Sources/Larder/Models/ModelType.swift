@@ -1,0 +1,102 @@
+import Synchronization
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// Everything that a store knows about one Swift type.
+///
+/// It is filled in while the store opens, and does not change afterwards.
+final class ModelType: @unchecked Sendable {
+  let swiftType: any Model.Type
+  let name: String
+  /// What `@Model` found, if it made this type.
+  let shape: _Shape?
+  let isClass: Bool
+  var rules: CollectionRules
+  var fields: [AnyKeyPath: NamedField] = [:]
+  /// The fields that a schema named by hand, which every write checks against the JSON.
+  var handNamedFields: [NamedField] = []
+  /// By the position of their property.
+  var relationships: [Int: Relationship] = [:]
+  /// The stored sides that keep a rank.
+  var rankedSides: [Relationship] = []
+  /// The types that this one links to, which a store opens with it.
+  var targets: [any Model.Type] = []
+  var idField: NamedField?
+  var decoder: LarderJSONDecoder = .storage
+  /// Whether an id has been seen to survive encoding and decoding.
+  let hasProvenID: Atomic<Bool> = Atomic(false)
+  /// The prefix that the collection had when it was last looked for.
+  private let prefix: Atomic<UInt32> = Atomic(0)
+  private let idKeyPaths: Mutex<[Declaration.Name]> = Mutex([])
+
+  init<M: Model>(_ type: M.Type) throws {
+    swiftType = type
+    name = M.collection
+    shape = M._shape
+    isClass = type is AnyClass
+    rules = CollectionRules(name: name, id: [FieldPath(name: "id")])
+    guard M.SchemaRoot.self == M.self || shape == nil else {
+      throw invalid(
+        "\(M.self) is a subclass of the model \(M.SchemaRoot.self), and a store cannot keep a subclass's properties"
+      )
+    }
+    try declare(M.schema.declarations, idKeyPath: \M.id)
+  }
+
+  func collection(in transaction: DocumentTransaction) throws -> DocumentCollection {
+    let known = prefix.load(ordering: .relaxed)
+    if let found = transaction.layout.collections.first(where: { $0.prefix == known }) {
+      return found
+    }
+    guard let found = transaction.layout.collection(named: name) else {
+      throw StoreError(
+        .notFound, "the collection \(name) has been dropped", advice: "Open the store again.",
+        collection: name)
+    }
+    prefix.store(found.prefix, ordering: .relaxed)
+    return found
+  }
+
+  /// Whether its models are objects that tell a context when they change.
+  var isTracked: Bool { isClass && shape != nil }
+
+  func field(for keyPath: AnyKeyPath) -> NamedField? {
+    if let field = fields[keyPath] { return field }
+    // Generic code cannot spell a plain model's own `\.id`, so it is known by its description.
+    guard let idField, type(of: keyPath).valueType == type(of: idField.keyPath).valueType else {
+      return nil
+    }
+    return idKeyPaths.withLock { known in
+      if known.contains(where: { $0.keyPath == keyPath }) { return idField }
+      guard String(reflecting: keyPath) == "\\\(swiftType).id" else { return nil }
+      known.append(Declaration.Name(keyPath, nil))
+      return idField
+    }
+  }
+
+  func invalid(_ message: String, advice: String? = nil, field: String? = nil) -> StoreError {
+    StoreError(.invalidSchema, message, advice: advice, collection: name, field: field)
+  }
+}
+
+extension LarderJSONDecoder {
+  /// How stored documents are read.
+  package static let storage: LarderJSONDecoder = {
+    var decoder = LarderJSONDecoder()
+    decoder.dateDecodingStrategy = .rfc3339
+    return decoder
+  }()
+}
+
+extension LarderJSONEncoder {
+  /// How stored documents are written.
+  package static let storage: LarderJSONEncoder = {
+    var encoder = LarderJSONEncoder()
+    encoder.dateEncodingStrategy = .rfc3339
+    return encoder
+  }()
+}

@@ -1,0 +1,68 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// A property whose place in the JSON is known, so that queries can work on the stored bytes.
+final class NamedField: @unchecked Sendable {
+  /// The field as one kind of value.
+  struct View {
+    let traits: ValueTraits
+    let query: QueryField
+  }
+
+  let keyPath: AnyKeyPath
+  let rule: FieldRule
+  /// The generated property, if `@Model` named this field.
+  let property: _Property?
+  private let own: View
+  /// For when the catalog makes the field a link that this program does not declare.
+  private let asID: View
+
+  init(keyPath: AnyKeyPath, rule: FieldRule, valueType: Any.Type, isID: Bool, property: _Property?)
+  {
+    func view(isID: Bool) -> (FieldRule, View) {
+      var traits = ValueTraits(valueType, isID: isID)
+      var read = rule
+      if case .date = traits.kind, case .date = rule.kind { traits.kind = rule.kind }
+      read.kind = traits.kind
+      if traits.expected == nil && !traits.isOptional { traits.expected = KeySet.null.complement }
+      return (
+        read, View(traits: traits, query: QueryField(Field(read), expecting: traits.expected))
+      )
+    }
+    self.keyPath = keyPath
+    self.property = property
+    (self.rule, own) = view(isID: isID)
+    asID = view(isID: true).1
+  }
+
+  var traits: ValueTraits { own.traits }
+  var field: Field { own.query.field }
+
+  func view(in collection: DocumentCollection) -> View {
+    rule.kind == .plain && collection.links.contains { $0.rule.field == rule.path } ? asID : own
+  }
+
+  /// The property's value, from the field's JSON alone.
+  func decode(_ json: ByteView) throws -> Any {
+    var reader = _Reader(json)
+    if case .date(let epoch) = rule.kind { reader.epoch = epoch }
+    if let property { return try property.read(&reader) }
+    guard let type = type(of: keyPath).valueType as? any Decodable.Type else {
+      throw UnexpectedValue()
+    }
+    return try reader.decode(type)
+  }
+
+  /// The key that a value of the property, or of one of its elements, has; nil if it has none.
+  static func key(of value: Any, as kind: FieldKind) -> [UInt8]? {
+    guard let value = unwrapped(value) else { return [ValueKey.Tag.null.rawValue] }
+    var writer = _Writer()
+    guard let value = value as? any Encodable, (try? writer.encode(value)) != nil else {
+      return nil
+    }
+    return ValueKey.make(writer.bytes.view, as: kind)
+  }
+}

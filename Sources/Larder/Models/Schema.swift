@@ -1,0 +1,99 @@
+/// The rules that a model declares for its collection, written as an array.
+///
+/// A rule pairs a key path with the field's name in the JSON, such as `"address.city"`. A model made
+/// with `@Model` knows the names of its own properties, and may leave them out.
+public struct Schema<Root>: ExpressibleByArrayLiteral, Sendable {
+  /// One rule of a schema.
+  public struct Rule: Sendable {
+    let declaration: Declaration
+
+    /// Names the JSON field that holds the id, if it is not `id`.
+    public static func id(_ name: String) -> Rule { Rule(declaration: .id(name)) }
+
+    /// Names a field, so that queries test it on the stored JSON and decode only what matches.
+    ///
+    /// - Parameters:
+    ///   - keyPath: The property.
+    ///   - name: Its path in the JSON.
+    ///   - epoch: For a date, how to read one that was imported as a bare number.
+    public static func field(
+      _ keyPath: PartialKeyPath<Root>, _ name: String, epoch: DateEpoch? = nil
+    ) -> Rule {
+      Rule(declaration: .field(.init(keyPath, name), epoch))
+    }
+
+    /// Indexes a field, or each element of an array field.
+    public static func index(_ keyPath: PartialKeyPath<Root>, _ name: String) -> Rule {
+      index((keyPath, name))
+    }
+
+    /// Indexes several fields together: `.index((\.shelf, "shelf"), (\.year, "year"))`.
+    public static func index(_ fields: (PartialKeyPath<Root>, String)...) -> Rule {
+      Rule(declaration: .index(fields.map { .init($0, $1) }, isUnique: false))
+    }
+
+    /// Indexes one or more properties of a `@Model` type together.
+    public static func index(_ keyPaths: PartialKeyPath<Root>...) -> Rule {
+      Rule(declaration: .index(keyPaths.map { .init($0, nil) }, isUnique: false))
+    }
+
+    /// Indexes a field and refuses two documents with the same value. Nil is never a repeat.
+    public static func unique(_ keyPath: PartialKeyPath<Root>, _ name: String) -> Rule {
+      unique((keyPath, name))
+    }
+
+    /// Refuses two documents with the same values in all these fields.
+    public static func unique(_ fields: (PartialKeyPath<Root>, String)...) -> Rule {
+      Rule(declaration: .index(fields.map { .init($0, $1) }, isUnique: true))
+    }
+
+    /// Refuses two documents with the same values in all these properties of a `@Model` type.
+    public static func unique(_ keyPaths: PartialKeyPath<Root>...) -> Rule {
+      Rule(declaration: .index(keyPaths.map { .init($0, nil) }, isUnique: true))
+    }
+
+    /// Makes a field that holds an id, or an array of ids, a checked and indexed reference.
+    ///
+    /// - Parameters:
+    ///   - keyPath: The property.
+    ///   - name: Its path in the JSON.
+    ///   - target: The model whose ids it holds.
+    ///   - onDelete: What happens to this document when the one it refers to is deleted.
+    ///   - onOwnDelete: What happens to the documents it refers to when this one is deleted.
+    public static func link(
+      _ keyPath: PartialKeyPath<Root>, _ name: String, to target: any Model.Type,
+      onDelete: DeleteRule = .deny,
+      onOwnDelete: DeleteRule = .nullify
+    ) -> Rule {
+      Rule(
+        declaration: .link(
+          .init(keyPath, name), target: target, onDelete: onDelete, onOwnDelete: onOwnDelete))
+    }
+  }
+
+  let declarations: [Declaration]
+
+  /// Makes a schema from its rules.
+  public init(arrayLiteral rules: Rule...) {
+    declarations = rules.map(\.declaration)
+  }
+}
+
+/// A schema's rule, without its model's type.
+enum Declaration: Sendable {
+  /// A key path is immutable, and those in a schema capture nothing.
+  struct Name: @unchecked Sendable {
+    let keyPath: AnyKeyPath
+    let path: String?
+
+    init(_ keyPath: AnyKeyPath, _ path: String?) {
+      self.keyPath = keyPath
+      self.path = path
+    }
+  }
+
+  case id(String)
+  case field(Name, DateEpoch?)
+  case index([Name], isUnique: Bool)
+  case link(Name, target: any Model.Type, onDelete: DeleteRule, onOwnDelete: DeleteRule)
+}

@@ -1,0 +1,107 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension Comparison {
+  /// The same test on a document's JSON; nil if the property's place there is not known.
+  func condition(for type: ModelType, in collection: DocumentCollection) -> Condition? {
+    guard let named = type.field(for: keyPath) else {
+      return relationshipCondition(for: type, in: collection)
+    }
+    let view = named.view(in: collection)
+    let (traits, field) = (view.traits, view.query)
+    /// Decodes the one field, and asks Swift.
+    func inSwift(_ json: ByteView) throws -> Bool {
+      guard let value = try? named.decode(json) else { throw UnexpectedValue() }
+      return matches(value)
+    }
+    func key(_ value: Any) -> [UInt8]? { NamedField.key(of: value, as: traits.kind) }
+
+    switch operation {
+    case .hasPrefix(let prefix) where traits.isText: return .text(field, startsWith: prefix)
+    case .hasSubstring(let part) where traits.isText: return .text(field, contains: part)
+    case .hasElement(let element) where traits.elementEquality == .exact:
+      if let key = key(element) { return .test(field, .hasElement(key)) }
+    default: break
+    }
+    switch agreement(with: traits) {
+    case .exact:
+      if let set = values(key) { return .test(field, .within(set)) }
+    case .approximate:
+      if let set = nearbyValues {
+        return .all([.test(field, .within(set)), .test(field, .satisfies(inSwift))])
+      }
+    case .fewValues: return .test(field, .hasFewValues(inSwift))
+    case .unknown: break
+    }
+    return .test(field, .satisfies(inSwift))
+  }
+
+  private func agreement(with traits: ValueTraits) -> ValueTraits.Agreement {
+    switch operation {
+    case .oneOf(let values): values.allSatisfy { unwrapped($0) == nil } ? .exact : traits.equality
+    case .below, .above: traits.order
+    default: .unknown
+    }
+  }
+
+  /// Nil if an operand, such as an infinity, has no JSON.
+  private func values(_ key: (Any) -> [UInt8]?) -> KeySet? {
+    switch operation {
+    case .oneOf(let values):
+      let keys = values.compactMap(key)
+      return keys.count == values.count ? KeySet(points: keys) : nil
+    case .below(let bound, let inclusive):
+      return key(bound).map { KeySet(below: $0, inclusive: inclusive) }
+    case .above(let bound, let inclusive):
+      return key(bound).map { KeySet(above: $0, inclusive: inclusive) }
+    default: return nil
+    }
+  }
+
+  /// Every stored number that could read as a matching `Float` or `Decimal`, and a few more.
+  private var nearbyValues: KeySet? {
+    func neighbours(_ value: Any) -> (below: KeySet, above: KeySet)? {
+      var bounds = (value as? Float).map { (Double($0.nextDown), Double($0.nextUp)) }
+      if let near = (value as? Decimal).flatMap({ Double($0.description) }) {
+        bounds = (near.nextDown.nextDown, near.nextUp.nextUp)
+      }
+      guard let bounds, let low = NamedField.key(of: bounds.0, as: .plain),
+        let high = NamedField.key(of: bounds.1, as: .plain)
+      else { return nil }
+      return (KeySet(below: high, inclusive: true), KeySet(above: low, inclusive: true))
+    }
+    switch operation {
+    case .oneOf(let values):
+      let sets = values.compactMap {
+        unwrapped($0) == nil ? .null : neighbours($0).map { $0.below.intersection($0.above) }
+      }
+      return sets.count == values.count ? KeySet(unionOf: sets) : nil
+    case .below(let bound, _): return neighbours(bound)?.below
+    case .above(let bound, _): return neighbours(bound)?.above
+    default: return nil
+    }
+  }
+
+  private func relationshipCondition(for type: ModelType, in collection: DocumentCollection)
+    -> Condition?
+  {
+    guard let side = type.relationships.values.first(where: { $0.property.keyPath == keyPath }),
+      let link = side.field
+    else { return nil }
+    let field = QueryField(collection.field(link.rule.path))
+    switch operation {
+    case .related(let id?):
+      return .test(
+        field,
+        side.isToMany
+          ? .hasElement(ValueKey.make(id)) : .within(KeySet(points: [ValueKey.make(id)])))
+    case .related(nil): return .test(field, .within(.null))
+    case .oneOf(let values) where values.count == 1 && unwrapped(values[0]) == nil:
+      return .test(field, .within(.null))
+    default: return nil
+    }
+  }
+}

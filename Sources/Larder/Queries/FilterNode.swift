@@ -1,0 +1,94 @@
+/// A filter without its model's type. Its values are `Sendable`, as the public makers require.
+indirect enum FilterNode: @unchecked Sendable {
+  case all([FilterNode])
+  case any([FilterNode])
+  case not(FilterNode)
+  case comparison(Comparison)
+  case custom((_ model: Any) throws -> Bool)
+
+  init<Value: Comparable>(_ keyPath: AnyKeyPath, in range: some RangeExpression<Value>) {
+    func from(_ bound: Value) -> FilterNode { .comparison(.above(keyPath, bound, inclusive: true)) }
+    func to(_ bound: Value, inclusive: Bool) -> FilterNode {
+      .comparison(.below(keyPath, bound, inclusive: inclusive))
+    }
+    switch range {
+    case let range as Range<Value>:
+      self = .all([from(range.lowerBound), to(range.upperBound, inclusive: false)])
+    case let range as ClosedRange<Value>:
+      self = .all([from(range.lowerBound), to(range.upperBound, inclusive: true)])
+    case let range as PartialRangeFrom<Value>: self = from(range.lowerBound)
+    case let range as PartialRangeUpTo<Value>: self = to(range.upperBound, inclusive: false)
+    case let range as PartialRangeThrough<Value>: self = to(range.upperBound, inclusive: true)
+    default: self = .comparison(Comparison(keyPath, .other, range.contains))
+    }
+  }
+
+  /// The filter's meaning in Swift, which the engine's answer must equal.
+  func matches(_ model: Any) throws -> Bool {
+    switch self {
+    case .all(let parts): try parts.allSatisfy { try $0.matches(model) }
+    case .any(let parts): try parts.contains { try $0.matches(model) }
+    case .not(let inner): try !inner.matches(model)
+    case .comparison(let comparison):
+      model[keyPath: comparison.keyPath].map(comparison.matches) ?? false
+    case .custom(let test): try test(model)
+    }
+  }
+}
+
+/// A test of one property.
+struct Comparison {
+  /// What the test does, for the engine to do the same on JSON.
+  enum Operation {
+    case oneOf([Any])
+    case below(Any, inclusive: Bool)
+    case above(Any, inclusive: Bool)
+    case hasElement(Any)
+    case hasPrefix(String)
+    case hasSubstring(String)
+    /// The relationship holds this id, or with nil holds nothing.
+    case related(DocumentID?)
+    case other
+  }
+
+  let keyPath: AnyKeyPath
+  let operation: Operation
+  /// Takes the property's value.
+  let matches: (Any) -> Bool
+
+  /// A value that is not a `Value`, such as a nil, does not match.
+  init<Value>(_ keyPath: AnyKeyPath, _ operation: Operation, _ matches: @escaping (Value) -> Bool) {
+    self.keyPath = keyPath
+    self.operation = operation
+    self.matches = { ($0 as? Value).map(matches) ?? false }
+  }
+
+  static func isNil(_ keyPath: AnyKeyPath) -> Comparison {
+    Comparison(keyPath, .oneOf([Int?.none as Any])) { (value: Any) in unwrapped(value) == nil }
+  }
+
+  static func below<Value: Comparable>(_ keyPath: AnyKeyPath, _ bound: Value, inclusive: Bool)
+    -> Comparison
+  {
+    Comparison(keyPath, .below(bound, inclusive: inclusive)) { (value: Value) in
+      inclusive ? value <= bound : value < bound
+    }
+  }
+
+  static func above<Value: Comparable>(_ keyPath: AnyKeyPath, _ bound: Value, inclusive: Bool)
+    -> Comparison
+  {
+    Comparison(keyPath, .above(bound, inclusive: inclusive)) { (value: Value) in
+      inclusive ? value >= bound : value > bound
+    }
+  }
+
+  static func text(_ keyPath: AnyKeyPath, startsWith prefix: String) -> Comparison {
+    Comparison(keyPath, .hasPrefix(prefix)) { (value: String) in value.starts(with: prefix) }
+  }
+
+  static func text(_ keyPath: AnyKeyPath, contains part: String) -> Comparison {
+    Comparison(keyPath, .hasSubstring(part)) { (value: String) in value.containsCharacters(of: part)
+    }
+  }
+}

@@ -1,0 +1,103 @@
+/// What models can be read from: a ``StoreTransaction`` or a ``ModelContext``. Do not conform others.
+public protocol ModelReader: ~Copyable {
+  /// For Larder only.
+  var _source: _ModelSource { get }
+}
+
+/// For Larder only.
+public struct _ModelSource {
+  enum Origin {
+    case scope(Scope)
+    case context(ModelContext)
+  }
+
+  let origin: Origin
+
+  @inline(__always)
+  func withScope<Result>(_ body: (Scope) throws -> Result) throws -> Result {
+    switch origin {
+    case .scope(let scope): return try body(scope)
+    case .context(let context):
+      try context.throwLoadFailure()
+      return try context.withScope(body)
+    }
+  }
+
+  func run<M, Result>(_ query: Query<M>, _ body: (TypedQuery<M>) throws -> Result) throws -> Result
+  {
+    try withScope { try body(TypedQuery(query, in: $0)) }
+  }
+}
+
+extension ModelReader where Self: ~Copyable {
+  /// The model with this id, or nil.
+  ///
+  /// - Throws: `decodingFailed`, naming the field, if the stored document no longer fits the type.
+  public func get<M: Model>(_ type: M.Type, id: M.ID) throws -> M? {
+    try _source.withScope { try $0.get(type, id: id._identity.id) }
+  }
+
+  /// The models with these ids, in that order, leaving out any that do not exist.
+  public func get<M: Model>(_ type: M.Type, ids: some Sequence<M.ID>) throws -> [M] {
+    try _source.withScope { scope in try ids.compactMap { try scope.get(type, id: $0._identity.id) }
+    }
+  }
+
+  /// Every model of a type, in the order of their keys.
+  public func fetch<M: Model>(_ type: M.Type) throws -> [M] { try fetch(M.all) }
+
+  /// A query's results.
+  public func fetch<M>(_ query: Query<M>) throws -> [M] {
+    try _source.run(query) { try $0.fetch() }
+  }
+
+  /// A query's first result, or nil.
+  public func first<M>(_ query: Query<M>) throws -> M? {
+    try fetch(query.limit(Swift.min(query.limit ?? 1, 1))).first
+  }
+
+  /// Visits every model of a type, decoding one at a time.
+  public func forEach<M: Model>(_ type: M.Type, _ body: (M) throws -> Void) throws {
+    try forEach(M.all, body)
+  }
+
+  /// Visits a query's results, decoding one at a time.
+  ///
+  /// In a write, `body` may change the store: it sees the models that matched at the start, each as
+  /// it is when its turn comes.
+  public func forEach<M>(_ query: Query<M>, _ body: (M) throws -> Void) throws {
+    try _source.run(query) { try $0.forEach(body) }
+  }
+
+  /// How many models of a type there are. It does not depend on their number.
+  public func count<M: Model>(_ type: M.Type) throws -> Int { try count(M.all) }
+
+  /// How many results a query has. With an index for its filter, no document is read.
+  public func count<M>(_ query: Query<M>) throws -> Int {
+    try _source.run(query) { try $0.count() }
+  }
+
+  /// Whether a query has any result.
+  public func exists<M>(_ query: Query<M>) throws -> Bool {
+    try count(query.limit(Swift.min(query.limit ?? 1, 1))) > 0
+  }
+
+  /// One page of a query's results, which must have no limit or offset of its own.
+  ///
+  /// Pages follow from the last result and not from a count, so changes between two calls neither
+  /// repeat nor skip a model that stayed as it was.
+  ///
+  /// - Parameters:
+  ///   - query: The same query for every page.
+  ///   - size: The most models that the page may have.
+  ///   - token: The `next` of the page before; nil for the first.
+  /// - Throws: `invalidQuery` for a token that is damaged or belongs to another order.
+  public func page<M>(_ query: Query<M>, size: Int, after token: String? = nil) throws -> Page<M> {
+    try _source.run(query) { try $0.page(size: size, after: token) }
+  }
+
+  /// How a query would be answered: `scan`, `id` or `index year`, perhaps with `, then sort`.
+  public func explain<M>(_ query: Query<M>) throws -> String {
+    try _source.run(query) { try $0.explain() }
+  }
+}

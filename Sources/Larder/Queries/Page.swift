@@ -1,0 +1,123 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// Some of a query's results, and where the rest begin.
+public struct Page<M: Model> {
+  /// The results, in the query's order.
+  public let items: [M]
+  /// The token for the next page, which is safe in a URL; nil if this page is the last.
+  ///
+  /// It holds the last result's sort values, and is not encrypted.
+  public let next: String?
+}
+
+extension Page: Sendable where M: Sendable {}
+
+extension TypedQuery {
+  func page(size: Int, after token: String?) throws -> Page<M> {
+    guard size > 0 && size < .max && query.limit == nil && query.offset == 0 else {
+      throw StoreError(
+        .invalidQuery, "a page needs a size of at least 1, and a query with no limit or offset",
+        collection: type.name)
+    }
+    let page =
+      try inEngine { try pageInEngine(size: size, after: token) }
+      ?? pageInSwift(size: size, after: token)
+    try prefetch(page.items)
+    return page
+  }
+
+  private func pageInEngine(size: Int, after token: String?) throws -> Page<M> {
+    var window = stored
+    // A token from a sort that had to be done in Swift sends this page there too.
+    if let token, open(token, sortedInEngine: false) != nil { throw UnexpectedValue() }
+    window.after = try token.map { try open($0, sortedInEngine: true) ?? invalidToken() }
+    window.limit = size + 1
+    var items: [M] = []
+    var (position, hasMore) = ([UInt8](), false)
+    try scope.transaction.forEach(window, in: collection) { document in
+      hasMore = items.count == size
+      guard !hasMore else { return false }
+      items.append(try model(for: document))
+      if items.count == size { position = window.position(of: document) }
+      return true
+    }
+    return Page(items: items, next: hasMore ? seal(position, sortedInEngine: true) : nil)
+  }
+
+  /// The position is a JSON array of the last result's key and sort values.
+  private func pageInSwift(size: Int, after token: String?) throws -> Page<M> {
+    let types = try query.sort.map { step in
+      guard let codable = Swift.type(of: step.keyPath).valueType as? any Codable.Type else {
+        throw StoreError(
+          .invalidQuery, "paging by \(step.keyPath) needs its type to be Codable",
+          collection: type.name)
+      }
+      return codable
+    }
+    var rows = try sortedInSwift()[...]
+    if let token {
+      let decoder = LarderJSONDecoder.storage
+      guard let position = open(token, sortedInEngine: false),
+        let parts = try? decoder.decode([RawJSON].self, from: position),
+        parts.count == types.count + 1,
+        let key = try? decoder.decode(UUID.self, from: parts[0].bytes),
+        let values = try? zip(types, parts.dropFirst()).map({ try $0.stored(in: $1) })
+      else { return try invalidToken() }
+      rows = rows.drop { !precedes((values, key), ($0.values, $0.key)) }
+    }
+    let items = rows.prefix(size)
+    guard rows.count > size, let last = items.last else {
+      return Page(items: items.map(\.model), next: nil)
+    }
+    let parts = try ([last.key] + last.values).compactMap { $0 as? any Encodable }.map {
+      Array(try LarderJSONEncoder.storage.encode($0))
+    }
+    return Page(
+      items: items.map(\.model),
+      next: seal(Relation.json(of: parts, isToMany: true), sortedInEngine: false))
+  }
+
+  /// A token is its position and a check that ties it to this collection and order, in base64url.
+  private func seal(_ position: [UInt8], sortedInEngine: Bool) -> String {
+    let text = Data(position + check(position, sortedInEngine: sortedInEngine))
+      .base64EncodedString()
+    return String(text.compactMap { $0 == "=" ? nil : $0 == "+" ? "-" : $0 == "/" ? "_" : $0 })
+  }
+
+  private func open(_ token: String, sortedInEngine: Bool) -> [UInt8]? {
+    let text =
+      String(token.map { $0 == "-" ? "+" : $0 == "_" ? "/" : $0 })
+      + String(repeating: "=", count: (4 - token.count % 4) % 4)
+    guard let bytes = Data(base64Encoded: text) else { return nil }
+    let position = Array(bytes.dropLast(4))
+    return bytes.suffix(4).elementsEqual(check(position, sortedInEngine: sortedInEngine))
+      ? position : nil
+  }
+
+  private func check(_ position: [UInt8], sortedInEngine: Bool) -> [UInt8] {
+    let order = query.sort.map {
+      "\(type.field(for: $0.keyPath)?.field.label ?? "\(Swift.type(of: $0.keyPath).valueType)") \($0.direction)"
+    }
+    let hash = (position + "\(type.name) \(order) \(sortedInEngine)".utf8).withView {
+      XXHash64.hash($0)
+    }
+    return (0..<4).map { UInt8(truncatingIfNeeded: hash >> (8 * $0)) }
+  }
+
+  private func invalidToken<Result>() throws -> Result {
+    throw StoreError(
+      .invalidQuery, "the page token is damaged, or belongs to another query",
+      advice: "Start again from the first page.",
+      collection: type.name)
+  }
+}
+
+extension Decodable {
+  fileprivate static func stored(in json: RawJSON) throws -> Any {
+    try LarderJSONDecoder.storage.decode(Self.self, from: json.bytes)
+  }
+}

@@ -1,0 +1,189 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// A query bound to one snapshot: as much of it as possible in the engine, and the rest in Swift.
+final class TypedQuery<M: Model> {
+  let query: Query<M>
+  let scope: Scope
+  let type: ModelType
+  let collection: DocumentCollection
+  /// The whole query if `sortsInEngine`, and otherwise only its filter.
+  private(set) var stored: DocumentQuery = DocumentQuery()
+  private(set) var sortsInEngine: Bool = false
+  private let decoded: LastDecoded
+
+  /// A model that a filter has decoded is not decoded again as a result.
+  private final class LastDecoded {
+    var last: (key: UUID, model: M)?
+  }
+
+  init(_ query: Query<M>, in scope: Scope) throws {
+    try DocumentTransaction.check(limit: query.limit, offset: query.offset)
+    let type = try scope.store.modelType(M.self)
+    let collection = try type.collection(in: scope.transaction)
+    let decoded = LastDecoded()
+    (self.query, self.scope, self.type, self.collection, self.decoded) = (
+      query, scope, type, collection, decoded
+    )
+
+    func inSwift(_ node: FilterNode) -> (StoredDocument) throws -> Bool {
+      { document in
+        if decoded.last?.key != document.key {
+          decoded.last = (
+            document.key, try scope.model(M.self, for: document, of: type, in: collection)
+          )
+        }
+        return try decoded.last.map { try node.matches($0.model) } ?? false
+      }
+    }
+    func condition(_ node: FilterNode) -> Condition {
+      switch node {
+      case .all(let parts): .and(parts.map(condition))
+      case .any(let parts): .or(parts.map(condition))
+      case .not(let inner): condition(inner).negated
+      case .comparison(let comparison):
+        comparison.condition(for: type, in: collection) ?? .document(inSwift(node))
+      case .custom: .document(inSwift(node))
+      }
+    }
+    stored.condition = condition(query.filter)
+    stored.fallback = inSwift(query.filter)
+    try scope.context?.unsaved(in: collection, scope: scope).apply(to: &stored)
+    guard query.sort.allSatisfy({ hasStoredOrder($0.keyPath) }) else { return }
+    sortsInEngine = true
+    stored.sort = query.sort.compactMap { step in
+      type.field(for: step.keyPath).map {
+        SortField($0.view(in: collection).query, isDescending: step.direction == .descending)
+      }
+    }
+    (stored.limit, stored.offset) = (query.limit, query.offset)
+  }
+
+  /// Whether the property's JSON sorts as its Swift values do.
+  func hasStoredOrder(_ keyPath: AnyKeyPath) -> Bool {
+    type.field(for: keyPath)?.view(in: collection).traits.order == .exact
+  }
+
+  func fetch() throws -> [M] {
+    var models: [M] = []
+    try visit { models.append($0) }
+    try prefetch(models)
+    return models
+  }
+
+  func forEach(_ body: (M) throws -> Void) throws {
+    func deliver(_ model: M) throws {
+      if !query.prefetched.isEmpty { try prefetch([model]) }
+      try body(model)
+    }
+    guard scope.transaction is DocumentWriter else { return try visit(deliver) }
+    // A write would move the bytes under a scan, and could bring a model round again.
+    for key in try keys() {
+      guard let document = try scope.transaction.document(at: key, in: collection) else { continue }
+      try deliver(scope.model(M.self, for: document, of: type, in: collection))
+    }
+  }
+
+  func keys() throws -> [UUID] {
+    try inEngine { try scope.transaction.keys(matching: stored, in: collection) }
+      ?? window(of: sortedInSwift()).map(\.key)
+  }
+
+  func count() throws -> Int {
+    var counted = stored
+    (counted.sort, counted.limit, counted.offset) = ([], query.limit, query.offset)
+    return try scope.transaction.count(counted, in: collection)
+  }
+
+  func explain() throws -> String {
+    try scope.transaction.explain(stored, in: collection) + (sortsInEngine ? "" : ", then sort")
+  }
+
+  /// Visits one property of every result, decoding only that field where it can.
+  func forEachValue(_ keyPath: AnyKeyPath, _ body: (Any) throws -> Void) throws {
+    func visit(_ model: M) throws { try model[keyPath: keyPath].map(body) }
+    guard scope.context == nil, let field = type.field(for: keyPath) else {
+      return try self.visit(visit)
+    }
+    var fields = FieldReader()
+    let done: Void? = try inEngine {
+      try scope.transaction.forEach(stored, in: collection) { document in
+        fields.read(document.json)
+        if let value = try? field.decode(fields.value(of: field.field)) {
+          try body(value)
+        } else {
+          try visit(model(for: document))
+        }
+        return true
+      }
+    }
+    if done == nil { try self.visit(visit) }
+  }
+
+  /// Nil if the sort has to be done in Swift, which is found out before there is any result.
+  func inEngine<Result>(_ body: () throws -> Result) throws -> Result? {
+    guard sortsInEngine else { return nil }
+    do {
+      return try body()
+    } catch is UnexpectedValue {
+      (sortsInEngine, stored.sort, stored.limit, stored.offset) = (false, [], nil, 0)
+      return nil
+    }
+  }
+
+  @inline(__always)
+  func model(for document: StoredDocument) throws -> M {
+    if let last = decoded.last, last.key == document.key { return last.model }
+    return try scope.model(M.self, for: document, of: type, in: collection)
+  }
+
+  /// A result with the values that it sorts by.
+  typealias Row = (values: [Any], key: UUID, model: M)
+
+  func sortedInSwift() throws -> [Row] {
+    var rows: [Row] = []
+    try scope.transaction.forEach(stored, in: collection) { document in
+      let model = try model(for: document)
+      rows.append((query.sort.compactMap { model[keyPath: $0.keyPath] }, document.key, model))
+      return true
+    }
+    return rows.sorted { precedes(($0.values, $0.key), ($1.values, $1.key)) }
+  }
+
+  func precedes(_ left: (values: [Any], key: UUID), _ right: (values: [Any], key: UUID)) -> Bool {
+    for (position, step) in query.sort.enumerated() {
+      if let result = step.precedes(left.values[position], right.values[position]) { return result }
+    }
+    return left.key < right.key
+  }
+
+  func prefetch(_ models: [M]) throws {
+    for name in query.prefetched {
+      guard
+        let side = type.relationships.values.first(where: { $0.property.keyPath == name.keyPath })
+      else {
+        throw StoreError(
+          .invalidQuery, "\(name.keyPath) is not a relationship, so it cannot be prefetched",
+          collection: type.name)
+      }
+      for model in models { _ = try model._classModel?.loadRelated(at: side.position, in: scope) }
+    }
+  }
+
+  private func window(of rows: [Row]) -> ArraySlice<Row> {
+    rows.dropFirst(query.offset).prefix(query.limit ?? .max)
+  }
+
+  private func visit(_ body: (M) throws -> Void) throws {
+    let done: Void? = try inEngine {
+      try scope.transaction.forEach(stored, in: collection) { document in
+        try body(model(for: document))
+        return true
+      }
+    }
+    if done == nil { for row in try window(of: sortedInSwift()) { try body(row.model) } }
+  }
+}

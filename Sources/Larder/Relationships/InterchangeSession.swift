@@ -1,0 +1,104 @@
+/// What one thread's nested `Codable` work knows about the models that it has met.
+///
+/// `Encoder` and `Decoder` offer no way to pass this down, and it is what ends a cycle at an id and
+/// finds the model for that id again.
+final class InterchangeSession: ThreadCached {
+  private struct Place: Hashable {
+    let type: ObjectIdentifier
+    let id: DocumentID
+
+    init(_ type: Any.Type, _ id: DocumentID) {
+      self.type = ObjectIdentifier(type)
+      self.id = id
+    }
+  }
+
+  private static let cache: ThreadCache<InterchangeSession> = ThreadCache()
+
+  private var depth: Int = 0
+  private var decoded: [Place: any _ClassModel] = [:]
+  private var unresolved: [(relation: Relation, target: Any.Type)] = []
+  private var path: [(owner: Place, property: _Property)] = []
+
+  static func enter() -> InterchangeSession {
+    let session = cache.shared(orMake: InterchangeSession.init)
+    session.depth += 1
+    return session
+  }
+
+  func leave() {
+    depth -= 1
+    guard depth == 0 && !(decoded.isEmpty && unresolved.isEmpty) else { return }
+    for (relation, target) in unresolved {
+      for id in relation.ids {
+        relation.known[id] = decoded[Place(target, id)].map(Relation.WeakModel.init)
+      }
+    }
+    (decoded, unresolved) = ([:], [])
+  }
+
+  static func with<Result>(_ body: (InterchangeSession) throws -> Result) rethrows -> Result {
+    let session = enter()
+    defer { session.leave() }
+    return try body(session)
+  }
+
+  /// Returns the first model that was decoded with this one's id.
+  @discardableResult
+  func didDecode<M: _ClassModel>(_ model: M) -> M {
+    let place = Place(M.self, model.documentID)
+    if let first = decoded[place] as? M { return first }
+    decoded[place] = model
+    return model
+  }
+
+  func resolveLater(_ relation: Relation, to target: Any.Type) {
+    unresolved.append((relation, target))
+  }
+
+  func isEncoding<M: _ClassModel>(_ model: M) -> Bool {
+    let place = Place(M.self, model.documentID)
+    return path.contains { $0.owner == place }
+  }
+
+  /// Whether `property` is the other side of the relationship that led here.
+  func leadsBack(_ property: _Property) -> Bool {
+    path.last.map {
+      $0.property.inverse == property.keyPath || $0.property.keyPath == property.inverse
+    } ?? false
+  }
+
+  func encoding<M: _ClassModel>(_ property: _Property, of model: M, _ body: () throws -> Void)
+    rethrows
+  {
+    path.append((Place(M.self, model.documentID), property))
+    defer { path.removeLast() }
+    try body()
+  }
+}
+
+/// A related model as `Codable` sees it: nested whole, or as its id.
+struct ModelOrID<Target: _ClassModel>: Codable {
+  let id: Target.ID
+  let model: Target?
+
+  init(id: Target.ID, model: Target?) {
+    self.id = id
+    self.model = model
+  }
+
+  init(from decoder: any Decoder) throws {
+    let container = try decoder.singleValueContainer()
+    guard (try? decoder.container(keyedBy: PathKey.self)) != nil else {
+      self.init(id: try container.decode(Target.ID.self), model: nil)
+      return
+    }
+    let model = try InterchangeSession.with { $0.didDecode(try container.decode(Target.self)) }
+    self.init(id: model.id, model: model)
+  }
+
+  func encode(to encoder: any Encoder) throws {
+    var container = encoder.singleValueContainer()
+    if let model { try container.encode(model) } else { try container.encode(id) }
+  }
+}

@@ -1,0 +1,142 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension _ClassModel {
+  /// Loads a relationship and returns it. Unlike the property's getter, it throws if that fails.
+  @discardableResult
+  public func load<Value>(_ keyPath: KeyPath<Self, Value>) throws -> Value {
+    if let position = shape.properties.firstIndex(where: {
+      $0.keyPath == keyPath && $0.target != nil
+    }) {
+      _ = try loadRelated(at: position)
+    }
+    return self[keyPath: keyPath]
+  }
+
+  /// The members of a relationship, deleted ones included, loaded if they are not yet.
+  func loadRelated(at position: Int, in scope: Scope? = nil) throws -> [any _ClassModel] {
+    let relation = relation(position)
+    if let members = relation.contents.members { return members }
+    do {
+      let members = try findRelated(relation, at: position, in: scope)
+      if let record = _state.record { record.context.didLoad(position, of: self) }
+      relation.contents.members = members
+      (relation.failure, relation.carried, relation.known) = (nil, [], [:])
+      return members
+    } catch {
+      relation.failure = error
+      throw error
+    }
+  }
+
+  private func findRelated(_ relation: Relation, at position: Int, in scope: Scope?) throws
+    -> [any _ClassModel]
+  {
+    let ids = relation.contents.storedIDs == nil ? nil : relation.ids
+    if let ids, case let known = ids.compactMap({ relation.known[$0]?.model }),
+      known.count == ids.count
+    {
+      return known
+    }
+    guard let store = _state.store,
+      let side = try store.modelType(Self.self).relationships[position]
+    else {
+      throw StoreError(
+        .notFound,
+        "\(Self.self).\(shape.properties[position].name) holds ids, and the model is in no store to load them from",
+        advice: "Insert it into a ModelContext first.", collection: Self.collection, id: documentID)
+    }
+    func find(in scope: Scope) throws -> [any _ClassModel] {
+      guard let ids else { return try scope.holders(of: documentID, through: side) }
+      return try ids.compactMap {
+        try relation.known[$0]?.model ?? scope.object($0, of: side.target, includingDeleted: true)
+      }
+    }
+    if let scope { return try find(in: scope) }
+    if let record = _state.record { return try record.context.withScope(find) }
+    return try store.withCurrentScope(find)
+  }
+
+  /// A getter or a setter cannot throw, so its failure goes to the store's hook and the context.
+  func report(_ error: any Error) {
+    _state.record?.context.loadFailure = error
+    (_state.store?.onError ?? DocumentStore.Options.printError)(error)
+  }
+
+  /// What a relationship's setter does.
+  func setRelated(_ members: [any _ClassModel], at position: Int) {
+    let (relation, property) = (relation(position), shape.properties[position])
+    // The caller built the new array from the empty one that a failed getter gave.
+    let keepsIDs = property.isToMany && relation.contents.members == nil && relation.failure != nil
+    if let record = _state.record, let side = record.type?.relationships[position] {
+      return record.context.setRelated(members, of: self, side: side, keepingIDs: keepsIDs)
+    }
+    notifying(position) {
+      if keepsIDs { return relation.add(members) }
+      let isSame = relation.ids == members.map(\.documentID)
+      relation.contents = .init(
+        members: members, rank: isSame || property.isToMany ? relation.contents.rank : Rank.next())
+    }
+    _state.isModified = true
+    guard property.inverse != nil && _state.revision != nil else { return }
+    relation.refusal = StoreError(
+      .misuse,
+      "\(Self.self).\(property.name) is the inverse side of a relationship, and was changed outside a ModelContext",
+      advice: "Fetch the model through a context, or set the other side.",
+      collection: Self.collection, id: documentID, field: property.key)
+  }
+}
+
+extension Relation {
+  /// Adds to a to-many relationship that could not be loaded, keeping the ids that it has.
+  func add(_ members: [any _ClassModel]) {
+    var json: [[UInt8]] = []
+    try? contents.storedIDs?.withView { try $0.forEachValue { json.append($0.array) } }
+    let present = Set(ids)
+    let added = members.filter { !present.contains($0.documentID) }
+    contents.storedIDs = Self.json(of: json + added.map(\.idJSON), isToMany: true)
+    carried += added
+    for member in added { known[member.documentID] = WeakModel(model: member) }
+  }
+}
+
+extension Scope {
+  /// The members of an inverse side: the models whose stored side holds `id`, in their order.
+  fileprivate func holders(of id: DocumentID, through side: Relationship) throws
+    -> [any _ClassModel]
+  {
+    guard side.isInverse, let stored = side.partner, let field = stored.field else { return [] }
+    let collection = try side.target.collection(in: transaction)
+    var query = try holdersQuery(of: id, in: field, of: collection)
+    query.sort = stored.rankField.map { [SortField(QueryField($0))] } ?? []
+    var members: [any _ClassModel] = []
+    var fields = FieldReader()
+    try transaction.forEach(query, in: collection) { document in
+      guard let member = try object(for: document, of: side.target, in: collection) else {
+        return true
+      }
+      members.append(member)
+      if let rankField = stored.rankField, case let relation = member.relation(stored.position),
+        relation.contents.rank == nil
+      {
+        fields.read(document.json)
+        var reader = JSONReader(fields.value(of: rankField))
+        relation.contents.rank = try? reader.readDouble()
+      }
+      return true
+    }
+    return members
+  }
+
+  /// The documents whose link `field` holds `id`, as the context would have them.
+  func holdersQuery(of id: DocumentID, in field: Field, of collection: DocumentCollection) throws
+    -> DocumentQuery
+  {
+    var query = DocumentQuery(.link(collection.field(field.rule.path), holds: id))
+    try context?.unsaved(in: collection, scope: self).apply(to: &query, onlyHoldersOf: id)
+    return query
+  }
+}

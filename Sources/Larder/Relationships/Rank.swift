@@ -1,0 +1,76 @@
+import Synchronization
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// The numbers that keep the children of a one-to-many in order.
+///
+/// Each child stores its own, so an append writes one document and conflicts with no other.
+enum Rank {
+  /// A child's place: children with no rank come first, and ties go by key.
+  typealias Place = (rank: Double?, key: UUID)
+
+  private static let last: Atomic<Int> = Atomic(0)
+
+  /// A rank after every earlier one: microseconds since 2025, rising strictly within a process.
+  static func next(after floor: Double? = nil) -> Double {
+    let now = Int((Date().timeIntervalSince1970 - 1_735_689_600) * 1e6)
+    _ = last.max(now, ordering: .relaxed)
+    return max(
+      Double(last.add(1, ordering: .relaxed).newValue),
+      floor.map { $0.rounded(.down) + 1 } ?? -.infinity)
+  }
+
+  /// New ranks, by index, that put the children in the given order while changing few of them.
+  ///
+  /// A nil place is a new child.
+  static func changes(toOrder places: [Place?]) -> [Int: Double] {
+    let kept = longestRisingRun(in: places)
+    var changes: [Int: Double] = [:]
+    for (before, after) in zip([-1] + kept, kept + [places.count]) where after - before > 1 {
+      var low = before < 0 ? nil : places[before]?.rank
+      guard after < places.count else {
+        for index in before + 1..<after {
+          low = next(after: low)
+          changes[index] = low
+        }
+        break
+      }
+      guard let high = places[after]?.rank else { return renumbering(places.count) }
+      let count = Double(after - before)
+      let start = low ?? high - count
+      for index in before + 1..<after {
+        let rank = start + (high - start) * Double(index - before) / count
+        guard rank > (changes[index - 1] ?? start) && rank < high else {
+          return renumbering(places.count)
+        }
+        changes[index] = rank
+      }
+    }
+    return changes
+  }
+
+  private static func renumbering(_ count: Int) -> [Int: Double] {
+    Dictionary(uniqueKeysWithValues: (0..<count).map { ($0, next()) })
+  }
+
+  /// The indices of a longest subsequence that is in order already.
+  private static func longestRisingRun(in places: [Place?]) -> [Int] {
+    var ends: [(index: Int, order: (Double, UUID))] = []
+    var previous = [Int?](repeating: nil, count: places.count)
+    for case (let index, let place?) in places.enumerated() {
+      let order = (place.rank ?? -.infinity, place.key)
+      var (low, high) = (ends.last.map { $0.order < order } == true ? ends.count : 0, ends.count)
+      while low < high {
+        let middle = (low + high) / 2
+        if ends[middle].order < order { low = middle + 1 } else { high = middle }
+      }
+      previous[index] = low > 0 ? ends[low - 1].index : nil
+      ends.replaceSubrange(low..<min(low + 1, ends.count), with: [(index, order)])
+    }
+    return ends.last.map { sequence(first: $0.index) { previous[$0] }.reversed() } ?? []
+  }
+}

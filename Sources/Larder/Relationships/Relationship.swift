@@ -1,0 +1,91 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// One side of a relationship between two `@Model` classes, as a store has resolved it.
+///
+/// It is filled in while the store opens. The store owns every type, so nothing else does.
+final class Relationship {
+  unowned let owner: ModelType
+  unowned let target: ModelType
+  let position: Int
+  let property: _Property
+  unowned var partner: Relationship?
+  /// On the stored side, the link field.
+  private(set) var field: Field?
+  /// On the stored side of a one-to-many, the field that keeps each child's place in its parent.
+  private(set) var rankField: Field?
+
+  private init(owner: ModelType, target: ModelType, position: Int, property: _Property) {
+    self.owner = owner
+    self.target = target
+    self.position = position
+    self.property = property
+  }
+
+  /// Whether this side is read from the other's index, and is not in its owner's document.
+  var isInverse: Bool { property.inverse != nil }
+  var isToMany: Bool { property.isToMany }
+  var label: String { "\(owner.swiftType).\(property.name)" }
+
+  /// Pairs up every relationship among these types, and adds their links to the types' rules.
+  static func resolve(among types: [ModelType]) throws {
+    var all: [Relationship] = []
+    for type in types {
+      for (position, property) in (type.shape?.properties ?? []).enumerated() {
+        guard let target = types.first(where: { $0.swiftType == property.target }) else { continue }
+        all.append(
+          Relationship(owner: type, target: target, position: position, property: property))
+        type.relationships[position] = all.last
+      }
+    }
+    for side in all where side.isInverse {
+      guard
+        let stored = all.first(where: {
+          $0.property.keyPath == side.property.inverse && $0.owner === side.target
+        }),
+        stored.target === side.owner, stored.partner == nil, !stored.isInverse,
+        !stored.property.isOneWay
+      else {
+        throw side.owner.invalid(
+          "the inverse of \(side.label) must be a relationship of \(side.target.swiftType) that leads back and is no other's inverse",
+          field: side.property.key)
+      }
+      (side.partner, stored.partner) = (stored, side)
+    }
+    let unpaired = all.filter { $0.partner == nil && !$0.property.isOneWay }
+    for side in unpaired {
+      // Two to-one properties within one class, such as a mother and a father, are not a pair.
+      let isFacing: (Relationship) -> Bool = { other in
+        other !== side && other.owner === side.target && other.target === side.owner
+          && (side.owner !== side.target || other.isToMany != side.isToMany)
+      }
+      guard let other = unpaired.first(where: isFacing) else { continue }
+      let (many, one) = other.isToMany && !side.isToMany ? (other, side) : (side, other)
+      throw side.owner.invalid(
+        "\(side.label) and \(other.label) point at each other, and neither says whether they are one relationship",
+        advice:
+          "Mark \(many.label) with @Relationship(inverse: \\\(one.label)), or with @Relationship(.oneWay).",
+        field: side.property.key)
+    }
+    for side in all where !side.isInverse { side.declareLink() }
+  }
+
+  private func declareLink() {
+    let path = FieldPath(name: property.key)
+    owner.rules.links.append(
+      LinkRule(
+        field: path, target: target.name, onDelete: partner?.property.deleteRule ?? .nullify,
+        onHolderDelete: property.deleteRule, origin: .schema))
+    let wantsUnique = property.options.contains {
+      if case .index(isUnique: true) = $0.meaning { true } else { false }
+    }
+    if wantsUnique || partner?.isToMany == false { owner.addIndex(on: [path], isUnique: true) }
+    field = Field(FieldRule(path: path, kind: .id))
+    guard !isToMany && partner?.isToMany == true else { return }
+    rankField = Field(FieldRule(path: FieldPath(name: property.key + "$rank")))
+    owner.rankedSides.append(self)
+  }
+}

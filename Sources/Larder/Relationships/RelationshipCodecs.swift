@@ -1,0 +1,163 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+protocol RelationshipCodec {
+  var target: any _ClassModel.Type { get }
+  var isToMany: Bool { get }
+}
+
+/// For macro expansions only: the codec of a property that holds other `@Model` objects.
+///
+/// The property's own storage only carries an initial value. What it holds is in a `Relation`.
+public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, RelationshipCodec {
+  let isToMany: Bool
+  let pack: ([Target]) -> Value
+  let unpack: (Value) -> [Target]
+
+  var target: any _ClassModel.Type { Target.self }
+  public var verdict: _Verdict.Relationship { .init() }
+  public var isRelationship: Bool { true }
+  public var absent: Value? { pack([]) }
+
+  public func read(from reader: inout _Reader) throws -> Value {
+    guard let keyed = reader.keyed else {
+      if !reader.json.readNull() {
+        let start = reader.json.offset
+        let json = try reader.json.readRawValue()
+        guard (json[0] == .openBracket) == isToMany else {
+          throw JSONReadError(
+            .mismatch(
+              expected: isToMany ? .array : .string, found: JSONKind(firstByte: json[0]) ?? .null),
+            at: start)
+        }
+        reader.keep(Relation(.init(storedIDs: json.array)))
+      }
+      return pack([])
+    }
+    let items =
+      try isToMany
+      ? keyed.container.decodeIfPresent([ModelOrID<Target>].self, forKey: keyed.key)
+      : keyed.container.decodeIfPresent(ModelOrID<Target>.self, forKey: keyed.key).map { [$0] }
+    let models = (items ?? []).compactMap(\.model)
+    guard let items, models.count < items.count else { return pack(models) }
+    let relation = Relation(
+      .init(storedIDs: Relation.json(of: items.map(\.id.json), isToMany: isToMany)))
+    relation.carried = models
+    InterchangeSession.with { $0.resolveLater(relation, to: Target.self) }
+    reader.keep(relation)
+    return pack([])
+  }
+
+  public func write(
+    _ value: Value, of model: some _ClassModel, _ position: Int, _ key: StaticString,
+    hasDefault: Bool, to writer: inout _Writer
+  ) throws {
+    if let keyed = writer.keyed { return try encode(position, of: model, to: keyed) }
+    guard model.shape.properties[position].inverse == nil else { return }
+    let contents = model.relation(position).contents
+    guard
+      let json = contents.storedIDs
+        ?? contents.members.map({ Relation.json(of: $0.map(\.idJSON), isToMany: isToMany) }),
+      json != RawJSON.null.bytes
+    else { return }
+    writer.member(key) { $0.bytes.append(json) }
+  }
+
+  private func encode(_ position: Int, of model: some _ClassModel, to keyed: _Writer.Keyed) throws {
+    try InterchangeSession.with { session in
+      let relation = model.relation(position)
+      let property = model.shape.properties[position]
+      let onlyIDs = session.leadsBack(property)
+      let items: [ModelOrID<Target>]
+      if let json = relation.contents.storedIDs, onlyIDs {
+        items = try LarderJSONDecoder.storage.decode(
+          [ModelOrID<Target>].self, from: isToMany ? json : [.openBracket] + json + [.closeBracket])
+      } else {
+        items = try members(position, of: model).map { member in
+          let isOpen =
+            onlyIDs || (Target.self == type(of: model) && member.documentID == model.documentID)
+            || session.isEncoding(member)
+          return ModelOrID(id: member.id, model: isOpen ? nil : member)
+        }
+      }
+      try session.encoding(property, of: model) {
+        if isToMany {
+          try keyed.encode(items, at: position)
+        } else if let item = items.first {
+          try keyed.encode(item, at: position)
+        }
+      }
+    }
+  }
+
+  // A relationship is written only with its owner at hand.
+  public func write(_ value: Value, to writer: inout _Writer) {}
+  public func write(_ value: Value, at position: Int, to writer: inout _Writer) {}
+
+  public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {
+    let members = state.isFromDocument ? [] : unpack(stored)
+    stored = pack([])
+    guard state.relations[position] == nil else { return }
+    state.relations[position] = Relation(
+      .init(members: members, rank: isToMany || members.isEmpty ? nil : Rank.next()))
+  }
+
+  public func get<M: _ClassModel>(
+    _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
+  ) -> Value {
+    model._state.registrar.access(model, keyPath: keyPath)
+    do {
+      return pack(try members(position, of: model))
+    } catch {
+      model.report(error)
+      return pack([])
+    }
+  }
+
+  public func set<M: _ClassModel>(
+    _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
+    _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
+  ) {
+    model.setRelated(unpack(value), at: position)
+  }
+
+  private func members(_ position: Int, of model: some _ClassModel) throws -> [Target] {
+    let relation = model.relation(position)
+    let deletions = model._state.record?.context.deletionCount ?? -1
+    if let typed = relation.typed, typed.deletions == deletions,
+      let array = typed.array as? [Target]
+    {
+      return array
+    }
+    let array = try model.loadRelated(at: position).compactMap {
+      $0._state.isDeleted ? nil : $0 as? Target
+    }
+    relation.typed = (array, deletions)
+    return array
+  }
+}
+
+extension _Reader {
+  fileprivate mutating func keep(_ relation: Relation) {
+    var kept = relations.take() ?? [:]
+    kept[position] = relation
+    relations = kept
+  }
+}
+
+/// For macro expansions only.
+public func _codec<Target: _ClassModel>(for type: Target?.Type) -> _RelationshipCodec<
+  Target, Target?
+> {
+  .init(isToMany: false, pack: \.first, unpack: { $0.map { [$0] } ?? [] })
+}
+
+/// For macro expansions only.
+public func _codec<Target: _ClassModel>(for type: [Target].Type) -> _RelationshipCodec<
+  Target, [Target]
+> {
+  .init(isToMany: true, pack: { $0 }, unpack: { $0 })
+}

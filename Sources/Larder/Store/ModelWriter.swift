@@ -1,0 +1,78 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// Writes models within one transaction, for a `WriteTransaction` and for a context's save.
+final class ModelWriter {
+  let scope: Scope
+  let documents: DocumentWriter
+  @exclusivity(unchecked) private var writer: _Writer = _Writer()
+  /// Objects learn that they are stored only if the transaction commits.
+  @exclusivity(unchecked) private var written: [(state: _ModelState, revision: UInt64)] = []
+
+  init(store: DocumentStore, documents: DocumentWriter) {
+    self.documents = documents
+    scope = Scope(store: store, transaction: documents, context: nil)
+    writer.listsMembers = true
+  }
+
+  func put<M: Model>(_ model: M, mode: DocumentWriter.Mode) throws {
+    let type = try scope.store.modelType(M.self)
+    let id = model.documentID
+    if !type.relationships.isEmpty, let object = model._classModel {
+      try checkInverseSides(of: object, type: type)
+    }
+    try type.encode(model, id: id, to: &writer)
+    swap(&documents.incoming.members, &writer.members)
+    try put(
+      writer.bytes.view, id: id, of: type, into: type.collection(in: documents), mode: mode,
+      membersAreListed: true)
+    if let state = model._classState, state.record == nil {
+      written.append((state, documents.lastRevision))
+    }
+  }
+
+  /// With a `type`, the fields that it does not know stay as they are stored.
+  func put(
+    _ json: ByteView, id: DocumentID, of type: ModelType?, into collection: DocumentCollection,
+    mode: DocumentWriter.Mode,
+    membersAreListed: Bool = false
+  ) throws {
+    func put(_ json: ByteView) throws {
+      documents.incoming.read(json, keepingMembers: membersAreListed)
+      try documents.put(id: id, into: collection, mode: mode)
+    }
+    guard mode != .insert, let type, type.shape != nil,
+      let old = try documents.document(id: id, in: collection),
+      let merged = try type.merging(unknownFieldsOf: old.json, into: json)
+    else { return try put(json) }
+    try merged.withView(put)
+  }
+
+  func didCommit() {
+    for (state, revision) in written {
+      (state.store, state.revision, state.isModified) = (scope.store, revision, false)
+    }
+  }
+
+  /// Only the other side's documents can keep what an inverse side holds, so they must agree.
+  private func checkInverseSides(of object: any _ClassModel, type: ModelType) throws {
+    for side in type.relationships.values where side.isInverse {
+      let relation = object.relation(side.position)
+      if let refusal = relation.refusal { throw refusal }
+      guard object._state.revision == nil, let stored = side.partner,
+        let stray = relation.objects.first(where: {
+          !$0.relation(stored.position).ids.contains(object.documentID)
+        })
+      else { continue }
+      throw StoreError(
+        .misuse,
+        "\(side.label) holds \(side.target.name) \(stray.documentID.label), whose \(stored.property.name) does not lead back",
+        advice:
+          "Insert the model through a ModelContext, which keeps both sides, or set \(stored.label).",
+        collection: type.name, id: object.documentID, field: side.property.key)
+    }
+  }
+}

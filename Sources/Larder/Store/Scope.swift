@@ -1,0 +1,68 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// One snapshot, seen as models: directly, or through a context with its unsaved changes.
+struct Scope {
+  let store: DocumentStore
+  let transaction: DocumentTransaction
+  let context: ModelContext?
+
+  func get<M: Model>(_ swiftType: M.Type, id: DocumentID, includingDeleted: Bool = false) throws
+    -> M?
+  {
+    let type = try store.modelType(swiftType)
+    if let record = context?.table(named: type.name).records[id.key], record.id == id {
+      if record.isDeleted { return includingDeleted ? record.object as? M : nil }
+      if let model = try record.model(as: swiftType) { return model }
+    }
+    let collection = try type.collection(in: transaction)
+    guard let document = try transaction.document(id: id, in: collection) else {
+      context?.didMiss(id, of: type)
+      return nil
+    }
+    return try model(swiftType, for: document, of: type, in: collection)
+  }
+
+  /// The model for a document that a query found.
+  @inline(__always)
+  func model<M: Model>(
+    _ swiftType: M.Type, for document: StoredDocument, of type: ModelType,
+    in collection: DocumentCollection
+  ) throws -> M {
+    guard let context else {
+      return try decode(swiftType, from: document, of: type, in: collection)
+    }
+    let table = context.table(named: type.name)
+    let known = table.records[document.key]
+    if let model = try known?.model(as: swiftType) { return model }
+    let model = try decode(swiftType, from: document, of: type, in: collection)
+    context.didRead(
+      model, key: document.key, revision: document.revision, of: type, known: known, in: table)
+    return model
+  }
+
+  @inline(__always)
+  func decode<M: Model>(
+    _ swiftType: M.Type, from document: StoredDocument, of type: ModelType,
+    in collection: DocumentCollection
+  ) throws -> M {
+    let model = try type.decode(swiftType, from: document, in: collection)
+    if let state = model._classState { (state.store, state.revision) = (store, document.revision) }
+    return model
+  }
+
+  func object(_ id: DocumentID, of type: ModelType, includingDeleted: Bool = false) throws -> (
+    any _ClassModel
+  )? {
+    try get(type.swiftType, id: id, includingDeleted: includingDeleted).flatMap(\._classModel)
+  }
+
+  func object(for document: StoredDocument, of type: ModelType, in collection: DocumentCollection)
+    throws -> (any _ClassModel)?
+  {
+    try model(type.swiftType, for: document, of: type, in: collection)._classModel
+  }
+}

@@ -1,0 +1,100 @@
+import SwiftSyntax
+import SwiftSyntaxBuilder
+import SwiftSyntaxMacros
+
+/// `@Embeddable`.
+struct EmbeddableMacro: MemberMacro, ExtensionMacro {
+  static func expansion(
+    of node: AttributeSyntax, providingMembersOf declaration: some DeclGroupSyntax,
+    conformingTo protocols: [TypeSyntax],
+    in context: some MacroExpansionContext
+  ) -> [DeclSyntax] {
+    let fallback = node.argumentList.first?.expression
+    if let enumeration = declaration.as(EnumDeclSyntax.self) {
+      return members(of: enumeration, fallback: fallback, in: context)
+    }
+    guard let model = TypeModel(declaration, isEmbedded: true) else {
+      context.diagnose(Problem(node, "@Embeddable belongs on a struct or an enum").diagnostic)
+      return []
+    }
+    for problem in model.problems
+      + (fallback.map { [Problem($0, "only an enum has a fallback case")] } ?? [])
+    {
+      context.diagnose(problem.diagnostic)
+    }
+    return model.members(in: context)
+  }
+
+  static func expansion(
+    of node: AttributeSyntax, attachedTo declaration: some DeclGroupSyntax,
+    providingExtensionsOf type: some TypeSyntaxProtocol,
+    conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
+  ) throws -> [ExtensionDeclSyntax] {
+    guard let enumeration = declaration.as(EnumDeclSyntax.self) else {
+      return try TypeModel(declaration, isEmbedded: true).map {
+        [try $0.structExtension(of: type, conformingTo: "_EmbeddedStruct")]
+      } ?? []
+    }
+    return problem(with: enumeration) == nil
+      ? [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._EmbeddedEnum {}")] : []
+  }
+
+  private static func members(
+    of enumeration: EnumDeclSyntax, fallback: ExprSyntax?, in context: some MacroExpansionContext
+  ) -> [DeclSyntax] {
+    if let problem = problem(with: enumeration) {
+      context.diagnose(problem.diagnostic)
+      return []
+    }
+    let cases = enumeration.cases.map {
+      (
+        name: $0.name.bareName,
+        text: $0.rawValue?.value.trimmedDescription ?? "\"\($0.name.bareName)\""
+      )
+    }
+    let fallbackCase = cases.first { $0.name == fallback?.literalText }
+    if let fallback, fallbackCase == nil {
+      context.diagnose(
+        Problem(fallback, "the fallback must be the name of one of this enum's cases").diagnostic)
+    }
+    return [
+      """
+      public init?(_name: String) {
+      switch _name {
+      \(raw: cases.map { "case \($0.text): self = .`\($0.name)`" }.joined(separator: "\n"))
+      default: \(raw: fallbackCase.map { "self = .`\($0.name)`" } ?? "return nil")
+      }
+      }
+      """,
+      """
+      public var _name: String {
+      switch self {
+      \(raw: cases.map { "case .`\($0.name)`: return \($0.text)" }.joined(separator: "\n"))
+      }
+      }
+      """,
+    ]
+  }
+
+  private static func problem(with enumeration: EnumDeclSyntax) -> Problem? {
+    if let payload = enumeration.cases.compactMap(\.parameterClause).first {
+      return Problem(
+        payload, "an @Embeddable enum cannot have associated values; conform it to Codable instead")
+    }
+    let rawType = enumeration.inheritanceClause?.inheritedTypes.first?.type
+    guard let rawType,
+      ["Int", "UInt", "Double", "Float", "Character"].contains(
+        rawType.trimmedDescription.filter { !$0.isNumber })
+    else { return nil }
+    return Problem(
+      rawType,
+      "an @Embeddable enum is stored by name; to store this raw value, conform it to Codable instead"
+    )
+  }
+}
+
+extension EnumDeclSyntax {
+  fileprivate var cases: [EnumCaseElementSyntax] {
+    memberBlock.members.compactMap { $0.decl.as(EnumCaseDeclSyntax.self) }.flatMap(\.elements)
+  }
+}

@@ -1,0 +1,80 @@
+import SwiftSyntax
+import SwiftSyntaxBuilder
+import SwiftSyntaxMacros
+
+/// `@Model`.
+struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
+  static func expansion(
+    of node: AttributeSyntax, providingMembersOf declaration: some DeclGroupSyntax,
+    conformingTo protocols: [TypeSyntax],
+    in context: some MacroExpansionContext
+  ) -> [DeclSyntax] {
+    guard let model = TypeModel(declaration, isEmbedded: false) else {
+      context.diagnose(Problem(node, "@Model belongs on a struct or a class").diagnostic)
+      return []
+    }
+    if model.inheritsModel(lacking: protocols) {
+      let superclass =
+        declaration.inheritanceClause?.inheritedTypes.first.map(Syntax.init) ?? Syntax(node)
+      context.diagnose(
+        Problem(
+          superclass,
+          "a model cannot be a subclass of another model; share properties through an @Embeddable struct"
+        ).diagnostic)
+      // With the initializer that its superclass requires, this is the only error.
+      return [
+        "required init(_reading reader: inout Larder._Reader) throws { fatalError() }"
+      ]
+    }
+    for problem in model.problems { context.diagnose(problem.diagnostic) }
+    return model.members(in: context)
+  }
+
+  static func expansion(
+    of node: AttributeSyntax, attachedTo declaration: some DeclGroupSyntax,
+    providingAttributesFor member: some DeclSyntaxProtocol,
+    in context: some MacroExpansionContext
+  ) -> [AttributeSyntax] {
+    guard declaration.is(ClassDeclSyntax.self), let variable = member.as(VariableDeclSyntax.self),
+      variable.isStored,
+      !variable.isConstant, variable.bindings.count == 1,
+      !variable.modifiers.has("lazy", "weak", "unowned"),
+      let name = variable.bindings.first?.identifier?.bareName,
+      let model = TypeModel(declaration, isEmbedded: false)
+    else { return [] }
+    if let position = model.properties.firstIndex(where: { $0.name == name }) {
+      return ["@Larder._Tracked(\(raw: position))"]
+    }
+    return variable.attributes.all.map(\.name) == ["Transient"] ? ["@Larder._Tracked(-1)"] : []
+  }
+
+  static func expansion(
+    of node: AttributeSyntax, attachedTo declaration: some DeclGroupSyntax,
+    providingExtensionsOf type: some TypeSyntaxProtocol,
+    conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
+  ) throws -> [ExtensionDeclSyntax] {
+    guard let model = TypeModel(declaration, isEmbedded: false),
+      !model.inheritsModel(lacking: protocols)
+    else { return [] }
+    guard model.kind == .modelStruct else {
+      return [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._ClassModel {}")]
+    }
+    return [try model.structExtension(of: type, conformingTo: "_StructModel")]
+  }
+}
+
+extension TypeModel {
+  /// The compiler lists only the conformances that the type does not have yet.
+  fileprivate func inheritsModel(lacking protocols: [TypeSyntax]) -> Bool {
+    kind == .modelClass && !protocols.contains { $0.trimmedDescription.hasSuffix("_ClassModel") }
+  }
+
+  /// An initializer in an extension leaves a struct its memberwise one.
+  func structExtension(of type: some TypeSyntaxProtocol, conformingTo name: String) throws
+    -> ExtensionDeclSyntax
+  {
+    try ExtensionDeclSyntax(
+      "extension \(type.trimmed): Larder.\(raw: name) {\n\(raw: reader(in: type.trimmedDescription))\n}"
+    )
+  }
+}

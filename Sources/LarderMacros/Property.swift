@@ -1,0 +1,96 @@
+import SwiftSyntax
+
+/// One stored property that goes into the document.
+struct Property {
+  let name: String
+  /// The identifier as written, for locating diagnostics; nil for the generated id.
+  var token: TokenSyntax?
+  var key: String
+  var isVariable: Bool = true
+  /// The value that the declaration gives it, which is in place before an initializer runs.
+  var initialValue: ExprSyntax?
+  /// What `@Attribute(.default(…))` gives it.
+  var declaredDefault: ExprSyntax?
+  /// The other arguments of `@Attribute`, as written.
+  var options: [String] = []
+  var epoch: String?
+  var relationship: AttributeSyntax?
+
+  init(name: String) {
+    self.name = name
+    key = name
+  }
+
+  /// A `let` with a value cannot be assigned, so it is written and never read.
+  var isConstant: Bool { !isVariable && initialValue != nil }
+  var isInverse: Bool {
+    relationship?.argumentList.contains { $0.label?.text == "inverse" } == true
+  }
+
+  /// An optional that starts as nil needs no default.
+  var defaultValue: ExprSyntax? {
+    declaredDefault
+      ?? (isConstant || initialValue?.is(NilLiteralExprSyntax.self) == true ? nil : initialValue)
+  }
+
+  /// The name as it can follow a dot.
+  var member: String { "`\(name)`" }
+
+  /// Reads `@Attribute` and `@Relationship`, and returns what is wrong with them.
+  mutating func read(_ attributes: AttributeListSyntax, type: TypeSyntax?, in kind: TypeModel.Kind)
+    -> [Problem]
+  {
+    var problems: [Problem] = []
+    for argument in attributes.all.filter({ $0.name == "Attribute" }).flatMap(\.argumentList).map(
+      \.expression)
+    {
+      if let literal = argument.argument(ofCallTo: "key") {
+        let text = literal.literalText ?? ""
+        if text.isEmpty
+          || text.unicodeScalars.contains(where: { $0 == "\\" || $0 == "\"" || $0 < " " })
+        {
+          problems.append(
+            Problem(
+              literal,
+              "a key must be a string literal that is not empty and has no quotes or escapes"))
+        } else {
+          key = text
+        }
+      } else if let value = argument.argument(ofCallTo: "default") {
+        declaredDefault = value
+      } else {
+        options.append(argument.trimmedDescription)
+        if let value = argument.argument(ofCallTo: "epoch") {
+          epoch = value.trimmedDescription
+        } else if kind == .embedded {
+          problems.append(
+            Problem(
+              argument,
+              "an @Embeddable type cannot declare indexes or links; name the field in its model's schema"
+            ))
+        }
+      }
+    }
+
+    guard let marker = attributes.named("Relationship") else { return problems }
+    guard kind == .modelClass else {
+      return problems + [
+        Problem(
+          marker,
+          "only a @Model class has relationships; a struct keeps an id, with @Attribute(.link(to:))"
+        )
+      ]
+    }
+    relationship = marker
+    if let type, !type.isOptional && !type.isArray {
+      let optional = OptionalTypeSyntax(wrappedType: type.trimmed).with(
+        \.trailingTrivia, type.trailingTrivia)
+      problems.append(
+        Problem(
+          type, "a to-one relationship must be optional, because its target can be deleted",
+          fix: "Make it optional", replacing: type, with: optional))
+      token = nil
+    }
+    return problems
+  }
+}

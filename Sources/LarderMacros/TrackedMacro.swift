@@ -1,0 +1,86 @@
+import SwiftSyntax
+import SwiftSyntaxBuilder
+import SwiftSyntaxMacros
+
+/// Puts a class's `var` behind accessors that observe it, track it, and load it if it is a relationship.
+struct TrackedMacro: AccessorMacro, PeerMacro {
+  static func expansion(
+    of node: AttributeSyntax, providingPeersOf declaration: some DeclSyntaxProtocol,
+    in context: some MacroExpansionContext
+  ) -> [DeclSyntax] {
+    guard let binding = declaration.as(VariableDeclSyntax.self)?.bindings.first,
+      let name = binding.identifier?.bareName
+    else { return [] }
+    let type = binding.typeAnnotation?.trimmedDescription ?? ""
+    let storage: DeclSyntax =
+      "private final var _\(raw: name)\(raw: type) \(raw: binding.initializer?.trimmedDescription ?? "")"
+    // Observers are called by the setter and not by the storage, so a rollback does not set them off.
+    let observers: [DeclSyntax] = (binding.observers ?? []).map { observer in
+      let keyword = observer.accessorSpecifier.text
+      let parameter =
+        observer.parameters?.name.text ?? (keyword == "didSet" ? "oldValue" : "newValue")
+      return """
+        private final func _\(raw: keyword)_\(raw: name)(_ _value: Any) {
+        self._larderState.observe("\(raw: name)", _value, like: self._\(raw: name)) { \(raw: parameter) in \(observer.body?.statements ?? [])
+        }
+        }
+        """
+    }
+    return [storage] + observers
+  }
+
+  static func expansion(
+    of node: AttributeSyntax, providingAccessorsOf declaration: some DeclSyntaxProtocol,
+    in context: some MacroExpansionContext
+  ) -> [AccessorDeclSyntax] {
+    guard let binding = declaration.as(VariableDeclSyntax.self)?.bindings.first,
+      let name = binding.identifier?.bareName,
+      let position = node.argumentList.first?.expression.trimmedDescription,
+      let owner = context.lexicalContext.first?.as(ClassDeclSyntax.self)?.name.text
+    else { return [] }
+    let type = "Larder._type(of: { (model: \(owner)) in model._\(name) })"
+    let codec =
+      "let codec = "
+      + (position == "-1" ? "Larder._transient(\(type))" : "Larder._codec(for: \(type))")
+    let keyPath = "\\\(owner).`\(name)`"
+    let paths = "\(keyPath), \\\(owner)._\(name), \(position)"
+
+    func call(_ keyword: String, with value: String) -> String {
+      binding.observers?.contains { $0.accessorSpecifier.text == keyword } == true
+        ? "self._\(keyword)_\(name)(\(value) as Any)" : ""
+    }
+    let didSet = call("didSet", with: "previous")
+    var accessors = [
+      "@storageRestrictions(initializes: _\(name))\ninit(initialValue) {\n_\(name) = initialValue\n}",
+      "get {\n\(codec)\nreturn codec.get(self._\(name), of: self, \(keyPath), \(position))\n}",
+      """
+      set {
+      \(didSet.isEmpty ? "" : "let previous = self.`\(name)`")
+      \(call("willSet", with: "newValue"))
+      \(codec)
+      codec.set(newValue, of: self, \(paths))
+      \(didSet)
+      }
+      """,
+    ]
+    if binding.observers?.isEmpty == true {
+      // Changing a collection in place would otherwise copy it.
+      accessors.append(
+        """
+        _modify {
+        \(codec)
+        if codec.isRelationship {
+        var value = self.`\(name)`
+        defer { self.`\(name)` = value }
+        yield &value
+        } else {
+        codec.willChange(self, \(paths))
+        defer { codec.didChange(self, \(keyPath), \(position)) }
+        yield &self._\(name)
+        }
+        }
+        """)
+    }
+    return accessors.map { "\(raw: $0)" }
+  }
+}

@@ -1,0 +1,147 @@
+import SwiftSyntax
+import SwiftSyntaxBuilder
+import SwiftSyntaxMacros
+
+// The generated code never spells a property's type. It asks `_codec(for:)`, so that the type
+// checker decides, and inferred types, aliases and nested types all work.
+extension TypeModel {
+  /// Every member but the reading initializer, which a struct needs in an extension.
+  func members(in context: some MacroExpansionContext) -> [DeclSyntax] {
+    let keys = properties.map { "\"\($0.key)\"" }.joined(separator: ", ")
+    let unstored = properties.indices.filter { properties[$0].isInverse }
+    var members = [
+      "public static let _keys: Larder._Keys = Larder._Keys([\(keys)], unstored: \(unstored))",
+      writer,
+    ]
+    for (position, property) in properties.enumerated() {
+      guard let value = property.declaredDefault else { continue }
+      members.append(
+        "private static let _default\(position) = Larder._default(for: \(type(of: property))) { \(value.trimmed) }"
+      )
+    }
+    if generatesID {
+      members.append("public private(set) var id: Larder._UUID = Larder._UUID.ordered()")
+    }
+    if kind != .embedded { members.append(shape) }
+    if kind == .modelClass {
+      let adoptions = properties.enumerated().filter { isTracked($1) }.map {
+        "\(codec(for: $1)).adopt(&self.\(storage(of: $1)), \($0), into: _larderState)"
+      }
+      members += [
+        "public final let _larderState: Larder._ModelState = Larder._ModelState()",
+        "required \(reader(in: name))",
+        "public final func _adoptRelationships() {\n\(adoptions.joined(separator: "\n"))\n}",
+      ]
+      if needsEmptyInitializer { members.append("init() {}") }
+    }
+    return (members + [checks(in: context)]).map { "\(raw: $0)" }
+  }
+
+  /// `typeName` is the type's name as the initializer's scope sees it.
+  func reader(in typeName: String) -> String {
+    let numbered = Array(properties.enumerated())
+    let read = numbered.filter { !$1.isConstant }
+    let cases = numbered.map { position, property in
+      guard !property.isConstant else { return "case \(position): try reader.skip()" }
+      let statement =
+        property.defaultValue == nil
+        ? "v\(position) = .some(try c\(position).read(from: &reader))"
+        : "v\(position) = try c\(position).readUnlessNull(from: &reader)"
+      return "case \(position): "
+        + (property.epoch.map { "reader.epoch = \($0)\n\(statement)\nreader.epoch = nil" }
+          ?? statement)
+    }
+    let assignments = read.map { position, property in
+      let target = "self.\(storage(of: property))"
+      if property.declaredDefault != nil {
+        return "\(target) = v\(position) ?? Self._default\(position).make()"
+      }
+      if property.defaultValue != nil { return "if let value = v\(position) { \(target) = value }" }
+      return
+        "\(target) = try c\(position).require(v\(position), \(position), of: keys, in: fields, reader)"
+    }
+    return """
+      public init(_reading reader: inout Larder._Reader) throws {
+      \(read.map { "let c\($0) = \(codec(for: $1, in: typeName))\nvar v\($0) = c\($0).unread" }.joined(separator: "\n"))
+      let keys = \(typeName)._keys
+      var fields = reader.beginFields()
+      while let position = try reader.next(&fields, of: keys) {
+      switch position {
+      \(cases.joined(separator: "\n"))
+      default: try reader.skip()
+      }
+      }
+      \(assignments.joined(separator: "\n"))
+      \(kind == .modelClass ? "_larderState.finishReading(&reader)" : "")
+      }
+      """
+  }
+
+  private var writer: String {
+    let lines = properties.enumerated().map { position, property in
+      let owner = kind == .modelClass ? "of: self, " : ""
+      return
+        "try \(codec(for: property)).write(self.\(storage(of: property)), \(owner)\(position), "
+        + "#\"\"\(property.key)\":\"#, hasDefault: \(property.defaultValue != nil), to: &writer)"
+    }
+    return
+      "public func _writeFields(to writer: inout Larder._Writer) throws {\n\(lines.joined(separator: "\n"))\n}"
+  }
+
+  private var shape: String {
+    let entries = properties.map { property in
+      let keyPath = "\\\(name).\(property.member)"
+      var arguments =
+        "\"\(property.name)\", \(keyPath), [\(property.options.joined(separator: ", "))]"
+      if let value = property.defaultValue {
+        let form =
+          value.isLiteral
+          ? "literal" : value.is(MemberAccessExprSyntax.self) ? "member" : "computed"
+        arguments += ", default: { \(value.trimmed) }, form: .\(form)"
+      }
+      var entry = "\(codec(for: property)).property(\(arguments))"
+      if property.isConstant { entry += ".constant()" }
+      if isTracked(property) {
+        entry += ".tracked(\(keyPath), storage: \\\(name).\(storage(of: property)))"
+      }
+      if let marker = property.relationship {
+        entry += ".relationship(\(marker.arguments?.trimmedDescription ?? ""))"
+      }
+      return "properties.append(\(entry))"
+    }
+    return """
+      public static let _generatedShape: Larder._Shape = {
+      var properties: [Larder._Property] = []
+      \(entries.joined(separator: "\n"))
+      return Larder._Shape(_keys, properties)
+      }()
+      """
+  }
+
+  /// Code that fails to compile, at the property's own line, if its type cannot be stored.
+  private func checks(in context: some MacroExpansionContext) -> String {
+    let lines = properties.enumerated().compactMap { position, property -> String? in
+      guard let token = property.token,
+        let place = context.location(of: token, at: .afterLeadingTrivia, filePathMode: .filePath)
+      else { return nil }
+      let role =
+        kind != .modelClass
+        ? "StructProperty" : property.isVariable ? "ClassVariable" : "ClassConstant"
+      return """
+        let c\(position) = \(codec(for: property))
+        #sourceLocation(file: \(place.file), line: \(place.line))
+        c\(position).verdict.storedProperty(Larder._Verdict.\(role).place)
+        #sourceLocation()
+        """
+    }
+    return "private static func _checkProperties() {\n\(lines.joined(separator: "\n"))\n}"
+  }
+
+  private func type(of property: Property, in typeName: String? = nil) -> String {
+    "Larder._type(of: { (model: \(typeName ?? name)) in model.\(property.member) })"
+  }
+
+  private func codec(for property: Property, in typeName: String? = nil) -> String {
+    "Larder._codec(for: \(type(of: property, in: typeName)))"
+  }
+}

@@ -1,0 +1,94 @@
+import Foundation
+import Larder
+import TestSupport
+import Testing
+
+/// A store in a temporary directory. `with` verifies it when the test is done.
+final class TestStore: Sendable {
+  let directory: TemporaryDirectory
+  let store: DocumentStore
+
+  private init(_ models: [any Model.Type], options: DocumentStore.Options) throws {
+    directory = try TemporaryDirectory()
+    store = try DocumentStore(path: directory.path("store"), for: models, options: options)
+  }
+
+  static func with(
+    _ models: any Model.Type..., options: DocumentStore.Options = .init(),
+    sourceLocation: SourceLocation = #_sourceLocation,
+    body: (DocumentStore, TestStore) throws -> Void
+  ) throws {
+    let test = try TestStore(models, options: options)
+    try body(test.store, test)
+    #expect(try test.open().verify() == [], sourceLocation: sourceLocation)
+  }
+
+  static func withAsync(
+    _ models: any Model.Type..., sourceLocation: SourceLocation = #_sourceLocation,
+    body: (DocumentStore, TestStore) async throws -> Void
+  ) async throws {
+    let test = try TestStore(models, options: .init())
+    try await body(test.store, test)
+    #expect(try test.open().verify() == [], sourceLocation: sourceLocation)
+  }
+
+  /// Opens the same path as another program would.
+  @discardableResult
+  func open(_ models: any Model.Type..., rules: [RuleChange] = []) throws -> DocumentStore {
+    try DocumentStore(path: store.path, for: models, rules: rules)
+  }
+
+  func file(_ text: String, named name: String = "input.json") throws -> URL {
+    URL(filePath: try directory.write(text, to: name))
+  }
+
+  /// Loads JSON as the tool does, with no Swift type involved.
+  func load(_ json: String, into collection: String) throws {
+    try open().load(
+      from: file(json), options: LoadOptions(collection: collection, onConflict: .replace))
+  }
+
+  /// A collection's documents as they are stored.
+  func documents(in collection: String) throws -> [String] {
+    let url = directory.url.appending(path: "dump.jsonl")
+    try store.dump(collection: collection, to: url, format: .jsonl)
+    return try String(contentsOf: url, encoding: .utf8).split(separator: "\n").map(String.init)
+  }
+
+  /// Runs the tool, in another process, on this store.
+  @discardableResult
+  func larder(_ command: String, _ arguments: String...) throws -> Subprocess {
+    try Subprocess([Subprocess.toolPath, command, store.path] + arguments, in: directory)
+  }
+}
+
+extension DocumentStore {
+  func insert<M: Model>(_ models: M...) throws { try insert(contentsOf: models) }
+
+  func insert<M: Model>(contentsOf models: [M]) throws {
+    try write { tx in for model in models { try tx.insert(model) } }
+  }
+
+  func fetch<M>(_ query: Query<M>) throws -> [M] { try read { try $0.fetch(query) } }
+  func ids<M>(_ query: Query<M>) throws -> [M.ID] { try fetch(query).map(\.id) }
+  func get<M: Model>(_ type: M.Type, _ id: M.ID) throws -> M? {
+    try read { try $0.get(type, id: id) }
+  }
+  func explain<M>(_ query: Query<M>) throws -> String { try read { try $0.explain(query) } }
+}
+
+/// Expects a `StoreError` with this code, and returns it.
+@discardableResult
+func expectError(
+  _ code: StoreError.Code, mentioning words: String...,
+  sourceLocation: SourceLocation = #_sourceLocation, in body: () throws -> Any
+) -> StoreError? {
+  let error = #expect(throws: StoreError.self, sourceLocation: sourceLocation) { _ = try body() }
+  #expect(error?.code == code, "\(error.debugDescription)", sourceLocation: sourceLocation)
+  for word in words {
+    #expect(
+      error?.description.contains(word) == true, "\(word) is not in: \(error?.description ?? "")",
+      sourceLocation: sourceLocation)
+  }
+  return error
+}
