@@ -39,9 +39,7 @@ struct Failure: Error {
   /// A write that left the store as it was, with the command that would lift the rule it broke.
   init(_ error: any Error, outcome: String, store: String) {
     self.init(error)
-    if let error = error as? StoreError, let collection = error.collection, let field = error.field
-    {
-      let rule = [store, collection, field].map(\.shellWord).joined(separator: " ")
+    if let error = error as? StoreError, let rule = error.ruleWords(in: store) {
       switch error.code {
       case .uniqueViolation:
         advice = "Correct the file, or drop the rule: larder index \(rule) --drop"
@@ -57,5 +55,13 @@ struct Failure: Error {
       }
     }
     advice = [outcome, advice].compactMap { $0 }.joined(separator: " ")
+  }
+}
+
+extension StoreError {
+  /// The operands of `larder index` or `larder link` for the rule that this error is about.
+  func ruleWords(in store: String) -> String? {
+    guard let collection, let field else { return nil }
+    return [store, collection, field].map(\.shellWord).joined(separator: " ")
   }
 }

@@ -12,13 +12,13 @@ package final class DocumentFile {
   }
 
   /// How far ahead the shape is looked for.
-  private static var surveyLimit: Int { 8 << 20 }
-
+  private let surveyLimit: Int
   private let stream: JSONStream
   private let shape: FileShape?
   private let path: [String]
   private let idNames: [String]
   private let isNamedAsLines: Bool
+  private var isDump: Bool = false
   private var compact: ByteBuffer = ByteBuffer()
 
   /// - Parameters:
@@ -26,8 +26,13 @@ package final class DocumentFile {
   ///   - shape: The shape of what is at `path`, or nil to tell it from the text.
   ///   - path: The member that holds the documents, or nil for the whole file.
   ///   - idNames: Members, in lower case, that mark an object as a document.
-  package init(_ file: InputFile, shape: FileShape?, path: FieldPath?, idNames: [String]) throws {
-    stream = try JSONStream(file, name: file.name)
+  ///   - chunkSize: How many bytes are read at a time. The shape is told from the first eight chunks.
+  package init(
+    _ file: InputFile, shape: FileShape?, path: FieldPath?, idNames: [String],
+    chunkSize: Int = 1 << 20
+  ) throws {
+    stream = try JSONStream(file, name: file.name, chunkSize: chunkSize)
+    surveyLimit = 8 * chunkSize
     self.shape = shape
     self.path = path?.names ?? []
     self.idNames = idNames
@@ -59,10 +64,15 @@ package final class DocumentFile {
     if self.shape == nil && first == .openBracket { shape = nil }
     repeat {
       try descend(path[...], shape: &shape, located)
-      if shape == .document && path.isEmpty, try stream.peek() == .openBrace {
-        throw stream.failure("a second object follows the document; use --shape lines")
-      }
       if try stream.peek() == .comma { try stream.read { $0.offset += 1 } }
+      // A first object that is longer than the survey can pass for another shape.
+      let isGuess = self.shape == nil && !isDump && (shape == .collections || shape == .keyed)
+      if isGuess || shape == .document, path.isEmpty, try stream.peek() == .openBrace {
+        let other = shape.map { isGuess ? ", or --shape \($0) to load the members of each" : "" }
+        throw stream.failure(
+          "a second object follows the first; use --shape lines to load each as a document\(other ?? "")"
+        )
+      }
     } while try stream.peek().map({ $0 != 0x60 }) == true
     if isFenced { _ = try passFence() }
     guard try stream.peek() == nil else { throw stream.failure("expected nothing after the JSON") }
@@ -101,15 +111,17 @@ package final class DocumentFile {
     case .lines, .document: try readDocument(name: nil, handle)
     case .keyed: try forEachMember { try readDocument(name: $0, handle) }
     case .collections:
-      var isFirst = true
+      var first: String?
       try forEachMember { name in
-        defer { isFirst = false }
-        if isFirst && name == DumpFormat.catalogMember {
+        defer { first = first ?? name }
+        if first == nil && name == DumpFormat.catalogMember {
+          isDump = true
           return try handle(.catalog(readCatalog()))
         }
         guard try stream.peek() == .openBracket else {
+          let list = first.map { FieldPath(names: path + [$0]).description.shellWord } ?? "MEMBER"
           throw stream.failure(
-            "\(name.quoted) is not an array of documents; choose what to load with --path or --shape"
+            "\(name.quoted) is not an array of documents; use --path \(list) to load that list, or --shape document to load the whole as one"
           )
         }
         try handle(.collection(name))
@@ -120,16 +132,15 @@ package final class DocumentFile {
 
   private func detectShape() throws -> FileShape {
     guard try stream.peek() == .openBrace else { return .array }
-    let prefix = path.isEmpty ? "" : FieldPath(names: path).description + "."
-    let verdict = try stream.lookAhead(limit: Self.surveyLimit) { reader, _ in
-      ShapeSurvey(reader, idNames: idNames).verdict(pathPrefix: prefix)
+    let verdict = try stream.lookAhead(limit: surveyLimit) { reader, _ in
+      ShapeSurvey(reader, idNames: idNames).verdict(under: path)
     }
     switch verdict {
     case .success(let shape): return shape == .document && path.isEmpty ? .lines : shape
     case .failure(let doubt):
       // A syntax error is the better report, if the object is small enough to look for one.
       let failure = stream.failure(doubt.message)
-      if try stream.lookAhead(limit: Self.surveyLimit, { $1 }) { try readCompact() }
+      if try stream.lookAhead(limit: surveyLimit, { $1 }) { try readCompact() }
       throw failure
     }
   }
@@ -184,7 +195,10 @@ package final class DocumentFile {
 
   /// Passes a line that opens or closes a Markdown code block.
   private func passFence() throws -> Bool {
-    try stream.read { reader in
+    guard try stream.lookAhead(limit: 3, { reader, _ in reader.current == 0x60 }) else {
+      return false
+    }
+    return try stream.read { reader in
       guard reader.pass("```") else { return false }
       while reader.current > .space && reader.current != .openBrace
         && reader.current != .openBracket

@@ -2,9 +2,8 @@ import LarderJSON
 
 /// A window that slides over text of any length, for a `JSONReader` to work in.
 final class JSONStream {
-  private static var chunkSize: Int { 1 << 20 }
-
   let name: String
+  private let chunkSize: Int
   private var source: (any ByteSource)?
   /// A fault of the source, held back until everything before it has been read.
   private var fault: SourceFault?
@@ -14,8 +13,9 @@ final class JSONStream {
   /// Where the value that was last marked starts; valid until the next read.
   @exclusivity(unchecked) private var mark: Int = 0
 
-  init(_ source: any ByteSource, name: String) throws {
+  init(_ source: any ByteSource, name: String, chunkSize: Int) throws {
     self.name = name
+    self.chunkSize = chunkSize
     do {
       self.source = try source.decoded()
     } catch let fault as SourceFault {
@@ -89,7 +89,7 @@ final class JSONStream {
     window.removeFirst(offset)
     (offset, mark) = (0, 0)
     let goal = min(
-      unread + max(unread, Self.chunkSize), StoredDocument.largestSize + Self.chunkSize)
+      unread + max(unread, chunkSize), StoredDocument.largestSize + chunkSize)
     while let open = source, window.count < goal {
       do {
         if try open.read(into: &window, upTo: goal - window.count) == 0 { source = nil }

@@ -171,7 +171,8 @@ package final class Loader {
 
   /// The file's name without its directory, its extension or `.gz`.
   private static func baseName(_ path: String) -> String? {
-    guard var name = path.split(separator: "/").last, !path.hasPrefix("/dev/") else { return nil }
+    let isDescriptor = ["/dev/stdin", "/dev/fd/", "/proc/self/fd/"].contains(where: path.hasPrefix)
+    guard var name = path.split(separator: "/").last, !isDescriptor else { return nil }
     if name.lowercased().hasSuffix(".gz") { name.removeLast(3) }
     if let dot = name.lastIndex(of: "."), dot != name.startIndex { name = name[..<dot] }
     return name.isEmpty ? nil : String(name)

@@ -8,7 +8,15 @@ extension Command {
       details: "It is refused while another collection links to this one. No delete rule runs."
     ) { arguments in
       try arguments.changeRules { catalog in
-        try catalog.dropCollection(arguments.operands[1])
+        do {
+          try catalog.dropCollection(arguments.operands[1])
+        } catch let error as StoreError {
+          throw Failure(
+            error.message,
+            advice: error.ruleWords(in: arguments.store).map {
+              "Drop that link first: larder link \($0) --drop"
+            })
+        }
         return "Dropped \(arguments.operands[1])."
       }
     }

@@ -29,7 +29,7 @@ extension Command {
 
       let engine = try Engine(path: arguments.store)
       let file = try arguments["output"].flatMap {
-        $0 == "-" ? nil : try OutputFile(replacing: $0, for: arguments.store)
+        $0 == "-" || $0 == "/dev/stdout" ? nil : try OutputFile(replacing: $0, for: arguments.store)
       }
       if let draft = file?.draftPath { Interruption.removes([draft]) }
       let progress = ProgressBar(isWanted: file != nil || !ProgressBar.outputIsTerminal)

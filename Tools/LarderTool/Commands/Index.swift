@@ -62,7 +62,9 @@ extension Arguments {
         try writer.changeRules { messages.append(try change(&$0)) }
       }
     } catch {
-      throw Failure(Failure(error).message, advice: "Nothing was changed.")
+      // The engine's advice is for a Swift programmer, or for a rule that exists.
+      let failure = error as? Failure ?? Failure(Failure(error).message)
+      throw Failure(failure, outcome: "Nothing was changed.", store: store)
     }
     for message in messages { Console.report(message) }
   }

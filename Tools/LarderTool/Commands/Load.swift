@@ -95,8 +95,14 @@ private func load(_ paths: [String?], into engine: Engine, options: LoadOptions,
 extension LoadSummary {
   fileprivate var line: String {
     let notes = [
-      (replaced, "replaced"), (unchanged, "unchanged"), (skipped, "skipped"), (madeIDs, "ids made"),
-      (unusedNames, "member names not kept, as their documents have other ids"),
+      (replaced, "replaced"), (unchanged, "unchanged"), (skipped, "skipped"),
+      (madeIDs, madeIDs == 1 ? "id made" : "ids made"),
+      (
+        unusedNames,
+        unusedNames == 1
+          ? "member name not kept, as its document has another id"
+          : "member names not kept, as their documents have other ids"
+      ),
     ]
     let extras = notes.filter { $0.0 > 0 }.map { ", \($0.0.grouped) \($0.1)" }.joined()
     return "\(collection): \(inserted.counted("new document")), id \(id.quoted)\(extras)"

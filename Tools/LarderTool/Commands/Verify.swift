@@ -21,7 +21,8 @@ extension Command {
       }
       let result = try engine.verify()
       guard result.problemCount == 0 else {
-        try Console.print(result.problems.map(\.printable).joined(separator: "\n"))
+        // The status must say so even if nobody reads the list to its end.
+        try? Console.print(result.problems.map(\.printable).joined(separator: "\n"))
         throw Failure(
           "\(arguments.store) has \(result.problemCount.counted("problem"))",
           advice:
