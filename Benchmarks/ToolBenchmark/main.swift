@@ -1,4 +1,10 @@
 import BenchmarkHarness
+import Foundation
 
 let benchmark = Benchmark(usualSize: 300_000, usualRounds: 5)
+let workspace = try Workspace()
+defer { workspace.remove() }
+try benchmark.compareWithSQLite(in: workspace)
 try benchmark.finish()
+// It writes several gigabytes, so it runs only when it is named.
+if CommandLine.arguments.contains("memory") { try reportMemory(in: workspace) }

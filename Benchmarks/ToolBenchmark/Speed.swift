@@ -1,0 +1,74 @@
+import BenchmarkHarness
+import Foundation
+
+extension Benchmark {
+  /// Times `larder load` and `larder dump` beside the `sqlite3` command doing the same work.
+  func compareWithSQLite(in workspace: Workspace) throws {
+    guard selects("load", "dump") else { return }
+    var people = People()
+    try people.write(to: workspace.create("people.jsonl")) { documents, _ in documents == size }
+
+    let loaders = [("sqlite3", "people.db", sqliteImport), ("larder", "people.larder", larderLoad)]
+    try compare(
+      "load", operations: size,
+      loaders.map { name, store, command in
+        Contender(name, prepare: { workspace.remove(store) }) {
+          try workspace.run(command)
+          return 0
+        }
+      })
+    for (_, store, command) in loaders
+    where (try? workspace.url(store).checkResourceIsReachable()) != true {
+      try workspace.run(command)
+    }
+
+    let dumpers = [("sqlite3", sqlitePrint), ("larder", larderDump)]
+    try compare(
+      "dump", operations: size,
+      dumpers.map { name, command in
+        Contender(name, prepare: { workspace.remove("output") }) {
+          try workspace.run(command)
+          return try workspace.size(of: "output")
+        }
+      })
+
+    // This is what checks the loads too, and it is not timed.
+    func sortedLines(of name: String) throws -> [Data] {
+      try Data(contentsOf: workspace.url(name)).split(separator: 10).sorted {
+        $0.lexicographicallyPrecedes($1)
+      }
+    }
+    let expected = try sortedLines(of: "people.jsonl")
+    for (name, command) in dumpers {
+      try workspace.run(command)
+      guard try sortedLines(of: "output") == expected else {
+        fatalError("\(name) did not give back the documents that it was given")
+      }
+    }
+  }
+}
+
+let larderLoad: [String] = [Workspace.larder, "load", "people.larder", "people.jsonl"]
+let larderDump: [String] = [
+  Workspace.larder, "dump", "people.larder", "people", "--format", "jsonl",
+]
+
+/// One durable transaction, with a cache that holds the whole table. Each line goes through a view
+/// straight into its row, so nothing is staged.
+private let sqliteImport: [String] = [
+  "sqlite3", "-bail", "people.db",
+  """
+  PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -500000;
+  CREATE TABLE people (id TEXT PRIMARY KEY, document TEXT NOT NULL);
+  CREATE TEMP VIEW lines (line) AS SELECT NULL;
+  CREATE TEMP TRIGGER put INSTEAD OF INSERT ON lines BEGIN
+    INSERT INTO people VALUES (json_extract(NEW.line, '$.id'), NEW.line);
+  END;
+  """,
+  ".mode ascii", #".separator "\037" "\n""#, ".import --schema temp people.jsonl lines",
+]
+
+/// In the table's own order, which is SQLite's fastest; `larder` prints in key order.
+private let sqlitePrint: [String] = [
+  "sqlite3", "people.db", "SELECT document FROM people",
+]
