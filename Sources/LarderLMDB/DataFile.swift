@@ -45,7 +45,14 @@ extension Directory {
     guard pageSize >= 512 && pageSize <= 65_536 && pageSize.nonzeroBitCount == 1 else {
       throw .damaged("the page size in \(Self.dataFile) is \(pageSize)")
     }
-    guard size >= 3 * pageSize else { throw .damaged("\(Self.dataFile) is cut off") }
+    let isWhole = try withFile(Self.dataFile, flags: O_RDONLY) { file throws(LMDBError) in
+      // A process that has the file open has checked it, and may be writing to it.
+      guard MDB_VERSION_MAJOR == 0 && flock(file, LOCK_EX | LOCK_NB) == 0 else { return true }
+      defer { flock(file, LOCK_UN) }
+      let pageCount = Int(lseek(file, 0, SEEK_END)) / pageSize
+      return ShortFile(descriptor: file, pageSize: pageSize, pageCount: pageCount).isWhole
+    }
+    guard size >= 3 * pageSize && isWhole else { throw .damaged("\(Self.dataFile) is cut off") }
   }
 
   /// LMDB's own lock file is sparse, and touching it on a full disk raises `SIGBUS`.

@@ -75,6 +75,59 @@ import Testing
     }
   }
 
+  /// The longer list of free pages needs pages of its own.
+  @Test(arguments: [20, 600])
+  func aShortFileOpensOnlyIfItsMissingPagesAreFree(freePages: Int) throws {
+    let pageSize = try scratch.open().usage().pageSize
+    func put(_ pages: Int, for key: String) throws {
+      try scratch.open().write {
+        try $0.put(String(repeating: "x", count: pages * pageSize), for: key)
+      }
+    }
+    // Freed pages at the front give later commits room, so that the end of the file comes free.
+    for key in ["front", "kept", "back"] { try put(key == "back" ? freePages : 30, for: key) }
+    for key in ["front", "back"] {
+      try put(0, for: key)
+      for _ in 0..<5 { try scratch.open().increment() }
+    }
+
+    let kept = String(repeating: "x", count: 30 * pageSize)
+    var opened: [Bool] = []
+    for pages in try (2..<scratch.open().usage().fileSize / pageSize).reversed() {
+      try #require(truncate(scratch.path + "/data.mdb", off_t(pages * pageSize)) == 0)
+      do {
+        let environment = try scratch.open()
+        #expect(try environment.text(for: "kept") == kept)
+        opened.append(true)
+      } catch LMDBError.damaged("data.mdb is cut off") {
+        opened.append(false)
+      }
+      if opened.last == false { break }
+    }
+    #expect(opened.last == false && opened.count > freePages)
+  }
+
+  /// Pages that one transaction takes and gives back are never written, so LMDB makes short files.
+  @Test(arguments: SeededGenerator.seeds(5))
+  func aFileThatLMDBLeftShortOpens(seed: UInt64) throws {
+    var random = SeededGenerator(seed: seed)
+    func churn(_ transaction: Transaction) throws {
+      let keys = random.array(1...200) { String($0.int(0...999)) }
+      for key in keys {
+        let length = random.int(0...(random.oneIn(20) ? 200_000 : 900))
+        try transaction.put(String(repeating: "x", count: length), for: key)
+      }
+      for key in keys.dropFirst(random.int(0...20)) {
+        _ = try Array(key.utf8).withUnsafeBytes { try transaction.delete($0, in: 0) }
+      }
+    }
+    for _ in 0..<12 {
+      try scratch.open().increment()
+      try scratch.open().write { try random.oneIn(2) ? churn($0) : $0.withChild(churn) }
+    }
+    #expect(try scratch.open().text(for: "count") == "12")
+  }
+
   @Test func aPlainFileAndAnotherProgramsDatabaseAreForeign() throws {
     _ = try scratch.open { $0.databases = ["theirs"] }
     #expect(throws: LMDBError.foreign("it is another program's LMDB database")) {

@@ -99,6 +99,10 @@ import Testing
   @Test(arguments: [
     (": > s/data.mdb", "data.mdb is empty"), ("seq 9999 > s/data.mdb", "not an LMDB file"),
     ("head -c 5000 s/data.mdb > cut; mv cut s/data.mdb", "is cut off"),
+    (
+      "numbered 2000 | larder load s --collection u; head -c 99999 s/data.mdb > cut; mv cut s/data.mdb",
+      "is cut off"
+    ),
   ])
   func aRuinedDataFileIsAnErrorAndNotANewStore(ruin: String, cause: String) throws {
     let shell = try makeStore(staysDamaged: true)
