@@ -27,7 +27,9 @@ struct Workspace {
 
   /// Makes an empty file and opens it.
   func create(_ name: String) throws -> FileHandle {
-    try Data().write(to: url(name))
+    // Closing a file that was truncated makes ext4 write it out, which is no part of the work.
+    remove(name)
+    try Data().write(to: url(name), options: .withoutOverwriting)
     return try FileHandle(forWritingTo: url(name))
   }
 

@@ -50,6 +50,15 @@ import Testing
     #expect(try shell.documents("late").count == 2)
   }
 
+  @Test func ofTwoFirstLoadsTheLaterFailsAndReplacesNothing() throws {
+    let shell = try Shell()
+    try shell.refuse(
+      Self.startWriter + "numbered 2 | larder load s --collection t; exec 3>&-; wait $writer",
+      saying: "another process made a store at s meanwhile", "Run the command again.")
+    #expect(try shell.documents().count == 2)
+    #expect(try shell.directory.names == ["feed", "s"])
+  }
+
   @Test func compactShrinksTheFileButNotWhileTheStoreIsOpen() throws {
     let shell = try Shell()
     func statistic(_ name: String) throws -> Double {

@@ -33,7 +33,8 @@ import Testing
     let shell = try Shell()
     try shell.run("numbered 3000 > t.json; echo '[1]' > bad.json")
     try shell.refuse("larder load s t.json bad.json", saying: "Nothing was loaded.")
-    try shell.refuse("ulimit -f 100; larder load s t.json", saying: "Nothing was loaded.")
+    try shell.refuse(
+      "ulimit -f 100; larder load s t.json", saying: "larder: s: ", "Nothing was loaded.")
     #expect(try shell.directory.names == ["bad.json", "t.json"])
     try shell.refuse("mkdir s; larder load s bad.json", saying: "Nothing was loaded.")
     #expect(try shell.run("ls -A s").lines.isEmpty)
@@ -62,7 +63,7 @@ import Testing
       numbered 1 >&3; exec 3>&-; wait; cat screen
       """
     ).output
-    #expect(screen.contains(/\r\[#+-*\] \d+% 64 documents, [\d,]+\/s, \d+ s left/))
+    #expect(screen.contains(/\[\?7l\[#+-*\] \d+% 64 documents, [\d,]+\/s, \d+ s left/))
     #expect(screen.contains("\r\u{1B}[Kt: 0 new documents"))
   }
 

@@ -10,6 +10,7 @@ import Testing
     (two.joined(separator: ",\n") + ",", ""), ("[\(two[0])]\n[\(two[1])]", ""),
     (#"{"t":\#(list)}"#, ""), (#"{"t":\#(list)},"#, ""), (#"{"1":\#(two[0]),"2":\#(two[1])}"#, ""),
     (#"{"n":2,"data":{"items":\#(list)},"z":[1]}"#, "--path data.items"),
+    (#"{"a":{"b":[{},1,],"c":{"d":{"e":{"f":{"g":[]}}}},},"x":\#(list),"z":"]"}"#, "--path x"),
     (#"{"a.b":\#(list),"n":2}"#, "--path '`a.b`'"),
     (#"{"page":[\#(two[0])]} {"page":[\#(two[1])]}"#, "--path page"), (list, "--shape array"),
     (#"{"t":[\#(two[0])]} {"t":[\#(two[1])]}"#, "--shape collections"),

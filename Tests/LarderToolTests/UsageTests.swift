@@ -18,6 +18,7 @@ import Testing
     ("query s t --limit -1", "a whole number"), ("delete s t", "either ids or --where"),
     ("delete s t 1 --where 'a = 1'", "either ids or --where"), ("link s t a", "TARGET is missing"),
     ("index s t a --drop --unique", "does not go with"), ("completions fish", "bash or zsh"),
+    (#"load s $'caf\xE9.json'"#, "is not valid UTF-8; rename the file"),
   ])
   func wrongUsageHasStatusTwoAndSaysWhatIsWrong(words: String, phrase: String) throws {
     let shell = try Shell()

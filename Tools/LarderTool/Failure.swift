@@ -23,7 +23,7 @@ struct UsageError: Error {
 
 /// An operation failed: exit status 1.
 struct Failure: Error {
-  let message: String
+  var message: String
   var advice: String?
 
   init(_ message: String, advice: String? = nil) {

@@ -39,8 +39,13 @@ package final class DraftStore {
 
   /// Fails if another store has appeared at the destination meanwhile.
   package func publish() throws {
-    guard isInside else { return try renameDurably(path, to: destination) }
     let name = "/" + storeFileNames[0]
+    guard !pathExists(destination + name) else {
+      throw StoreError(
+        .alreadyExists, "another process made a store at \(destination) meanwhile",
+        advice: "Run the command again.")
+    }
+    guard isInside else { return try renameDurably(path, to: destination) }
     _ = try retrying(destination) { Int(link(path + name, destination + name)) }
     try syncDirectory(destination)
   }

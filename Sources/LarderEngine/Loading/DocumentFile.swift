@@ -90,7 +90,7 @@ package final class DocumentFile {
     try forEachMember { name in
       guard name == wanted else {
         if seen.count < 1000 { seen.append(name) }
-        return try readCompact()
+        return try skipValue(levels: 4)
       }
       guard !isFound else { throw stream.failure("\(name.quoted) appears twice") }
       isFound = true
@@ -100,6 +100,15 @@ package final class DocumentFile {
       let hint = wanted.suggestion(from: seen)
       throw stream.failure(
         "--path names \(wanted.quoted), and the object has no such member\(hint)")
+    }
+  }
+
+  /// Passes a value piece by piece, so that a list that is not loaded may be of any length.
+  private func skipValue(levels: Int) throws {
+    switch try levels > 0 ? stream.peek() : nil {
+    case .some(.openBracket): try forEachItem(in: .array, readCompact)
+    case .some(.openBrace): try forEachMember { _ in try skipValue(levels: levels - 1) }
+    default: try readCompact()
     }
   }
 

@@ -42,16 +42,20 @@ private func runLoad(_ arguments: Arguments) throws {
   let isDryRun = arguments.has("dry-run")
 
   let summaries: [LoadSummary]
+  var draftPath: String?
   do {
     // A new store is made under another name, so that a failure leaves nothing behind.
     let draft = try DraftStore(unlessStoreAt: arguments.store)
     if let draft { Interruption.removes(draft) }
+    draftPath = draft?.path
     let engine = try Engine(path: draft?.path ?? arguments.store, creating: draft != nil)
     summaries = try load(paths, into: engine, options: options, isDryRun: isDryRun)
     engine.close()
     if !isDryRun { try draft?.publish() }
   } catch {
-    throw Failure(error, outcome: "Nothing was loaded.", store: arguments.store)
+    var failure = Failure(error, outcome: "Nothing was loaded.", store: arguments.store)
+    if let draftPath { failure.message.replace(draftPath, with: arguments.store) }
+    throw failure
   }
 
   for summary in summaries { Console.report(summary.line) }

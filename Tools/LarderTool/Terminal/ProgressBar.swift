@@ -43,6 +43,7 @@ final class ProgressBar {
       line =
         "[\(bar)] \(Int(done * 100))% \(line), \(Int((seconds * (1 - done) / done).rounded(.up))) s left"
     }
-    Console.writeToStandardError("\r\(line)\u{1B}[K")
+    // With wrapping off, a narrow terminal cuts the line short and does not scroll.
+    Console.writeToStandardError("\r\u{1B}[K\u{1B}[?7l\(line)\u{1B}[?7h")
   }
 }
