@@ -1,9 +1,9 @@
 import Foundation
 
-/// Generated documents with random UUIDs, the usual and the dearest order for a B-tree.
+/// Generated documents with version 4 UUIDs, the usual and the dearest order for a B-tree.
 struct People {
   /// The least length of a document, which its `notes` field makes up.
-  var length: Int = 0
+  private let length: Int
   /// A linear congruential generator, so that every run writes the same file.
   private var state: UInt64 = 1
 
@@ -31,11 +31,12 @@ struct People {
   }
 
   private mutating func line(number: Int) -> String {
-    let id = UUID(uuid: unsafeBitCast((next(), next()), to: uuid_t.self))
+    var id = unsafeBitCast((next(), next()), to: uuid_t.self)
+    (id.6, id.8) = (id.6 & 0x0F | 0x40, id.8 & 0x3F | 0x80)
     let name = pick(["Ada Lovelace", "Grace Hopper", "Émilie du Châtelet", "Alan Turing"])
     let city = pick(["Lisbon", "Wellington", "São Paulo", "Reykjavík", "Nairobi"])
     let fields = """
-      {"id":"\(id.uuidString)","name":"\(name)","email":"person\(number)@example.com",\
+      {"id":"\(UUID(uuid: id).uuidString)","name":"\(name)","email":"person\(number)@example.com",\
       "age":\(18 + next() % 70),"score":\(next() % 1000).\(next() % 10),"active":\(next() % 2 == 0),\
       "joined":"20\(10 + next() % 15)-0\(1 + next() % 9)-\(10 + next() % 18)T09:30:00Z",\
       "tags":["\(pick(["new", "staff", "trial"]))","reader"],"visits":\(next() % 9000),"vip":null,\

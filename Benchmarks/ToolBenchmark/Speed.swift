@@ -53,22 +53,17 @@ let larderDump: [String] = [
   Workspace.larder, "dump", "people.larder", "people", "--format", "jsonl",
 ]
 
-/// One durable transaction, with a cache that holds the whole table. Each line goes through a view
-/// straight into its row, so nothing is staged.
+/// The fastest durable import that was found: the lines are staged in memory and go in by key, in
+/// one transaction. A rollback journal beats WAL here, which would write every page twice.
 private let sqliteImport: [String] = [
   "sqlite3", "-bail", "people.db",
   """
-  PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -500000;
-  CREATE TABLE people (id TEXT PRIMARY KEY, document TEXT NOT NULL);
-  CREATE TEMP VIEW lines (line) AS SELECT NULL;
-  CREATE TEMP TRIGGER put INSTEAD OF INSERT ON lines BEGIN
-    INSERT INTO people VALUES (json_extract(NEW.line, '$.id'), NEW.line);
-  END;
+  PRAGMA synchronous = FULL; PRAGMA cache_size = -500000; PRAGMA temp_store = MEMORY;
+  CREATE TABLE people (id TEXT PRIMARY KEY, document TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TEMP TABLE lines (line);
   """,
   ".mode ascii", #".separator "\037" "\n""#, ".import --schema temp people.jsonl lines",
+  "INSERT INTO people SELECT json_extract(line, '$.id'), line FROM lines ORDER BY 1",
 ]
 
-/// In the table's own order, which is SQLite's fastest; `larder` prints in key order.
-private let sqlitePrint: [String] = [
-  "sqlite3", "people.db", "SELECT document FROM people",
-]
+private let sqlitePrint: [String] = ["sqlite3", "people.db", "SELECT document FROM people"]

@@ -77,6 +77,44 @@ import Testing
     #expect(try shell.documents() == [new, other])
   }
 
+  @Test func idsOutOfOrderConflictInTheOrderOfTheFile() throws {
+    let shell = try Shell()
+    let rows = [(9, 0), (5, 0), (2, 0), (7, 0), (5, 2), (2, 1), (5, 1), (9, 1)]
+    func text(_ rows: [(Int, Int)]) -> [String] { rows.map { #"{"id":\#($0),"v":\#($1)}"# } }
+    try shell.write(text(rows).joined(separator: "\n "), to: "t.json")
+    try shell.refuse("larder load s t.json", saying: "larder: t.json:5:2: t 5 appears earlier")
+    try shell.run("larder load s t.json --on-conflict skip")
+    #expect(try shell.documents() == text([(2, 0), (5, 0), (7, 0), (9, 0)]))
+    try shell.run("larder index s t v; larder load s t.json --on-conflict replace")
+    #expect(try shell.documents() == text([(2, 1), (5, 1), (7, 0), (9, 1)]))
+  }
+
+  @Test func shuffledIDsFillPagesAsWellAsSortedOnes() throws {
+    let shell = try Shell()
+    let sizes = try shell.run(
+      """
+      numbered 4000 > sorted; { tail -n 1500 sorted; head -n 2500 sorted | sort -r; } > mixed
+      larder load s --collection t < <(sort -r sorted); larder load rising --collection t < sorted
+      larder load partly --collection t < mixed
+      for store in s rising partly; do larder dump $store t --format jsonl | cmp - sorted; done
+      wc -c < s/data.mdb; wc -c < rising/data.mdb
+      """
+    ).lines
+    #expect(sizes.count == 2 && sizes[0] == sizes[1])
+  }
+
+  @Test func idsOutOfOrderStayInTheirOwnCollections() throws {
+    let shell = try Shell()
+    try shell.write(
+      #"{"a":[{"id":2},{"id":1}],"b":[{"id":4},{"id":3},{"id":3,"x":1}],"c":[]}"#, to: "t.json")
+    try shell.refuse("larder load s t.json", saying: "larder: t.json:1:49: b 3 ")
+    try shell.run("larder load s t.json --on-conflict skip")
+    #expect(
+      try ["a", "b", "c"].map { try shell.documents($0).joined() } == [
+        #"{"id":1}{"id":2}"#, #"{"id":3}{"id":4}"#, "",
+      ])
+  }
+
   @Test func aDryRunChecksEverythingAndChangesNothing() throws {
     let shell = try Shell()
     #expect(try shell.load(#"[{"id":1,"to":1}]"#, "--dry-run").contains("would load 1 document"))

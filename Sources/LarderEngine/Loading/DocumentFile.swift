@@ -41,14 +41,16 @@ package final class DocumentFile {
     }
   }
 
+  /// Where the document that is being handled starts.
+  var place: Place { stream.place }
+
   /// Reads the whole file. A `StoreError` from `handle` gains the place of its document.
   package func read(_ handle: (Event) throws -> Void) throws {
     func located(_ event: Event) throws {
       do {
         try handle(event)
-      } catch var error as StoreError {
-        error.message = "\(stream.place): \(error.message)"
-        throw error
+      } catch let error as StoreError {
+        throw error.at(place, of: stream.name)
       }
     }
     let isFenced = try passFence()

@@ -1,5 +1,16 @@
 import LarderJSON
 
+/// A line and a column of a file.
+typealias Place = (line: Int, column: Int)
+
+extension StoreError {
+  func at(_ place: Place, of file: String) -> StoreError {
+    var error = self
+    error.message = "\(file):\(place.line):\(place.column): \(message)"
+    return error
+  }
+}
+
 /// A window that slides over text of any length, for a `JSONReader` to work in.
 final class JSONStream {
   let name: String
@@ -9,7 +20,10 @@ final class JSONStream {
   private var fault: SourceFault?
   @exclusivity(unchecked) private var window: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var offset: Int = 0
-  private var windowStart: TextPosition = TextPosition()
+  /// How far lines and columns have been counted.
+  @exclusivity(unchecked) private var counted: (offset: Int, position: TextPosition) = (
+    0, TextPosition()
+  )
   /// Where the value that was last marked starts; valid until the next read.
   @exclusivity(unchecked) private var mark: Int = 0
 
@@ -62,14 +76,19 @@ final class JSONStream {
     return try body(JSONReader(window.view, at: offset), hasEnded)
   }
 
-  /// The file, line and column of the value that was last read or peeked at.
-  var place: String {
-    let position = windowStart.advanced(over: window.view.slice(0, min(mark, window.count)))
-    return "\(name):\(position.line):\(position.column)"
+  /// The line and column of the value that was last read or peeked at.
+  var place: Place {
+    countLines(upTo: mark)
+    return Place(line: counted.position.line, column: counted.position.column)
   }
 
   func failure(_ message: String, code: StoreError.Code = .invalidInput) -> StoreError {
-    StoreError(code, "\(place): \(message)")
+    StoreError(code, message).at(place, of: name)
+  }
+
+  private func countLines(upTo end: Int) {
+    guard end > counted.offset else { return }
+    counted = (end, counted.position.advanced(over: window.view.slice(counted.offset, end)))
   }
 
   private var hasEnded: Bool { source == nil && fault == nil }
@@ -85,9 +104,9 @@ final class JSONStream {
       throw failure(
         "a value is larger than 256 MiB, the limit for a document", code: .limitExceeded)
     }
-    windowStart = windowStart.advanced(over: window.view.slice(0, offset))
+    countLines(upTo: offset)
     window.removeFirst(offset)
-    (offset, mark) = (0, 0)
+    (counted.offset, offset, mark) = (counted.offset - offset, 0, 0)
     let goal = min(
       unread + max(unread, chunkSize), StoredDocument.largestSize + chunkSize)
     while let open = source, window.count < goal {

@@ -21,8 +21,10 @@ package final class Loader {
   private let writer: DocumentWriter
   private let options: LoadOptions
   private let idFields: [FieldPath]?
-  private var targets: [Target] = []
-  private var current: (collection: DocumentCollection, target: Int)?
+  @exclusivity(unchecked) private var targets: [Target] = []
+  @exclusivity(unchecked) private var current: (collection: DocumentCollection, target: Int)?
+  /// Documents of the current collection.
+  @exclusivity(unchecked) private var waiting: WaitingDocuments = WaitingDocuments()
   private var edited: ByteBuffer = ByteBuffer()
 
   package init(into writer: DocumentWriter, options: LoadOptions) throws {
@@ -34,6 +36,15 @@ package final class Loader {
   package var summaries: [LoadSummary] { targets.map(\.summary) }
 
   package func load(_ file: InputFile) throws {
+    do {
+      try read(file)
+      try putWaiting()
+    } catch let fault as WaitingDocuments.Fault {
+      throw fault.error.at(fault.place, of: file.name)
+    }
+  }
+
+  private func read(_ file: InputFile) throws {
     let name = options.collection ?? file.path.flatMap(Self.baseName)
     let known = idFields ?? name.flatMap { writer.layout.catalog[$0]?.id }
     let idNames = known?.map { $0.names[0].lowercased() } ?? Self.idNames(for: name ?? "")
@@ -48,11 +59,13 @@ package final class Loader {
       try select(name)
     }
     current = nil
+    waiting = WaitingDocuments()
     var hasCatalog = false
     try documents.read { event in
       switch event {
       case .catalog(let catalog):
         hasCatalog = true
+        try putWaiting()
         try writer.changeRules { own in
           for rules in catalog.collections { own.declare(rules) }
           own.seeds += catalog.seeds.filter { !own.seeds.contains($0) }
@@ -68,7 +81,7 @@ package final class Loader {
         try select(member)
       case .document(let json, let member):
         if current == nil { try selectOwnCollection() }
-        try put(json, member: member)
+        try take(json, member: member, from: documents)
         onDocument?()
       }
     }
@@ -76,6 +89,7 @@ package final class Loader {
   }
 
   private func select(_ name: String) throws {
+    try putWaiting()
     let isNew = writer.layout.collection(named: name) == nil
     if let id = idFields ?? (isNew ? [FieldPath(name: "id")] : nil) { try setID(id, of: name) }
     let collection = try writer.collection(named: name)
@@ -97,7 +111,7 @@ package final class Loader {
     }
   }
 
-  private func put(_ json: ByteView, member: String?) throws {
+  private func take(_ json: ByteView, member: String?, from file: DocumentFile) throws {
     guard var (collection, target) = current else { return }
     if targets[target].awaitsID {
       targets[target].awaitsID = false
@@ -113,13 +127,40 @@ package final class Loader {
     }
 
     writer.incoming.read(json)
-    if collection.idFields.count == 1
-      && writer.incoming.storedValue(of: collection.idFields[0]) == nil
-    {
-      try addID(to: json, member: member, in: collection, target: target)
+    var found: DocumentID?
+    if collection.idFields.count == 1 {
+      if let value = writer.incoming.storedValue(of: collection.idFields[0]) {
+        found = DocumentID(json: value)
+      } else {
+        try addID(to: json, member: member, in: collection, target: target)
+      }
     }
-    let id = try collection.id(of: &writer.incoming)
+    let id = try found ?? collection.id(of: &writer.incoming)
     if let member, DocumentID(member) != id { targets[target].summary.unusedNames += 1 }
+
+    // With a unique index, the order of the writes decides which of them clash.
+    let canWait = !collection.indexes.contains { $0.rule.isUnique }
+    let key = id.key
+    let isInOrder = waiting.isInOrder(key)
+    if !canWait || (isInOrder && waiting.isEmpty) {
+      return try put(id, into: collection, target: target)
+    }
+    waiting.append(writer.incoming.json, key: key, place: file.place)
+    if isInOrder || waiting.isFull { try putWaiting() }
+  }
+
+  private func putWaiting() throws {
+    guard let (collection, target) = current else { return }
+    try waiting.drain { json, key in
+      writer.incoming.read(json)
+      let id =
+        try DocumentID.uuid(key).mayShareKey ? collection.id(of: &writer.incoming) : .uuid(key)
+      try put(id, into: collection, target: target)
+    }
+  }
+
+  /// Writes the writer's incoming document.
+  private func put(_ id: DocumentID, into collection: DocumentCollection, target: Int) throws {
     do {
       switch try writer.put(
         id: id, into: collection,
