@@ -4,7 +4,7 @@ import Foundation
 extension Benchmark {
   /// Times `larder load` and `larder dump` beside the `sqlite3` command doing the same work.
   func compareWithSQLite(in workspace: Workspace) throws {
-    guard selects("load", "dump") else { return }
+    guard selects("load", "dump to file", "dump to pipe", "dump to null") else { return }
     var people = People()
     try people.write(to: workspace.create("people.jsonl")) { documents, _ in documents == size }
 
@@ -23,16 +23,22 @@ extension Benchmark {
     }
 
     let dumpers = [("sqlite3", sqlitePrint), ("larder", larderDump)]
-    try compare(
-      "dump", operations: size,
-      dumpers.map { name, command in
-        Contender(name, prepare: { workspace.remove("output") }) {
-          try workspace.run(command)
-          return try workspace.size(of: "output")
-        }
-      })
+    // A file's cost is mostly the kernel's, so the other two show the programs themselves.
+    for (sink, redirection) in [
+      ("file", "> dump"), ("pipe", "| cat > /dev/null"), ("null", "> /dev/null"),
+    ] {
+      try compare(
+        "dump to \(sink)", operations: size,
+        dumpers.map { name, command in
+          Contender(name, prepare: { workspace.remove("dump") }) {
+            try workspace.run(
+              ["bash", "-o", "pipefail", "-c", #""$@" "# + redirection, "bash"] + command)
+            return 0
+          }
+        })
+    }
 
-    // This is what checks the loads too, and it is not timed.
+    // Untimed, this checks both the loads and the dumps.
     func sortedLines(of name: String) throws -> [Data] {
       try Data(contentsOf: workspace.url(name)).split(separator: 10).sorted {
         $0.lexicographicallyPrecedes($1)

@@ -39,7 +39,7 @@ package final class Environment: Sendable {
       code = mdb_txn_begin(mapped.handle, nil, UInt32(MDB_RDONLY), &handle)
     }
     try check(code, "beginning a read")
-    let transaction = Transaction(handle, in: mapped)
+    let transaction = Transaction(handle, in: mapped, isReadOnly: true)
     defer { withExtendedLifetime(self) { transaction.abort() } }
     try body(transaction)
   }

@@ -15,8 +15,12 @@ package final class Transaction {
   @exclusivity(unchecked) private var failure: LMDBError?
   /// Writing through a kept cursor skips the search from the root while keys stay on one page.
   @exclusivity(unchecked) private var writeCursors: [OpaquePointer?] = []
+  private let isReadOnly: Bool
+  /// Only keeps the reads of a `PageWarmer` from being optimised away.
+  @exclusivity(unchecked) var warmed: UInt8 = 0
 
-  init(_ handle: OpaquePointer?, in environment: MappedEnvironment) {
+  init(_ handle: OpaquePointer?, in environment: MappedEnvironment, isReadOnly: Bool) {
+    self.isReadOnly = isReadOnly
     self.handle = handle
     self.environment = environment
   }
@@ -74,9 +78,12 @@ package final class Transaction {
     }
     var isAtEntry = try start.isEmpty ? !backwards && move(MDB_FIRST) : move(MDB_SET_RANGE)
     if backwards { isAtEntry = try move(isAtEntry ? MDB_PREV : MDB_LAST) }
+    var warmer = PageWarmer()
     while isAtEntry, try body(key.bytes, value.bytes) {
       isAtEntry = try move(backwards ? MDB_PREV : MDB_NEXT)
+      if isAtEntry && isReadOnly { warmer.visit(key.mv_data) }
     }
+    warmed = warmer.sum
   }
 
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
@@ -92,7 +99,7 @@ package final class Transaction {
   ) throws {
     var handle: OpaquePointer?
     try check(mdb_txn_begin(environment.handle, parent, 0, &handle), "beginning a write")
-    let transaction = Transaction(handle, in: environment)
+    let transaction = Transaction(handle, in: environment, isReadOnly: false)
     defer { transaction.abort() }
     try body(transaction)
     _ = try transaction.usable()

@@ -15,6 +15,8 @@ package final class OutputFile {
   @exclusivity(unchecked) package var buffer: ByteBuffer = ByteBuffer()
   /// The temporary file that `finish()` renames.
   package private(set) var draftPath: String?
+  /// Half of what a pipe holds, so that its reader works while the next piece is made.
+  private let flushSize: Int = 1 << 15
   private let name: String
   private let descriptor: Int32
   private let destination: String?
@@ -57,7 +59,7 @@ package final class OutputFile {
 
   @inline(__always)
   package func flushIfFull() throws {
-    if buffer.count >= 1 << 16 { try flush() }
+    if buffer.count >= flushSize { try flush() }
   }
 
   package func flush() throws {

@@ -39,7 +39,9 @@ extension Command {
           from: transaction, to: file ?? Console.output(), format: format,
           pretty: arguments.has("pretty"))
         let total = try dumper.documentCount(of: name)
-        dumper.onDocument = { progress.advance { Double($0) / Double(total) } }
+        if progress.isVisible {
+          dumper.onDocument = { progress.advance { Double($0) / Double(total) } }
+        }
         try dumper.dump(name)
       }
     }

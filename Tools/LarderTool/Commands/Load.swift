@@ -81,8 +81,10 @@ private func load(_ paths: [String?], into engine: Engine, options: LoadOptions,
       var done = 0
       for path in paths {
         let file = try InputFile(path: path, for: engine.path)
-        loader.onDocument = { [done] in
-          progress.advance { _ in total.map { Double(done + file.bytesRead) / Double($0) } }
+        if progress.isVisible {
+          loader.onDocument = { [done] in
+            progress.advance { _ in total.map { Double(done + file.bytesRead) / Double($0) } }
+          }
         }
         try loader.load(file)
         done += file.bytesRead

@@ -6,7 +6,7 @@
 
 /// Shows how far a long job is, on a terminal only.
 final class ProgressBar {
-  private let isVisible: Bool
+  let isVisible: Bool
   private let start: ContinuousClock.Instant = .now
   private var lastDrawn: Duration = .zero
   private var documents: Int = 0
@@ -18,11 +18,11 @@ final class ProgressBar {
 
   static var outputIsTerminal: Bool { isatty(STDOUT_FILENO) == 1 }
 
-  /// Counts one document. `fraction` says how much is done, if that is known.
+  /// Counts one document of a visible bar. `fraction` says how much is done, if that is known.
   @inline(__always)
   func advance(fraction: (_ documents: Int) -> Double?) {
     documents += 1
-    if isVisible && documents % 64 == 0 { draw(fraction(documents)) }
+    if documents % 64 == 0 { draw(fraction(documents)) }
   }
 
   func erase() {
