@@ -1,3 +1,4 @@
+import LarderEngine
 import TestSupport
 import Testing
 
@@ -48,6 +49,21 @@ import Testing
       exec 3>&-; wait $writer; wait $second
       """)
     #expect(try shell.documents("late").count == 2)
+  }
+
+  @Test func aRunningProgramFollowsWhatTheToolChanges() throws {
+    let shell = try Shell()
+    try shell.load(#"{"t":[{"id":1,"n":1}],"old":[{"id":1}]}"#)
+    let service = try Engine(path: shell.directory.path("s"))
+    try shell.run("larder index s t n; larder drop s old")
+    let file = try shell.directory.write(#"{"id":2,"n":1}"#, to: "t.json")
+    try service.write {
+      try Loader(into: $0, options: LoadOptions()).load(InputFile(path: file, for: service.path))
+    }
+    var names: [String] = []
+    try service.read { names = $0.layout.collections.map(\.name) }
+    #expect(names == ["t"])
+    #expect(try shell.run("larder verify s").errors.contains("2 documents and 2 index entries"))
   }
 
   @Test func ofTwoFirstLoadsTheLaterFailsAndReplacesNothing() throws {
