@@ -29,7 +29,7 @@ extension Command {
 
       let engine = try Engine(path: arguments.store)
       let file = try arguments["output"].flatMap {
-        $0 == "-" ? nil : try OutputFile(replacing: $0, for: arguments.store)
+        $0 == "-" || $0 == "/dev/stdout" ? nil : try OutputFile(replacing: $0, for: arguments.store)
       }
       if let draft = file?.draftPath { Interruption.removes([draft]) }
       let progress = ProgressBar(isWanted: file != nil || !ProgressBar.outputIsTerminal)
@@ -39,7 +39,9 @@ extension Command {
           from: transaction, to: file ?? Console.output(), format: format,
           pretty: arguments.has("pretty"))
         let total = try dumper.documentCount(of: name)
-        dumper.onDocument = { progress.advance { Double($0) / Double(total) } }
+        if progress.isVisible {
+          dumper.onDocument = { progress.advance { Double($0) / Double(total) } }
+        }
         try dumper.dump(name)
       }
     }

@@ -42,16 +42,20 @@ private func runLoad(_ arguments: Arguments) throws {
   let isDryRun = arguments.has("dry-run")
 
   let summaries: [LoadSummary]
+  var draftPath: String?
   do {
     // A new store is made under another name, so that a failure leaves nothing behind.
     let draft = try DraftStore(unlessStoreAt: arguments.store)
     if let draft { Interruption.removes(draft) }
+    draftPath = draft?.path
     let engine = try Engine(path: draft?.path ?? arguments.store, creating: draft != nil)
     summaries = try load(paths, into: engine, options: options, isDryRun: isDryRun)
     engine.close()
     if !isDryRun { try draft?.publish() }
   } catch {
-    throw Failure(error, outcome: "Nothing was loaded.", store: arguments.store)
+    var failure = Failure(error, outcome: "Nothing was loaded.", store: arguments.store)
+    if let draftPath { failure.message.replace(draftPath, with: arguments.store) }
+    throw failure
   }
 
   for summary in summaries { Console.report(summary.line) }
@@ -77,8 +81,10 @@ private func load(_ paths: [String?], into engine: Engine, options: LoadOptions,
       var done = 0
       for path in paths {
         let file = try InputFile(path: path, for: engine.path)
-        loader.onDocument = { [done] in
-          progress.advance { _ in total.map { Double(done + file.bytesRead) / Double($0) } }
+        if progress.isVisible {
+          loader.onDocument = { [done] in
+            progress.advance { _ in total.map { Double(done + file.bytesRead) / Double($0) } }
+          }
         }
         try loader.load(file)
         done += file.bytesRead
@@ -95,8 +101,14 @@ private func load(_ paths: [String?], into engine: Engine, options: LoadOptions,
 extension LoadSummary {
   fileprivate var line: String {
     let notes = [
-      (replaced, "replaced"), (unchanged, "unchanged"), (skipped, "skipped"), (madeIDs, "ids made"),
-      (unusedNames, "member names not kept, as their documents have other ids"),
+      (replaced, "replaced"), (unchanged, "unchanged"), (skipped, "skipped"),
+      (madeIDs, madeIDs == 1 ? "id made" : "ids made"),
+      (
+        unusedNames,
+        unusedNames == 1
+          ? "member name not kept, as its document has another id"
+          : "member names not kept, as their documents have other ids"
+      ),
     ]
     let extras = notes.filter { $0.0 > 0 }.map { ", \($0.0.grouped) \($0.1)" }.joined()
     return "\(collection): \(inserted.counted("new document")), id \(id.quoted)\(extras)"
