@@ -83,7 +83,9 @@ let package = Package(
     .executableTarget(
       name: "codec-benchmark", dependencies: ["BenchmarkHarness", "Larder"],
       path: "Benchmarks/CodecBenchmark"),
-    //BENCH
+    .executableTarget(
+      name: "store-benchmark", dependencies: ["BenchmarkHarness", "Larder"],
+      path: "Benchmarks/StoreBenchmark"),
     .executableTarget(
       name: "tool-benchmark", dependencies: ["BenchmarkHarness"], path: "Benchmarks/ToolBenchmark"),
 
@@ -92,7 +94,8 @@ let package = Package(
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
     .testTarget(
       name: "LarderTests", dependencies: ["Larder", "LarderTool", "ModelStyles", "TestSupport"]),
-    //TEST
+    .testTarget(name: "LarderEngineTests", dependencies: ["LarderEngine", "TestSupport"]),
+    .testTarget(name: "LarderMacrosTests", dependencies: ["Larder", "TestSupport"]),
     .testTarget(
       name: "LarderToolTests", dependencies: ["LarderEngine", "LarderTool", "TestSupport"]),
   ]

@@ -31,9 +31,10 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
     conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
   ) throws -> [ExtensionDeclSyntax] {
     guard let enumeration = declaration.as(EnumDeclSyntax.self) else {
-      return try TypeModel(declaration, isEmbedded: true).map {
-        [try $0.structExtension(of: type, conformingTo: "_EmbeddedStruct")]
-      } ?? []
+      guard let model = TypeModel(declaration, isEmbedded: true), !model.isGeneric else {
+        return []
+      }
+      return [try model.structExtension(of: type, conformingTo: "_GeneratedObject")]
     }
     return problem(with: enumeration) == nil
       ? [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._EmbeddedEnum {}")] : []

@@ -40,7 +40,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
       !variable.isConstant, variable.bindings.count == 1,
       !variable.modifiers.has("lazy", "weak", "unowned"),
       let name = variable.bindings.first?.identifier?.bareName,
-      let model = TypeModel(declaration, isEmbedded: false)
+      let model = TypeModel(declaration, isEmbedded: false), !model.isGeneric
     else { return [] }
     if let position = model.properties.firstIndex(where: { $0.name == name }) {
       return ["@Larder._Tracked(\(raw: position))"]
@@ -54,12 +54,15 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
   ) throws -> [ExtensionDeclSyntax] {
     guard let model = TypeModel(declaration, isEmbedded: false),
-      !model.inheritsModel(lacking: protocols)
+      !model.isGeneric, !model.inheritsModel(lacking: protocols)
     else { return [] }
     guard model.kind == .modelStruct else {
-      return [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._ClassModel {}")]
+      return [
+        try ExtensionDeclSyntax(
+          "extension \(type.trimmed): Larder._GeneratedModel, Larder._ClassModel {}")
+      ]
     }
-    return [try model.structExtension(of: type, conformingTo: "_StructModel")]
+    return [try model.structExtension(of: type, conformingTo: "_GeneratedModel")]
   }
 }
 

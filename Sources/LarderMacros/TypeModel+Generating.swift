@@ -7,10 +7,11 @@ import SwiftSyntaxMacros
 extension TypeModel {
   /// Every member but the reading initializer, which a struct needs in an extension.
   func members(in context: some MacroExpansionContext) -> [DeclSyntax] {
+    guard !isGeneric else { return [] }
     let keys = properties.map { "\"\($0.key)\"" }.joined(separator: ", ")
     let unstored = properties.indices.filter { properties[$0].isInverse }
     var members = [
-      "public static let _keys: Larder._Keys = Larder._Keys([\(keys)], unstored: \(unstored))",
+      "public static let _jsonKeys: Larder._Keys = Larder._Keys([\(keys)], unstored: \(unstored))",
       writer,
     ]
     for (position, property) in properties.enumerated() {
@@ -63,7 +64,7 @@ extension TypeModel {
     return """
       public init(_reading reader: inout Larder._Reader) throws {
       \(read.map { "let c\($0) = \(codec(for: $1, in: typeName))\nvar v\($0) = c\($0).unread" }.joined(separator: "\n"))
-      let keys = \(typeName)._keys
+      let keys = \(typeName)._jsonKeys
       var fields = reader.beginFields()
       while let position = try reader.next(&fields, of: keys) {
       switch position {
@@ -113,7 +114,7 @@ extension TypeModel {
       public static let _generatedShape: Larder._Shape = {
       var properties: [Larder._Property] = []
       \(entries.joined(separator: "\n"))
-      return Larder._Shape(_keys, properties)
+      return Larder._Shape(_jsonKeys, properties)
       }()
       """
   }

@@ -14,6 +14,8 @@ struct TypeModel {
   let kind: Kind
   private(set) var properties: [Property] = []
   private(set) var problems: [Problem] = []
+  /// A generic type cannot have the static properties that an expansion needs.
+  private(set) var isGeneric: Bool = false
   /// Whether the macro supplies the id, as the first property.
   private(set) var generatesID: Bool = false
   /// Whether the compiler would have given the class an `init()`, had the macro added none.
@@ -30,6 +32,7 @@ struct TypeModel {
     if let generics = declaration.asProtocol((any WithGenericParametersSyntax).self)?
       .genericParameterClause
     {
+      isGeneric = true
       problems.append(
         Problem(generics, "a generic type cannot use this macro; conform it to Codable instead"))
     }

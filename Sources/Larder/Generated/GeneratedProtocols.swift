@@ -17,22 +17,16 @@ public protocol _DirectValue: Codable {
 }
 
 /// For macro expansions only: a type that is an object of its stored properties.
-public protocol _GeneratedObject: Codable {
-  static var _keys: _Keys { get }
+public protocol _GeneratedObject: _DirectValue {
+  static var _jsonKeys: _Keys { get }
   init(_reading reader: inout _Reader) throws
   func _writeFields(to writer: inout _Writer) throws
 }
 
 /// For macro expansions only.
-public protocol _EmbeddedStruct: _GeneratedObject, _DirectValue {}
-
-/// For macro expansions only.
 public protocol _GeneratedModel: _GeneratedObject, Model {
   static var _generatedShape: _Shape { get }
 }
-
-/// For macro expansions only.
-public protocol _StructModel: _GeneratedModel, _EmbeddedStruct {}
 
 /// For macro expansions only.
 public protocol _ClassModel: _GeneratedModel, AnyObject, Observable, Hashable {
@@ -57,12 +51,12 @@ extension _GeneratedObject {
   }
 
   public func encode(to encoder: any Encoder) throws {
-    var writer = _Writer(encoder.container(keyedBy: PathKey.self), keys: Self._keys)
+    var writer = _Writer(encoder.container(keyedBy: PathKey.self), keys: Self._jsonKeys)
     try _writeFields(to: &writer)
   }
 }
 
-extension _EmbeddedStruct {
+extension _GeneratedObject {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Self {
     try Self(_reading: &reader)
@@ -74,9 +68,7 @@ extension _EmbeddedStruct {
 
 extension _GeneratedModel {
   public static var _shape: _Shape? { _generatedShape }
-}
 
-extension _StructModel {
   // These settle which of two inherited defaults applies.
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Self {
@@ -88,14 +80,6 @@ extension _StructModel {
 }
 
 extension _ClassModel {
-  @inlinable
-  public static func _read(from reader: inout _Reader) throws -> Self {
-    try Self(_reading: &reader)
-  }
-
-  @inlinable
-  public func _write(to writer: inout _Writer) throws { try _writeObject(to: &writer) }
-
   @inlinable var _state: _ModelState { _larderState }
   public var _classModel: (any _ClassModel)? { self }
   public var _classState: _ModelState? { _state }

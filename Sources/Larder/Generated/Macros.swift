@@ -3,9 +3,9 @@
 /// It adds a `UUID` id if there is none, `Codable`, a much faster codec that the store uses, and the
 /// schema that the properties' attributes describe. A class also becomes `Observable`, `Hashable` by
 /// its id, and tracked by a ``ModelContext``.
-@attached(member, conformances: _StructModel, _ClassModel, names: arbitrary)
+@attached(member, conformances: _GeneratedModel, _ClassModel, names: arbitrary)
 @attached(memberAttribute)
-@attached(extension, conformances: _StructModel, _ClassModel, names: named(init))
+@attached(extension, conformances: _GeneratedModel, _ClassModel, names: named(init))
 public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro")
 
 /// Gives a struct or an enum that is nested in a model `Codable` and the fast codec.
@@ -14,7 +14,7 @@ public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro"
 ///
 /// - Parameter fallback: For an enum, the name of the case that an unknown name is read as.
 @attached(member, names: arbitrary)
-@attached(extension, conformances: _EmbeddedStruct, _EmbeddedEnum, names: named(init))
+@attached(extension, conformances: _GeneratedObject, _EmbeddedEnum, names: named(init))
 public macro Embeddable(fallback: String? = nil) =
   #externalMacro(module: "LarderMacros", type: "EmbeddableMacro")
 

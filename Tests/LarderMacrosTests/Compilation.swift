@@ -1,0 +1,36 @@
+import Foundation
+import TestSupport
+
+/// What the real compiler says about some source that imports the built library.
+struct Compilation {
+  let text: String
+
+  init(_ source: String, flags: [String] = []) throws {
+    let directory = try TemporaryDirectory()
+    let products = URL(filePath: Subprocess.toolPath).deletingLastPathComponent().path
+    let plugin =
+      ["LarderMacros-tool", "LarderMacros"].map { "\(products)/\($0)" }.first(
+        where: FileManager.default.fileExists) ?? ""
+    let includes =
+      [products + "/Modules"]
+      + ["CLMDB", "CZlib"].map { SampleData.packageRoot.path + "/Sources/" + $0 }
+    try directory.write(source + "\nimport Foundation\nimport Larder\n", to: "input.swift")
+    let result = try Subprocess(
+      [
+        "swiftc", "-typecheck", "-parse-as-library", "-swift-version", "6", "-diagnostic-style",
+        "llvm", "input.swift",
+      ]
+        + ["-load-plugin-executable", plugin + "#LarderMacros"] + includes.flatMap { ["-I", $0] }
+        + flags, in: directory)
+    text = result.output + result.errors
+  }
+
+  /// Every error and warning as `input.swift:LINE` and its message, wherever it is.
+  var diagnostics: [(place: String, message: String)] {
+    text.split(separator: "\n").compactMap { line in
+      guard let match = line.wholeMatch(of: /(?:.*\/)?([^\/]+:\d+):\d+: (?:error|warning): (.*)/)
+      else { return nil }
+      return (String(match.1), String(match.2))
+    }
+  }
+}

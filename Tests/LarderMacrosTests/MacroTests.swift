@@ -1,0 +1,106 @@
+import Foundation
+import TestSupport
+import Testing
+
+@Suite struct MacroTests {
+  /// Each line, and a part of the one error that it must get.
+  private let lines: [(source: String, error: String?)] = [
+    ("@Model class Base { var name = \"\" }", nil),
+    ("@Model class Child: Base { var age = 0 }", "subclass of another model"),
+    ("@Model final class Pair { var left = 1, right = 2 }", "declaration of its own"),
+    ("@Model final class Marked { @Relationship var base: Base }", "must be optional"),
+    ("@Model final class Unmarked {", nil),
+    ("  var base: Base", "must be optional"),
+    ("  let many: [Base]", "must be a 'var'"),
+    ("  var set: Set<Base>", "plain array"),
+    ("  var lock: NSLock", "not Codable"),
+    ("  weak var parent: Base?", "cannot be weak"),
+    ("  @Transient var scratch: Int", "needs an initial value"),
+    ("  let stamp = Date()", "cannot be read back"),
+    ("  @Attribute(.key(\"id\")) var other: Int", "two properties have the key"),
+    ("  @Attribute(.key(\"\")) var empty: Int", "string literal"),
+    ("}", nil),
+    ("@Model struct Holder { var base: Base? }", "only a class"),
+    ("@Model struct Related { @Relationship var ids: [Int] }", "only a @Model class"),
+    ("@Model enum Choice { case one }", "struct or a class"),
+    ("@Model struct Box<Value: Codable> { var value: Value }", "generic"),
+    ("@Embeddable(fallback: \"two\") enum Mode { case one }", "fallback"),
+    ("@Embeddable enum Shape { case circle(Double) }", "associated values"),
+    ("@Embeddable struct Part { @Attribute(.indexed) var x: Int }", "cannot declare indexes"),
+    ("struct Plain { @Attribute(.unique) var x = 0 }", "belongs on a stored property"),
+    (
+      "@Model final class Names { var state = 0; var keys = 0; var shape = 0; var reader = 0; var text: String! }",
+      nil
+    ),
+    ("@Model private struct Hidden { private var secret = 1; var `in`, `default`: Int }", nil),
+  ]
+
+  @Test func whatCannotBeSupportedIsOneErrorAtItsOwnLine() throws {
+    let compilation = try Compilation(lines.map(\.source).joined(separator: "\n"))
+    let expected = lines.enumerated().compactMap { number, line in
+      line.error.map { (place: "input.swift:\(number + 1)", part: $0) }
+    }
+    #expect(
+      compilation.diagnostics.map(\.place).sorted() == expected.map(\.place).sorted(),
+      "\(compilation.text)")
+    for (place, part) in expected {
+      #expect(
+        compilation.diagnostics.contains { $0.place == place && $0.message.contains(part) },
+        "\(place): \(part)")
+    }
+  }
+
+  @Test func fixItsGiveTheCorrectedCode() throws {
+    let source = """
+      @Model final class Pair {
+        var left, right: Int
+        @Relationship var other: Pair
+        let stamp = Date()
+      }
+      """
+    let directory = try TemporaryDirectory()
+    _ = try Compilation(
+      source,
+      flags: ["-serialize-diagnostics", "-serialize-diagnostics-path", directory.path("out.dia")])
+    let edits = String(
+      decoding: try Data(contentsOf: directory.url.appending(path: "out.dia")), as: UTF8.self)
+    for replacement in ["var left: Int\n  var right: Int", "Pair?", "Make it a 'var'"] {
+      #expect(edits.contains(replacement), "\(replacement)")
+    }
+  }
+
+  @Test func anExpansionReadsAndWritesEachStoredPropertyAndNoOther() throws {
+    let source = """
+      @Model struct Novel {
+        static let shelf = 1
+        @Attribute(.key("name"), .unique) var title: String
+        var year = 1990
+        @Transient var scratch = 0
+        var decade: Int { year / 10 }
+      }
+      """
+    let compilation = try Compilation(source, flags: ["-Xfrontend", "-dump-macro-expansions"])
+    let text = compilation.text.filter { !$0.isWhitespace }
+    #expect(compilation.diagnostics.isEmpty)
+    let expected = [
+      #"Larder._Keys(["id", "name", "year"], unstored: [])"#,
+      "public private(set) var id: Larder._UUID = Larder._UUID.ordered()",
+      ##".write(self.`title`, 1, #""name":"#, hasDefault: false, to: &writer)"##,
+      "if let value = v2 { self.`year` = value }",
+      #".property("title", \Novel.`title`, [.unique])"#, "default: { 1990 }, form: .literal",
+      "extension Novel: Larder._GeneratedModel",
+    ]
+    for code in expected { #expect(text.contains(code.filter { !$0.isWhitespace }), "\(code)") }
+    for name in ["shelf", "scratch", "decade"] { #expect(!text.contains("`\(name)`")) }
+  }
+
+  @Test func aTransactionCannotEscapeOrWriteInARead() throws {
+    let source = """
+      struct Note: Model { var id: Int }
+      func write(_ store: DocumentStore) throws { try store.read { try $0.insert(Note(id: 1)) } }
+      func escape(_ store: DocumentStore) throws { _ = try store.read { $0 } }
+      """
+    #expect(
+      try Set(Compilation(source).diagnostics.map(\.place)) == ["input.swift:2", "input.swift:3"])
+  }
+}
