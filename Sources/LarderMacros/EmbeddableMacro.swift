@@ -13,7 +13,7 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
     if let enumeration = declaration.as(EnumDeclSyntax.self) {
       return members(of: enumeration, fallback: fallback, in: context)
     }
-    guard let model = TypeModel(declaration, isEmbedded: true) else {
+    guard let model = TypeModel(declaration, isEmbedded: true, in: context) else {
       context.diagnose(Problem(node, "@Embeddable belongs on a struct or an enum").diagnostic)
       return []
     }
@@ -31,7 +31,8 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
     conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
   ) throws -> [ExtensionDeclSyntax] {
     guard let enumeration = declaration.as(EnumDeclSyntax.self) else {
-      guard let model = TypeModel(declaration, isEmbedded: true), !model.isGeneric else {
+      guard let model = TypeModel(declaration, isEmbedded: true, in: context), !model.isUnusable
+      else {
         return []
       }
       return [try model.structExtension(of: type, conformingTo: "_GeneratedObject")]

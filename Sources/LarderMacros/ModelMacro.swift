@@ -9,7 +9,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     conformingTo protocols: [TypeSyntax],
     in context: some MacroExpansionContext
   ) -> [DeclSyntax] {
-    guard let model = TypeModel(declaration, isEmbedded: false) else {
+    guard let model = TypeModel(declaration, isEmbedded: false, in: context) else {
       context.diagnose(Problem(node, "@Model belongs on a struct or a class").diagnostic)
       return []
     }
@@ -40,7 +40,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
       !variable.isConstant, variable.bindings.count == 1,
       !variable.modifiers.has("lazy", "weak", "unowned"),
       let name = variable.bindings.first?.identifier?.bareName,
-      let model = TypeModel(declaration, isEmbedded: false), !model.isGeneric
+      let model = TypeModel(declaration, isEmbedded: false, in: context), !model.isUnusable
     else { return [] }
     if let position = model.properties.firstIndex(where: { $0.name == name }) {
       return ["@Larder._Tracked(\(raw: position))"]
@@ -53,8 +53,8 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     providingExtensionsOf type: some TypeSyntaxProtocol,
     conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
   ) throws -> [ExtensionDeclSyntax] {
-    guard let model = TypeModel(declaration, isEmbedded: false),
-      !model.isGeneric, !model.inheritsModel(lacking: protocols)
+    guard let model = TypeModel(declaration, isEmbedded: false, in: context),
+      !model.isUnusable, !model.inheritsModel(lacking: protocols)
     else { return [] }
     guard model.kind == .modelStruct else {
       return [

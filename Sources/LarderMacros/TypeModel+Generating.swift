@@ -7,7 +7,7 @@ import SwiftSyntaxMacros
 extension TypeModel {
   /// Every member but the reading initializer, which a struct needs in an extension.
   func members(in context: some MacroExpansionContext) -> [DeclSyntax] {
-    guard !isGeneric else { return [] }
+    guard !isUnusable else { return [] }
     let keys = properties.map { "\"\($0.key)\"" }.joined(separator: ", ")
     let unstored = properties.indices.filter { properties[$0].isInverse }
     var members = [
@@ -108,13 +108,13 @@ extension TypeModel {
       if let marker = property.relationship {
         entry += ".relationship(\(marker.arguments?.trimmedDescription ?? ""))"
       }
-      return "properties.append(\(entry))"
+      return "_properties.append(\(entry))"
     }
     return """
       public static let _generatedShape: Larder._Shape = {
-      var properties: [Larder._Property] = []
+      var _properties: [Larder._Property] = []
       \(entries.joined(separator: "\n"))
-      return Larder._Shape(_jsonKeys, properties)
+      return Larder._Shape(_jsonKeys, _properties)
       }()
       """
   }

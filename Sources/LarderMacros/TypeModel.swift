@@ -1,5 +1,6 @@
 import SwiftSyntax
 import SwiftSyntaxBuilder
+import SwiftSyntaxMacros
 
 /// What the macros need to know about a struct or a class.
 struct TypeModel {
@@ -14,27 +15,26 @@ struct TypeModel {
   let kind: Kind
   private(set) var properties: [Property] = []
   private(set) var problems: [Problem] = []
-  /// A generic type cannot have the static properties that an expansion needs.
-  private(set) var isGeneric: Bool = false
+  /// Whether the declaration is one that no expansion could compile in.
+  private(set) var isUnusable: Bool = false
   /// Whether the macro supplies the id, as the first property.
   private(set) var generatesID: Bool = false
   /// Whether the compiler would have given the class an `init()`, had the macro added none.
   private(set) var needsEmptyInitializer: Bool = false
 
   /// Nil for a declaration that is neither a struct nor, unless `isEmbedded`, a class.
-  init?(_ declaration: some DeclGroupSyntax, isEmbedded: Bool) {
+  init?(
+    _ declaration: some DeclGroupSyntax, isEmbedded: Bool, in context: some MacroExpansionContext
+  ) {
     guard let named = declaration.asProtocol((any NamedDeclSyntax).self),
       declaration.is(StructDeclSyntax.self) || (declaration.is(ClassDeclSyntax.self) && !isEmbedded)
     else { return nil }
     name = named.name.text
     kind =
       isEmbedded ? .embedded : declaration.is(ClassDeclSyntax.self) ? .modelClass : .modelStruct
-    if let generics = declaration.asProtocol((any WithGenericParametersSyntax).self)?
-      .genericParameterClause
-    {
-      isGeneric = true
-      problems.append(
-        Problem(generics, "a generic type cannot use this macro; conform it to Codable instead"))
+    if let problem = Self.problem(with: declaration, isEmbedded: isEmbedded, in: context) {
+      (problems, isUnusable) = ([problem], true)
+      return
     }
 
     let members = declaration.memberBlock.members
@@ -65,6 +65,15 @@ struct TypeModel {
         ))
     }
 
+    let names = variables.flatMap(\.bindings).compactMap(\.identifier)
+    for name in names
+    where properties.contains(where: { isTracked($0) && "_\($0.name)" == name.bareName }) {
+      problems.append(
+        Problem(
+          name,
+          "@Model needs this name for its own use; rename the property, and keep its JSON key with @Attribute(.key(…))"
+        ))
+    }
     var keys: Set<String> = []
     for property in properties where !keys.insert(property.key).inserted {
       problems.append(

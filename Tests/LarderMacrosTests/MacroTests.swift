@@ -1,5 +1,4 @@
 import Foundation
-import TestSupport
 import Testing
 
 @Suite struct MacroTests {
@@ -22,6 +21,9 @@ import Testing
     ("}", nil),
     ("@Model struct Holder { var base: Base? }", "only a class"),
     ("@Model struct Related { @Relationship var ids: [Int] }", "only a @Model class"),
+    ("@MainActor @Model final class Isolated { var x = 0 }", "actor"),
+    ("enum Outer { @Model private struct Inner { var x = 0 } }", "fileprivate"),
+    ("@Model struct Wide { var id: Int64 }", "UUID, Int or String"),
     ("@Model enum Choice { case one }", "struct or a class"),
     ("@Model struct Box<Value: Codable> { var value: Value }", "generic"),
     ("@Embeddable(fallback: \"two\") enum Mode { case one }", "fallback"),
@@ -58,15 +60,14 @@ import Testing
         let stamp = Date()
       }
       """
-    let directory = try TemporaryDirectory()
-    _ = try Compilation(
-      source,
-      flags: ["-serialize-diagnostics", "-serialize-diagnostics-path", directory.path("out.dia")])
-    let edits = String(
-      decoding: try Data(contentsOf: directory.url.appending(path: "out.dia")), as: UTF8.self)
-    for replacement in ["var left: Int\n  var right: Int", "Pair?", "Make it a 'var'"] {
-      #expect(edits.contains(replacement), "\(replacement)")
+    // The compiler prints a fix-it's text under its mark, unless it has several lines.
+    let edits = try Compilation(source).text.split(separator: "\n").map {
+      $0.trimmingCharacters(in: .whitespaces)
     }
+    for replacement in ["Pair?", "var"] {
+      #expect(edits.contains(replacement), "\(edits)")
+    }
+    #expect(edits.contains { $0.hasSuffix("note: Declare them separately") })
   }
 
   @Test func anExpansionReadsAndWritesEachStoredPropertyAndNoOther() throws {

@@ -66,6 +66,8 @@ private struct Retry {
   /// The microseconds to wait: random, and up to twice as long each time. Throws if it is no use.
   mutating func pause(after error: any Error, in context: ModelContext) throws -> Int {
     failures += 1
+    // An object that the body brought in must not carry this attempt's edits into the next.
+    defer { context.rollback() }
     // Reads come from several snapshots, so an error may only show that two did not fit together.
     guard failures < attempts, StoreError.Code.conflict ~= error || context.hasStaleReads else {
       throw error

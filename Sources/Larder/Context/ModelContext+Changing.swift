@@ -16,6 +16,10 @@ extension ModelContext {
       guard record.isDeleted || (record.change == nil && !record.isStored) else {
         throw alreadyPresent(record)
       }
+      if record.isDeleted && record.revision == nil {
+        record.isReinserted = true
+        log(for: record) { record.isReinserted = false }
+      }
       setChange(.write(.model(model)), of: record)
       remember(model, in: record)
     }
@@ -23,9 +27,10 @@ extension ModelContext {
 
   /// Replaces the stored model that has the same id, at the next save.
   ///
-  /// A struct, or a class without `@Model`, needs this. A `@Model` object's changes are noticed.
+  /// A struct, or a class without `@Model`, needs this. A `@Model` object's changes are noticed, so it
+  /// needs this only if it was read, made or decoded outside the context.
   public func update<M: Model>(_ model: M) {
-    if let object = model._classModel { return attach(object) }
+    if let object = model._classModel { return update(object: object) }
     attempting(model) {
       let record = try record(of: model)
       guard !record.isDeleted else {
@@ -44,9 +49,13 @@ extension ModelContext {
   /// `deny` is judged by the save.
   public func delete<M: Model>(_ model: M) {
     if let object = model._classModel, object._state.record?.context !== self {
-      guard withdrawRefusal(of: object) == false,
-        object._state.revision != nil || object._state.record != nil
-      else { return }
+      guard !withdrawRefusal(of: object) else { return }
+      guard object._state.revision != nil || object._state.record != nil else {
+        // An object that was made or decoded stands for the stored one with its id.
+        return attempting(model) {
+          try withScope { try $0.get(M.self, id: model.documentID) }.map { delete($0) }
+        }
+      }
       attach(object)
       guard object._state.record?.context === self else { return }
     }
@@ -78,8 +87,11 @@ extension ModelContext {
   }
 
   func setChange(_ change: Record.Change, of record: Record) {
-    let old = record.change
-    log(for: record) { record.change = old }
+    if let old = record.change {
+      log(for: record) { record.change = old }
+    } else {
+      log(for: record, passingIt: { $0?.change = nil })
+    }
     record.change = change
     touch(record)
   }
@@ -96,7 +108,7 @@ extension ModelContext {
   func alreadyPresent(_ record: Record) -> StoreError {
     StoreError(
       .alreadyExists,
-      "\(record.table.name) \(record.id.label) cannot be inserted, because the context has another model with that id",
+      "\(record.table.name) \(record.id.label) cannot be taken in, because the context has another model with that id",
       advice: "Change the one that it has.", collection: record.table.name, id: record.id)
   }
 
@@ -111,6 +123,16 @@ extension ModelContext {
     }
   }
 
+  private func update(object: any _ClassModel) {
+    let isUnread = object._state.record == nil && object._state.revision == nil
+    attach(object)
+    guard isUnread, let record = object._state.record else { return }
+    assumeStored(record, evenIfChanged: true)
+    for side in record.type?.relationships.values.filter(\.isInverse) ?? [] {
+      edit(side, of: object) { $0.contents = .init() }
+    }
+  }
+
   private func withdrawRefusal(of object: AnyObject) -> Bool {
     let before = refusals
     refusals.removeAll { $0.model === object }
@@ -120,8 +142,10 @@ extension ModelContext {
   }
 
   /// A model that the context has not read is taken on trust, and its save checks no revision.
-  private func assumeStored(_ record: Record) {
-    guard record.change == nil && !record.isStored && !record.wasAbsent else { return }
+  private func assumeStored(_ record: Record, evenIfChanged: Bool = false) {
+    guard (record.change == nil || evenIfChanged) && !record.isStored && !record.wasAbsent else {
+      return
+    }
     record.isStored = true
     log(for: record) { if record.revision == nil { record.isStored = false } }
   }
@@ -129,7 +153,7 @@ extension ModelContext {
   /// A plain class cannot be restored, so a rollback forgets it and the next read decodes anew.
   private func remember(_ model: some Model, in record: Record) {
     guard record.type?.isClass == true else { return }
-    record.object = model as AnyObject
-    log(for: record) { record.object = nil }
+    record.plainObject = model as AnyObject
+    log(for: record) { record.plainObject = nil }
   }
 }

@@ -94,7 +94,7 @@ extension ModelContext {
     let new = try collection.field(path).removing(ids, from: old)
     guard let type = record.type, let object = holder.object else {
       setChange(.write(.json(new)), of: record)
-      record.object = nil
+      record.plainObject = nil
       return
     }
     // A field that the class does not know is left to the store, which applies the same rule.

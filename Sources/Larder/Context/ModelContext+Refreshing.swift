@@ -18,6 +18,14 @@ extension ModelContext {
     }
     return try _source.withScope { scope in
       let record = try record(of: model)
+      guard !record.isDeleted else {
+        // Taking back one delete would leave in place whatever its rules have done.
+        throw StoreError(
+          .misuse,
+          "\(record.table.name) \(record.id.label) cannot be refreshed while its delete is pending",
+          advice: "Roll back first, or save with onConflict: .overwrite.",
+          collection: record.table.name, id: record.id)
+      }
       let held = record.trackedObject
       let fresh = try Scope(store: store, transaction: scope.transaction, context: nil).get(
         M.self, id: record.id)
@@ -25,17 +33,24 @@ extension ModelContext {
       record.change = nil
       touch(record)
       (record.revision, record.isStored, record.wasAbsent) = (nil, false, false)
-      defer { if held != nil { unloadInverseSides() } }
+      defer {
+        if let held, record.type?.relationships.isEmpty == false || record.trackedObject !== held {
+          unloadSides(affectedBy: held)
+        }
+      }
 
       if let held, let source = fresh?._classModel, try update(held, from: source, record: record) {
         (record.revision, record.isStored) = (source._state.revision, true)
+        held._state.revision = record.revision
         return held as? M
       }
       if let held {
-        (held._state.record, held._state.revision, held._state.isDeleted) = (nil, nil, fresh == nil)
+        record.bind(nil)
+        if let type = record.type { held.releaseRelated(as: type) }
+        (held._state.revision, held._state.isDeleted) = (nil, fresh == nil)
         deletionCount += 1
       }
-      record.object = nil
+      record.plainObject = nil
       record.table.unsaved = nil
       return try scope.get(M.self, id: record.id)
     }
@@ -66,22 +81,28 @@ extension ModelContext {
     return forms[0] == forms[1]
   }
 
-  /// The refreshed object may have joined or left any of them.
-  private func unloadInverseSides() {
+  /// The refreshed object may have joined or left any inverse side, or been replaced in any other.
+  private func unloadSides(affectedBy refreshed: any _ClassModel) {
+    let isReplaced = refreshed._state.record == nil && !refreshed._state.isDeleted
     for table in tables {
-      guard let sides = table.type?.relationships.values.filter(\.isInverse), !sides.isEmpty else {
-        continue
-      }
+      let all =
+        table.type?.relationships.values.filter { $0.target.swiftType == type(of: refreshed) } ?? []
+      let sides = all.filter { $0.isInverse || isReplaced }
+      guard !sides.isEmpty else { continue }
       for object in table.records.values.compactMap(\.trackedObject) {
         for side in sides where object.relation(side.position).contents.members != nil {
           let (relation, old) = (
             object.relation(side.position), object.relation(side.position).contents
           )
           let isStored = object._state.record?.isStored == true
-          object.notifying(side.position) { relation.contents.members = nil }
+          let unload = {
+            side.isInverse
+              ? relation.contents.members = nil : relation.unload(isToMany: side.isToMany)
+          }
+          object.notifying(side.position, unload)
           // Steps that are logged already would put back a list from before the refresh.
           undoLog.amend(for: object._state.record) {
-            if isStored { relation.contents.members = nil }
+            if isStored { unload() }
           }
           if !isStored { log(for: nil) { relation.contents = old } }
         }

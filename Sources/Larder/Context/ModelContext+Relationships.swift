@@ -7,12 +7,22 @@
 extension ModelContext {
   /// Takes in an object and every object that it reaches, then makes their other sides agree.
   func attach(_ root: any _ClassModel) {
+    guard root.shape.hasRelationships else {
+      if root._state.record?.context !== self || root._state.isDeleted {
+        attempting(root) { _ = try join(root) }
+      }
+      return
+    }
     var joined: [(object: any _ClassModel, type: ModelType)] = []
     var waiting = [root]
     while let object = waiting.popLast() {
       guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
       else { continue }
       attempting(object) {
+        // Joining unloads the inverse sides of an object that was read elsewhere.
+        waiting += object.allRelations.values.flatMap(\.objects).filter {
+          $0._state.isModified && $0._state.revision != nil && !$0._state.isDeleted
+        }
         let type = try join(object)
         guard !type.relationships.isEmpty else { return }
         joined.append((object, type))
@@ -26,7 +36,14 @@ extension ModelContext {
       for (object, type) in joined {
         for side in type.relationships.values
         where side.isInverse == isInverse && side.partner != nil {
-          attempting(object) { try reconcile(side, of: object) }
+          attempting(object) {
+            do {
+              try reconcile(side, of: object)
+            } catch StoreError.Code.danglingLink {
+              // The model that it names may yet be inserted.
+              unresolved.append((object, side))
+            }
+          }
         }
       }
     }
@@ -39,13 +56,38 @@ extension ModelContext {
     for member in assigned where member._state.record?.context !== self && !member._state.isDeleted
     { attach(member) }
     attempting(owner) {
-      try savepoint {
-        let old = try owner.loadRelated(at: side.position)
-        let new =
-          (keepingIDs ? old : [])
-          + assigned.filter { $0._state.record?.context === self || $0._state.isDeleted }
-        try replace(old, with: new, in: side, of: owner)
+      let old = try owner.loadRelated(at: side.position)
+      let new =
+        (keepingIDs ? old : [])
+        + assigned.filter { $0._state.record?.context === self || $0._state.isDeleted }
+      try replace(old, with: new, in: side, of: owner)
+    }
+  }
+
+  /// Adds to the end of a loaded to-many relationship, at a cost that does not depend on its length.
+  func append(_ added: [any _ClassModel], to side: Relationship, of owner: any _ClassModel) {
+    let relation = owner.relation(side.position)
+    for member in added {
+      if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
+      guard member._state.record?.context === self || member._state.isDeleted,
+        side.partner == nil || !relation.contains(member)
+      else { continue }
+      attempting(owner) {
+        try connect([member], to: owner, in: side)
+        if let partner = side.partner, partner.rankField != nil {
+          let rank = rankAfterSiblings(in: side, of: owner)
+          edit(partner, of: member) { $0.contents.rank = rank }
+        }
+        edit(side, of: owner) { $0.append(member) }
       }
+    }
+  }
+
+  /// Links the new objects whose ids had no model when they were inserted, or throws.
+  func resolveLateIDs() throws {
+    for (owner, side) in unresolved
+    where owner._state.record?.context === self && !owner._state.isDeleted {
+      try reconcile(side, of: owner)
     }
   }
 
@@ -70,8 +112,13 @@ extension ModelContext {
         advice: "Pass its id, and get the model from this context.", collection: type.name,
         id: object.documentID)
     }
-    if let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first { throw refusal }
-    let record = try record(of: object)
+    if !type.relationships.isEmpty,
+      let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first
+    {
+      throw refusal
+    }
+    let id = object.documentID
+    let record = state.record ?? record(for: id, key: id.key, in: table(named: type.name))
     let wasRead =
       state.record == nil && state.revision != nil && !state.isDeleted
       && state.store?.path == store.path
@@ -82,15 +129,9 @@ extension ModelContext {
           && (wasRead || !record.isStored || !checksReads)
     else { throw alreadyPresent(record) }
 
-    // An object that is deleted and replaced by another must not keep the record that they shared.
-    if let replaced = record.trackedObject, replaced !== object {
-      replaced._state.record = nil
-      log(for: record) { replaced._state.record = record }
-    }
-    let before = (
-      record: state.record, store: state.store, isDeleted: state.isDeleted, object: record.object
-    )
-    (state.record, state.store, state.isDeleted, record.object) = (record, store, false, object)
+    let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
+    record.bind(object)
+    (state.store, state.isDeleted) = (store, false)
     if before.isDeleted { deletionCount += 1 }
     if wasRead {
       (record.isStored, record.revision) = (true, state.revision)
@@ -101,8 +142,15 @@ extension ModelContext {
     } else if !record.isDeleted {
       (record.isStored, record.revision) = (false, nil)
     }
+    if before.store == nil && before.object == nil && !record.isListed {
+      log(for: record, passingIt: Record.undoInsert)
+      record.change = .write(.model(object))
+      touch(record)
+      return type
+    }
     log(for: record) { [unowned self] in
-      (state.record, state.store, state.isDeleted, record.object) = before
+      record.bind(before.object)
+      (state.store, state.isDeleted) = (before.store, before.isDeleted)
       if before.isDeleted { deletionCount += 1 }
     }
     setChange(.write(.model(object)), of: record)
@@ -131,11 +179,14 @@ extension ModelContext {
     }
     var kept: Set<ObjectIdentifier> = []
     var new = assigned.filter { kept.insert(ObjectIdentifier($0)).inserted }
-    guard !new.elementsEqual(old, by: ===) else { return }
+    // Adding a member again changes nothing. But halfway through a swap, one is there twice.
+    let hasRepeats = new.count < assigned.count && assigned.count == old.count
+    guard !(hasRepeats ? assigned : new).elementsEqual(old, by: ===) else { return }
+    if hasRepeats { noteReordering(of: side, in: owner) }
     let had = Set(old.map { ObjectIdentifier($0) })
 
     for member in old where !kept.contains(ObjectIdentifier(member)) {
-      try unlink(owner, from: partner, of: member)
+      try unlink([ObjectIdentifier(owner)], from: partner, of: member)
     }
     try connect(new.filter { !had.contains(ObjectIdentifier($0)) }, to: owner, in: side)
     if partner.rankField != nil {
@@ -155,7 +206,7 @@ extension ModelContext {
     }
     let rank =
       side.rankField == nil ? nil : new.first.map { rankAfterSiblings(in: partner, of: $0) }
-    edit(side, of: owner) { $0.contents = .init(members: new, rank: rank) }
+    edit(side, of: owner) { $0.contents = .init(members: hasRepeats ? assigned : new, rank: rank) }
   }
 
   /// Puts `owner` in the other side of each member, taking it from its old owner if it can have only one.
@@ -163,13 +214,24 @@ extension ModelContext {
     _ members: [any _ClassModel], to owner: any _ClassModel, in side: Relationship
   ) throws {
     guard let partner = side.partner else { return }
+    var leaving: [ObjectIdentifier: (owner: any _ClassModel, members: Set<ObjectIdentifier>)] = [:]
     for member in members {
+      guard !(side.isInverse && member._state.isDeleted) else {
+        throw StoreError(
+          .misuse,
+          "\(side.target.name) \(member.documentID.label) has been deleted, and cannot be added to \(side.label)",
+          advice: "Roll back, and move it before the delete or insert it again.",
+          collection: side.target.name, id: member.documentID)
+      }
       let relation = member.relation(partner.position)
       // An inverse list that is not loaded finds its members when it is.
       if partner.isInverse && partner.isToMany && relation.contents.members == nil { continue }
       let current = try member.loadRelated(at: partner.position)
       if !partner.isToMany {
-        for other in current where other !== owner { try unlink(member, from: side, of: other) }
+        for other in current where other !== owner {
+          leaving[ObjectIdentifier(other), default: (other, [])].members.insert(
+            ObjectIdentifier(member))
+        }
         if current.count != 1 || current[0] !== owner {
           edit(partner, of: member) { $0.contents = .init(members: [owner]) }
         }
@@ -192,12 +254,16 @@ extension ModelContext {
         }
       }
     }
+    for (other, members) in leaving.values { try unlink(members, from: side, of: other) }
   }
 
-  func unlink(_ member: any _ClassModel, from side: Relationship, of owner: any _ClassModel) throws
-  {
+  private func unlink(
+    _ members: Set<ObjectIdentifier>, from side: Relationship, of owner: any _ClassModel
+  ) throws {
     guard !side.isInverse || owner.relation(side.position).contents.members != nil else { return }
-    let remaining = try owner.loadRelated(at: side.position).filter { $0 !== member }
+    let remaining = try owner.loadRelated(at: side.position).filter {
+      !members.contains(ObjectIdentifier($0))
+    }
     edit(side, of: owner) { $0.contents = .init(members: remaining) }
   }
 
@@ -208,11 +274,19 @@ extension ModelContext {
     return Rank.next(after: last?.max())
   }
 
-  /// The inverse side of a many-to-many has nowhere to keep an order, so a save refuses one.
+  /// Has the save look at the list, which may be left with a repeat or an order that cannot be kept.
   private func noteReordering(of side: Relationship, in owner: any _ClassModel) {
     let count = reordered.count
     log(for: nil) { [unowned self] in reordered.removeLast(Swift.max(0, reordered.count - count)) }
     reordered.append((owner, side))
+  }
+}
+
+extension Record {
+  fileprivate static func undoInsert(_ record: Record?) {
+    record?.trackedObject?._state.store = nil
+    record?.bind(nil)
+    record?.change = nil
   }
 }
 

@@ -23,8 +23,9 @@ extension ModelContext {
 
   /// Encodes the pending changes on the caller's side, and writes them on the store's own thread.
   ///
-  /// Changes that are made while it waits stay pending for the next save.
+  /// Changes that are made while it waits stay pending for the next save, which waits its turn.
   public nonisolated(nonsending) func save(onConflict policy: ConflictPolicy = .fail) async throws {
+    while isSaving { await withCheckedContinuation { waitingSaves.append($0) } }
     let (plan, records) = try beginSave(onConflict: policy)
     var revisions: [UInt64]?
     defer { endSave(of: records, revisions: revisions) }
@@ -79,14 +80,8 @@ extension ModelContext {
     }
     try throwLoadFailure()
     if let refusal = refusals.first { throw refusal.error }
-    for (owner, side) in reordered
-    where owner.relation(side.position).contents.members?.isInKeyOrder == false {
-      throw StoreError(
-        .misuse,
-        "\(side.label) has been reordered, but the inverse side of a many-to-many is always in key order",
-        advice: "Sort a copy of it, or swap the two sides.", collection: side.owner.name,
-        id: owner.documentID, field: side.property.key)
-    }
+    try resolveLateIDs()
+    for (owner, side) in reordered where !owner._state.isDeleted { try side.checkOrder(of: owner) }
 
     let pending = listed.filter(\.isPending)
     var plan = SavePlan()
@@ -94,37 +89,45 @@ extension ModelContext {
       plan.expectations = expectations(of: checksReads ? tables.flatMap(\.records.values) : pending)
     }
     var writer = _Writer()
-    plan.steps = try pending.map { record in
-      var content = record.pendingContent
-      // What a deleted model last held matters only to the rules of its own links.
-      if case .delete(let last, _) = record.change, record.type?.rules.links.isEmpty != true {
-        content = last
-      }
+    var saving = Saving()
+    plan.steps.reserveCapacity(pending.count)
+    saving.reserveCapacity(pending.count)
+    for record in pending {
+      let (start, isDelete) = (plan.bytes.count, record.isDeleted)
       var type = record.type
-      if case .json = content { type = nil }
-      let json =
-        record.isDeleted
-        ? try? content?.json(of: record, using: &writer)
-        : try content?.json(of: record, using: &writer)
+      switch record.change {
+      case .write(let content):
+        if case .json = content { type = nil }
+        try content.append(of: record, to: &plan.bytes, using: &writer)
+      // What a deleted model last held matters only to the rules of its own links.
+      case .delete(let last?, _) where type?.rules.links.isEmpty != true:
+        try? last.append(of: record, to: &plan.bytes, using: &writer)
+      default: break
+      }
       let mode: DocumentWriter.Mode =
-        !record.isStored ? .insert : policy == .overwrite ? .upsert : .update
-      return SavePlan.Step(
-        collection: record.table.name, type: type, id: record.id, json: json, mode: mode,
-        isDelete: record.isDeleted)
+        !record.isStored ? .insert : policy == .overwrite || record.isReinserted ? .upsert : .update
+      plan.steps.append(
+        SavePlan.Step(
+          collection: record.table.name, type: type, id: record.id, json: start..<plan.bytes.count,
+          mode: mode, isDelete: isDelete))
+      saving.append((record, record.version, isDelete))
     }
     isSaving = true
     undoLog.beginSave()
-    return (plan, pending.map { ($0, $0.version, $0.isDeleted) })
+    return (plan, saving)
   }
 
   private func endSave(of saved: Saving, revisions: [UInt64]?) {
     isSaving = false
+    defer { while let waiting = waitingSaves.popLast() { waiting.resume() } }
     undoLog.endSave(succeeded: revisions != nil)
     guard let revisions else { return }
     for ((record, version, isDelete), revision) in zip(saved, revisions) {
       (record.isStored, record.revision, record.wasAbsent) = (
         !isDelete, isDelete ? nil : revision, false
       )
+      record.isReinserted = false
+      if !isDelete { record.trackedObject?._state.revision = revision }
       if record.version == version && !isDelete { record.change = nil }
     }
     let stillUndoable = !undoLog.isEmpty
@@ -133,14 +136,16 @@ extension ModelContext {
       record.isListed = record.change != nil
       return !record.isListed
     }
-    if !stillUndoable { reordered = [] }
+    if !stillUndoable { (reordered, unresolved) = ([], []) }
     for table in tables { table.unsaved = nil }
   }
 
   /// Lets go of a document that no longer exists. Its object stays marked as deleted.
   func forget(_ record: Record) {
-    if let state = record.trackedObject?._state, state.record === record {
-      (state.record, state.revision) = (nil, nil)
+    if let object = record.trackedObject, let type = record.type {
+      record.bind(nil)
+      object.releaseRelated(as: type)
+      object._state.revision = nil
     }
     record.change = nil
     record.table.records[record.key] = nil

@@ -1,6 +1,6 @@
 /// The steps that take a context's changes back, latest last.
 struct UndoLog {
-  fileprivate var steps: [(record: Record?, undo: () -> Void)] = []
+  fileprivate var steps: [(record: Record?, undo: (Record?) -> Void)] = []
   /// How many steps saves have dropped, which keeps marks valid across one.
   fileprivate var dropped: Int = 0
   /// Steps before this mark are being saved, and cannot be taken back.
@@ -31,7 +31,7 @@ struct UndoLog {
     for position in steps.indices where record != nil && steps[position].record === record {
       let undo = steps[position].undo
       steps[position].undo = {
-        undo()
+        undo($0)
         after()
       }
     }
@@ -39,7 +39,7 @@ struct UndoLog {
 
   mutating func forget(_ record: Record) {
     for position in steps.indices where steps[position].record === record {
-      steps[position] = (nil, {})
+      steps[position] = (nil, { _ in })
     }
     record.logged = (0, [])
   }
@@ -52,7 +52,12 @@ extension ModelContext {
   public func rollback() {
     undo(to: 0)
     guard !isSaving else { return }
-    for record in listed { (record.change, record.isListed) = (nil, false) }
+    for record in listed {
+      // An async save may have carried out a delete that had to stay listed.
+      if record.isDeleted && !record.isStored { forget(record) }
+      (record.change, record.isListed) = (nil, false)
+    }
+    reordered = []
     listed = []
     for table in tables { table.unsaved = nil }
   }
@@ -72,6 +77,11 @@ extension ModelContext {
   }
 
   func log(for record: Record?, _ undo: @escaping () -> Void) {
+    undoLog.steps.append((record, { _ in undo() }))
+  }
+
+  /// For the commonest steps: a closure that captures nothing needs no allocation.
+  func log(for record: Record, passingIt undo: @escaping (Record?) -> Void) {
     undoLog.steps.append((record, undo))
   }
 
@@ -85,15 +95,18 @@ extension ModelContext {
   /// A relationship that is loaded among pending changes reflects them, and must go when they do.
   func didLoad(_ position: Int, of object: some _ClassModel) {
     guard !undoLog.steps.isEmpty else { return }
-    log(for: object._state.record) { [weak object] in
-      guard let object else { return }
-      object.notifying(position) { object.relation(position).contents.members = nil }
+    let relation = object.relation(position)
+    log(for: object._state.record) {
+      [weak object, known = relation.known, carried = relation.carried] in
+      object?.notifying(position) {
+        (relation.contents.members, relation.known, relation.carried) = (nil, known, carried)
+      }
     }
   }
 
   private func undo(to mark: Int) {
     while undoLog.mark > Swift.max(mark, undoLog.floor), let step = undoLog.steps.popLast() {
-      step.undo()
+      step.undo(step.record)
       if let record = step.record { touch(record) }
     }
     undoLog.epoch += 1

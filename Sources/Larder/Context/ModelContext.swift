@@ -19,8 +19,10 @@ public final class ModelContext: ModelReader {
   @exclusivity(unchecked) var undoLog: UndoLog = UndoLog()
   /// Calls that could not throw and could not be carried out. A save throws the first.
   var refusals: [(model: AnyObject?, error: any Error)] = []
-  /// Inverse sides of many-to-many relationships that have been put out of key order.
+  /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
   var reordered: [(owner: any _ClassModel, side: Relationship)] = []
+  /// Relationships of new objects that hold ids of models which the context did not have yet.
+  var unresolved: [(owner: any _ClassModel, side: Relationship)] = []
   /// A getter's failure, which the next throwing call throws.
   var loadFailure: (any Error)?
   /// Changes whenever a model is deleted or comes back, which outdates relationships' arrays.
@@ -28,6 +30,8 @@ public final class ModelContext: ModelReader {
   /// Whether a save also requires the documents that were only read to be unchanged.
   var checksReads: Bool = false
   var isSaving: Bool = false
+  /// Async saves that wait for the running one, as they can on an actor.
+  var waitingSaves: [CheckedContinuation<Void, Never>] = []
   private let pinned: DocumentTransaction?
 
   /// Makes an empty context, which costs next to nothing.
@@ -98,11 +102,14 @@ public final class ModelContext: ModelReader {
   ) {
     let record = known ?? newRecord(for: model.documentID, key: key, in: table)
     // The caller may still hold a value from an earlier read, so the first revision counts.
-    if (record.revision == nil && !record.wasAbsent) || (type.isClass && !checksReads) {
+    if (record.revision == nil && !record.wasAbsent) || (type.isTracked && !checksReads) {
       (record.revision, record.isStored) = (revision, true)
     }
-    if type.isClass { record.object = model as AnyObject }
-    model._classState?.record = record
+    if let object = model._classModel {
+      record.bind(object)
+    } else if type.isClass {
+      record.plainObject = model as AnyObject
+    }
   }
 
   func didMiss(_ id: DocumentID, of type: ModelType) {
@@ -130,29 +137,14 @@ public final class ModelContext: ModelReader {
       for record in table.records.values {
         guard let object = record.trackedObject else { continue }
         let state = object._state
-        (state.record, state.revision, state.isModified) = (
-          nil, record.isStored ? record.revision : nil, record.change != nil
+        (state.revision, state.isModified) = (
+          record.isStored ? record.revision : nil, record.isListed && record.change != nil
         )
-        if record.isDeleted && record.isStored { state.isDeleted = false }
+        record.bind(nil)
+        if record.isListed && record.isDeleted && record.isStored { state.isDeleted = false }
         if !type.relationships.isEmpty { objects.append((object, type)) }
       }
     }
-    for (object, type) in objects {
-      for (position, relation) in object._state.relations {
-        guard let side = type.relationships[position], let members = relation.contents.members
-        else { continue }
-        let unsaved = members.filter { $0._state.revision == nil }
-        if side.isInverse {
-          if unsaved.isEmpty && object._state.revision != nil { relation.contents.members = nil }
-          continue
-        }
-        // No store has an unsaved model. Its inverse side holds this one, or else this one holds it.
-        relation.unload(isToMany: side.isToMany)
-        for member in unsaved {
-          relation.known[member.documentID] = Relation.WeakModel(model: member)
-        }
-        if side.partner == nil { relation.carried = unsaved }
-      }
-    }
+    for (object, type) in objects { object.releaseRelated(as: type) }
   }
 }

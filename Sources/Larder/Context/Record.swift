@@ -24,8 +24,15 @@ final class Record {
   let id: DocumentID
   let key: UUID
 
-  /// For a class, the one object for this id, while anything holds it.
-  @exclusivity(unchecked) weak var object: AnyObject?
+  /// The one `@Model` object for this id, while anything holds it.
+  ///
+  /// A weak reference would double the cost of a fetch. Invariant: this is set only by `bind`, and
+  /// the object's state, which the object alone owns, calls `objectWasFreed` as it goes.
+  @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any _ClassModel)?
+  /// The same for a class without `@Model`.
+  @exclusivity(unchecked) weak var plainObject: AnyObject?
+  /// Whether it was inserted after a delete that did not know if it was stored.
+  var isReinserted: Bool = false
   /// The revision that the context read, which a save requires to be the stored one still.
   @exclusivity(unchecked) var revision: UInt64?
   /// Whether the document is taken to be in the store.
@@ -47,7 +54,20 @@ final class Record {
   }
 
   var type: ModelType? { table.type }
-  var trackedObject: (any _ClassModel)? { object as? any _ClassModel }
+  var object: AnyObject? { trackedObject ?? plainObject }
+
+  /// Makes `object` the one that this record stands for, and parts from any other.
+  func bind(_ object: (any _ClassModel)?) {
+    let old = trackedObject
+    trackedObject = object
+    old?._state.record = nil
+    object?._state.record = self
+  }
+
+  func objectWasFreed() {
+    trackedObject = nil
+    table.freedCount += 1
+  }
 
   var isDeleted: Bool { if case .delete = change { true } else { false } }
 
@@ -74,19 +94,19 @@ final class RecordTable {
   @exclusivity(unchecked) var records: [UUID: Record] = [:]
   /// Made by the first query that needs it.
   @exclusivity(unchecked) var unsaved: UnsavedDocuments?
-  @exclusivity(unchecked) private var sweepAt: Int = 1024
+  @exclusivity(unchecked) var freedCount: Int = 0
 
   init(name: String, type: ModelType?) {
     self.name = name
     self.type = type
   }
 
-  /// Forgets the objects that have been freed, at a cost that the growth since last time has paid.
+  /// Forgets the objects that have been freed, once they are enough to pay for the search.
   func sweepNowAndThen() {
-    guard records.count >= sweepAt && type?.isTracked == true else { return }
-    for record in records.values.filter({ !$0.isListed && $0.object == nil }) {
+    guard freedCount > 256 + records.count / 2 else { return }
+    freedCount = 0
+    for record in records.values.filter({ !$0.isListed && $0.trackedObject == nil }) {
       records[record.key] = nil
     }
-    sweepAt = max(1024, records.count * 4)
   }
 }

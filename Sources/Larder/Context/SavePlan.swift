@@ -19,13 +19,15 @@ struct SavePlan: Sendable {
     /// The type that encoded `json`, whose unknown fields stay.
     let type: ModelType?
     let id: DocumentID
-    let json: [UInt8]?
+    /// Where the document is in `bytes`; empty for a delete alone.
+    let json: Range<Int>
     let mode: DocumentWriter.Mode
     let isDelete: Bool
   }
 
   var expectations: [Expectation] = []
   var steps: [Step] = []
+  var bytes: [UInt8] = []
 
   func checkExpectations(in transaction: DocumentTransaction) throws {
     for expected in expectations {
@@ -55,8 +57,11 @@ struct SavePlan: Sendable {
       if step.isDelete, try documents.document(id: step.id, in: collection) != nil {
         deletes[collection.position, default: []].append(step.id.key)
       }
-      try step.json?.withView {
-        try writer.put($0, id: step.id, of: step.type, into: collection, mode: step.mode)
+      guard !step.json.isEmpty else { return 0 }
+      try bytes.withView {
+        try writer.put(
+          $0.slice(step.json.lowerBound, step.json.upperBound), id: step.id, of: step.type,
+          into: collection, mode: step.mode)
       }
       return documents.lastRevision
     }

@@ -10,17 +10,24 @@ final class UnsavedDocuments {
   var stale: [UUID: Record] = [:]
   private var hidden: Set<UUID> = []
   private var documents: [UUID: [UInt8]] = [:]
-  /// For each id, the documents that have held it in any link. It only narrows the search.
-  private var holders: [DocumentID: Set<UUID>] = [:]
+  /// The id and every indexed field.
+  private let indexed: [Field]
+  /// For each value, the documents that have ever had it in one of those. It only narrows a search.
+  private var holders: [[UInt8]: Set<UUID>] = [:]
 
-  /// With `id`, only the unsaved documents that may link to it take part.
-  func apply(to query: inout DocumentQuery, onlyHoldersOf id: DocumentID? = nil) {
+  init(of collection: DocumentCollection) {
+    indexed = Set(collection.rules.id + collection.rules.allIndexes.flatMap(\.fields)).map(
+      collection.field)
+  }
+
+  /// Gives the query the unsaved documents that could match its condition.
+  func apply(to query: inout DocumentQuery) {
     query.hidden = hidden
-    guard let id else {
+    guard documents.count > 4, let values = query.condition.requiredKeys(in: indexed) else {
       query.unsaved = documents
       return
     }
-    for key in holders[id] ?? [] { query.unsaved[key] = documents[key] }
+    for value in values { for key in holders[value] ?? [] { query.unsaved[key] = documents[key] } }
   }
 
   func json(at key: UUID) -> [UInt8]? { documents[key] }
@@ -29,7 +36,7 @@ final class UnsavedDocuments {
     guard !stale.isEmpty else { return }
     var writer = _Writer()
     var fields = FieldReader()
-    let links = collection.links.map { collection.field($0.rule.field) }
+
     for (key, record) in stale {
       if record.change == nil { hidden.remove(key) } else { hidden.insert(key) }
       documents[key] = nil
@@ -44,10 +51,13 @@ final class UnsavedDocuments {
       documents[key] = json
       try json.withView { view in
         fields.read(view)
-        for link in links {
-          try fields.value(of: link).forEachValue {
-            if let id = DocumentID(json: $0) { holders[id, default: []].insert(key) }
+        for field in indexed {
+          func note(_ value: ByteView) -> Bool {
+            holders[ValueKey.make(value, as: field.kind), default: []].insert(key)
+            return true
           }
+          let value = fields.value(of: field)
+          if note(value) { try value.forEachElement(note) }
         }
       }
     }
@@ -58,7 +68,7 @@ final class UnsavedDocuments {
 extension ModelContext {
   func unsaved(in collection: DocumentCollection, scope: Scope) throws -> UnsavedDocuments {
     let table = table(named: collection.name)
-    let unsaved = table.unsaved ?? UnsavedDocuments()
+    let unsaved = table.unsaved ?? UnsavedDocuments(of: collection)
     if table.unsaved == nil {
       for record in listed where record.table === table { unsaved.stale[record.key] = record }
       table.unsaved = unsaved
@@ -70,8 +80,14 @@ extension ModelContext {
 
 extension Record.Content {
   func json(of record: Record, using writer: inout _Writer) throws -> [UInt8] {
+    var json: [UInt8] = []
+    try append(of: record, to: &json, using: &writer)
+    return json
+  }
+
+  func append(of record: Record, to bytes: inout [UInt8], using writer: inout _Writer) throws {
     switch self {
-    case .json(let json): return json
+    case .json(let json): bytes += json
     case .model(let model):
       guard model.documentID == record.id else {
         throw StoreError(
@@ -81,7 +97,7 @@ extension Record.Content {
           collection: record.table.name, id: record.id)
       }
       try record.type?.encode(model, id: record.id, to: &writer)
-      return writer.bytes.view.array
+      bytes += writer.bytes.view.raw
     }
   }
 }

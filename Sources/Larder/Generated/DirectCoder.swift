@@ -11,7 +11,7 @@ package final class DirectCoder {
   package init() {}
 
   package func decode<Value: _DirectValue>(_ type: Value.Type, from data: Data) throws -> Value {
-    try data.withUnsafeBytes { try _Reader.read(ByteView($0), Value._read) }
+    try data.withUnsafeBytes { try _Reader.read(ByteView($0)) { try Value._read(from: &$0) } }
   }
 
   package func encode(_ value: some _DirectValue) throws -> Data {

@@ -54,6 +54,8 @@ extension Date: _DirectValue {
 extension Array: _DirectValue where Element: _DirectValue {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> [Element] {
+    if Element.self == String.self { return try reader.readStrings() as? [Element] ?? [] }
+    if Element.self == Double.self { return try reader.readDoubles() as? [Element] ?? [] }
     guard try reader.beginArray() else { return [] }
     var elements: [Element] = []
     elements.reserveCapacity(4)
@@ -73,6 +75,12 @@ extension Array: _DirectValue where Element: _DirectValue {
 }
 
 extension _Reader {
+  @usableFromInline
+  mutating func readStrings() throws -> [String] { try json.readStrings() }
+
+  @usableFromInline
+  mutating func readDoubles() throws -> [Double] { try json.readDoubles() }
+
   @usableFromInline
   mutating func beginArray() throws -> Bool { try json.beginArray() }
 

@@ -20,6 +20,10 @@ public final class _ModelState {
 
   public init() {}
 
+  deinit {
+    record?.objectWasFreed()
+  }
+
   /// Takes the relationships that were read as ids.
   public func finishReading(_ reader: inout _Reader) {
     isFromDocument = reader.keyed == nil

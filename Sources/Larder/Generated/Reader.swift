@@ -14,7 +14,8 @@ public struct _Reader {
     fileprivate var expected: Int = 0
     fileprivate var isFirst: Bool = true
     /// One bit for each property that has been met, since of a repeated key the first counts.
-    fileprivate var seen: SIMD4<UInt64> = .zero
+    fileprivate var seen: UInt64 = 0
+    fileprivate var seenBeyond64: SIMD4<UInt64> = .zero
   }
 
   /// An error in the value at `offset`, whose coding path starts from there.
@@ -69,13 +70,31 @@ public struct _Reader {
 
   /// Moves to the value of the next field that the type knows, and returns its property's position.
   public mutating func next(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
+    let expected = fields.expected
+    if expected < 64, fields.seen &>> UInt64(truncatingIfNeeded: expected) & 1 == 0,
+      keys.list.pass(expected, isFirst: fields.isFirst, in: &json)
+    {
+      fields.seen |= 1 &<< UInt64(truncatingIfNeeded: expected)
+      (fields.isFirst, fields.expected, position) = (false, expected &+ 1, expected)
+      return expected
+    }
+    if !fields.isFirst && json.current == .closeBrace {
+      json.offset &+= 1
+      json.depth &-= 1
+      return nil
+    }
+    return try search(&fields, of: keys)
+  }
+
+  @inline(never)
+  private mutating func search(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
     guard keyed == nil else { return nextInContainer(&fields, of: keys) }
     while try fields.isFirst ? json.beginObject() : json.nextMember() {
       fields.isFirst = false
       if let found = try keys.list.match(&json, expected: fields.expected) {
         let bit: UInt64 = 1 &<< UInt64(truncatingIfNeeded: found)
-        if fields.seen[found &>> 6] & bit == 0 {
-          fields.seen[found &>> 6] |= bit
+        if (found < 64 ? fields.seen : fields.seenBeyond64[found &>> 6]) & bit == 0 {
+          if found < 64 { fields.seen |= bit } else { fields.seenBeyond64[found &>> 6] |= bit }
           fields.expected = found &+ 1
           position = found
           return found

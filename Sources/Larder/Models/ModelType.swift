@@ -44,6 +44,11 @@ final class ModelType: @unchecked Sendable {
         "\(M.self) is a subclass of the model \(M.SchemaRoot.self), and a store cannot keep a subclass's properties"
       )
     }
+    if shape != nil, let superclass = (type as? AnyClass).flatMap(_getSuperclass) {
+      throw invalid(
+        "\(M.self) inherits from \(superclass), whose properties @Model cannot see or store",
+        advice: "Hold them in an @Embeddable struct.")
+    }
     try declare(M.schema.declarations, idKeyPath: \M.id)
   }
 

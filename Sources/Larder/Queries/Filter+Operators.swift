@@ -19,6 +19,16 @@ public func != <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Tar
   !(keyPath == model)
 }
 
+/// The to-one relationship holds this model.
+public func == <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Target) -> Filter<M> {
+  keyPath == Optional(model)
+}
+
+/// The to-one relationship does not hold this model.
+public func != <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Target) -> Filter<M> {
+  !(keyPath == model)
+}
+
 /// The property is less than `value`.
 public func < <M, Value: Comparable & Sendable>(keyPath: KeyPath<M, Value>, value: Value) -> Filter<
   M

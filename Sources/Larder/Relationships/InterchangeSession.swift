@@ -69,8 +69,14 @@ final class InterchangeSession: ThreadCached {
   }
 
   func encoding<M: _ClassModel>(_ property: _Property, of model: M, _ body: () throws -> Void)
-    rethrows
+    throws
   {
+    // Each model is an object in an array, and JSON is read only so deep.
+    guard path.count < JSONReader.maximumDepth / 2 - 1 else {
+      throw StoreError(
+        .limitExceeded, "\(M.self) \(model.documentID.label) is nested too deeply to encode",
+        advice: "Encode its id instead.", collection: M.collection, id: model.documentID)
+    }
     path.append((Place(M.self, model.documentID), property))
     defer { path.removeLast() }
     try body()

@@ -51,13 +51,48 @@ extension _ClassModel {
     }
     func find(in scope: Scope) throws -> [any _ClassModel] {
       guard let ids else { return try scope.holders(of: documentID, through: side) }
-      return try ids.compactMap {
-        try relation.known[$0]?.model ?? scope.object($0, of: side.target, includingDeleted: true)
+      return try ids.compactMap { id in
+        if let member = try relation.known[id]?.model
+          ?? scope.object(id, of: side.target, includingDeleted: true)
+        {
+          return member
+        }
+        // In a stored document, such an id means that somebody else has deleted the model since.
+        guard _state.revision == nil else { return nil }
+        throw StoreError(
+          .danglingLink,
+          "\(side.label) of \(Self.collection) \(documentID.label) refers to \(side.target.name) \(id.label), which does not exist",
+          advice: "Insert that too.", collection: Self.collection, id: documentID,
+          field: side.property.key)
       }
     }
     if let scope { return try find(in: scope) }
     if let record = _state.record { return try record.context.withScope(find) }
     return try store.withCurrentScope(find)
+  }
+
+  /// Keeps the ids of related objects and lets go of the objects, which breaks their cycles.
+  func releaseRelated(as type: ModelType) {
+    for (position, relation) in _state.relations {
+      guard let side = type.relationships[position], var members = relation.contents.members else {
+        continue
+      }
+      if _state.isDeleted {
+        members.removeAll { $0._state.isDeleted }
+        relation.contents = .init(members: members)
+      }
+      let unsaved = members.filter { $0._state.revision == nil }
+      if side.isInverse {
+        if unsaved.isEmpty && _state.revision != nil { relation.contents.members = nil }
+        continue
+      }
+      // No store has an unsaved model. Its inverse side holds this one, or else this one holds it.
+      relation.unload(isToMany: side.isToMany)
+      for member in unsaved {
+        relation.known[member.documentID] = Relation.WeakModel(model: member)
+      }
+      if side.partner == nil { relation.carried = unsaved }
+    }
   }
 
   /// A getter or a setter cannot throw, so its failure goes to the store's hook and the context.
@@ -136,7 +171,7 @@ extension Scope {
     -> DocumentQuery
   {
     var query = DocumentQuery(.link(collection.field(field.rule.path), holds: id))
-    try context?.unsaved(in: collection, scope: self).apply(to: &query, onlyHoldersOf: id)
+    try context?.unsaved(in: collection, scope: self).apply(to: &query)
     return query
   }
 }

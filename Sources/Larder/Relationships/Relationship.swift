@@ -73,6 +73,23 @@ final class Relationship {
     for side in all where !side.isInverse { side.declareLink() }
   }
 
+  /// Refuses a list that the store could not give back as it is.
+  func checkOrder(of owner: any _ClassModel) throws {
+    guard let members = owner.relation(position).contents.members else { return }
+    func refusal(_ problem: String, advice: String) -> StoreError {
+      StoreError(
+        .misuse, "\(label) \(problem)", advice: advice, collection: self.owner.name,
+        id: owner.documentID, field: property.key)
+    }
+    guard Set(members.map { ObjectIdentifier($0) }).count == members.count else {
+      throw refusal("holds a model twice", advice: "Remove one of the two.")
+    }
+    guard isInverse && partner?.isToMany == true && !members.isInKeyOrder else { return }
+    throw refusal(
+      "has been reordered, but the inverse side of a many-to-many is always in key order",
+      advice: "Sort a copy of it, or swap the two sides.")
+  }
+
   private func declareLink() {
     let path = FieldPath(name: property.key)
     owner.rules.links.append(

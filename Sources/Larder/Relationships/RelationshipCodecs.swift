@@ -121,7 +121,24 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
     _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
     _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
-    model.setRelated(unpack(value), at: position)
+    let (new, relation) = (unpack(value), model.relation(position))
+    // Only the inverse side of a many-to-many puts what is added anywhere but at the end.
+    guard isToMany, let record = model._state.record,
+      let side = record.type?.relationships[position],
+      !side.isInverse || side.partner?.isToMany == false,
+      relation.typed?.deletions == record.context.deletionCount,
+      let old = relation.typed?.array as? [Target], old.count < new.count,
+      old.indices.allSatisfy({ old[$0] === new[$0] })
+    else { return model.setRelated(new, at: position) }
+    record.context.append(Array(new[old.count...]), to: side, of: model)
+    let members = relation.contents.members ?? []
+    if members.count == new.count,
+      new.indices.dropFirst(old.count).allSatisfy({
+        members[$0] === new[$0] && !new[$0]._state.isDeleted
+      })
+    {
+      relation.typed = (new, record.context.deletionCount)
+    }
   }
 
   private func members(_ position: Int, of model: some _ClassModel) throws -> [Target] {

@@ -148,6 +148,7 @@ extension DocumentStore {
       file, shape: nil, path: path.map(FieldPath.init(parsing:)), idNames: [idName.lowercased()])
     // Related models go through a context, which keeps both sides and finds the nested ones.
     let context = type.relationships.isEmpty ? nil : ModelContext(self, pinnedTo: writer.documents)
+    var related: [M] = []
     var count = 0
     var named = ByteBuffer()
     // One session over the whole file makes a model that is nested in several documents one object.
@@ -173,11 +174,12 @@ extension DocumentStore {
         } catch {
           throw type.decodingFailure(error, id: nil)
         }
-        if let context { context.insert(model) } else { try writer.put(model, mode: .insert) }
+        if context != nil { related.append(model) } else { try writer.put(model, mode: .insert) }
         count += 1
         didRead?()
       }
     }
+    for model in related { context?.insert(model) }
     try context?.save(with: writer)
     return count
   }

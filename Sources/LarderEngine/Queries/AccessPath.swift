@@ -45,6 +45,23 @@ struct AccessPath {
   }
 }
 
+extension [KeySet.Range] {
+  /// The ranges with their bounds cut as entries are, and joined where they then overlap.
+  fileprivate var cut: [KeySet.Range] {
+    let longest = IndexEntry.longestValue
+    guard contains(where: { $0.lower.count > longest || $0.upper.count > longest }) else {
+      return self
+    }
+    let sets = map { range in
+      let upper = [UInt8](range.upper.prefix(longest))
+      return KeySet(
+        lower: [UInt8](range.lower.prefix(longest)),
+        upper: range.upper.count > longest ? upper.successor : upper)
+    }
+    return KeySet(unionOf: sets).ranges
+  }
+}
+
 /// Where a walk starts: at an index value, and within it at a document if one is given.
 struct Resumption {
   var value: [UInt8]
@@ -68,7 +85,7 @@ extension DocumentTransaction {
         try walk($0, of: collection, backwards: path.isBackwards, from: start?.key, visit)
       }
     case .entries(let index, let lane, let ranges):
-      try (path.isBackwards ? ranges.reversed() : ranges).allSatisfy {
+      try (path.isBackwards ? ranges.cut.reversed() : ranges.cut).allSatisfy {
         try walk(
           $0, under: index.header(lane: lane), backwards: path.isBackwards, from: start, visit)
       }
@@ -107,10 +124,7 @@ extension DocumentTransaction {
     _ visit: Visit
   ) throws -> Bool {
     let longest = IndexEntry.longestValue
-    var lower = header + range.lower.prefix(longest)
-    var upper =
-      header
-      + (range.upper.count > longest ? Array(range.upper.prefix(longest)).successor : range.upper)
+    var (lower, upper) = (header + range.lower, header + range.upper)
     let startStem = start.map { header + $0.value.prefix(longest) }
     var startKey: [UInt8] = []
     if let key = start?.key, let value = start?.value, value.count < longest {

@@ -94,6 +94,22 @@ package indirect enum Condition {
       })
   }
 
+  /// Keys of which every match has one, as a value or an element of one of `fields`; nil if none.
+  package func requiredKeys(in fields: [Field]) -> [[UInt8]]? {
+    switch self {
+    case .all(let parts):
+      return parts.compactMap { $0.requiredKeys(in: fields) }.min { $0.count < $1.count }
+    case .any(let parts):
+      let keys = parts.compactMap { $0.requiredKeys(in: fields) }
+      return keys.count == parts.count ? keys.flatMap { $0 } : nil
+    case .test(let tested, let test) where fields.contains(where: { $0.rule == tested.field.rule }):
+      if case .hasElement(let key) = test { return [key] }
+      if case .within(let set) = test, set.isAllPoints { return set.ranges.map(\.lower) }
+      return nil
+    default: return nil
+    }
+  }
+
   var conjuncts: [Condition] {
     if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
   }

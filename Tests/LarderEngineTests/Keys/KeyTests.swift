@@ -91,7 +91,13 @@ import Testing
       let number = random.double()
       try check(number, random.oneIn(2) ? number.nextDown : random.double())
       try check(random.int(.min ... .max) >> random.int(0...62), random.int(-200...200))
-      try check(random.string(), random.string())
+      // Swift 6.3's `<` finds neither of "e\u{301}" and "é/" less, so it is given composed text.
+      let texts = [random.string(), random.string()]
+      let composed = texts.map { $0.replacing("e\u{301}", with: "\u{E9}") }
+      try check(composed[0], composed[1])
+      #expect(
+        try key(String(decoding: LarderJSONEncoder().encode(texts[0]), as: UTF8.self))
+          == key(String(decoding: LarderJSONEncoder().encode(composed[0]), as: UTF8.self)))
     }
   }
 }

@@ -47,6 +47,9 @@ import Testing
       try store.insert(
         Item(id: 1, text: stem + "b"), Item(id: 2, text: stem + "a"), Item(id: 3, text: stem + "c"))
       #expect(try store.ids(Item.where(\.text == stem + "a")) == [2])
+      #expect(
+        try store.read { try $0.count(Item.where(.in(\.text, [stem + "a", stem + "b"]))) } == 2)
+      #expect(try store.read { try $0.count(Item.where(\.text != stem + "a")) } == 2)
       #expect(try store.read { try $0.count(Item.where(\.text > stem + "a")) } == 2)
       #expect(try store.ids(Item.all.sorted(by: \.text, .descending)) == [3, 1, 2])
     }
