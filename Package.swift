@@ -77,6 +77,7 @@ let package = Package(
       name: "quick-start", dependencies: ["Larder"], path: "docs/examples/QuickStart"),
     .executableTarget(
       name: "unit-of-work", dependencies: ["Larder"], path: "docs/examples/UnitOfWork"),
+    .executableTarget(name: "tour", dependencies: ["Larder"], path: "docs/examples/Tour"),
     .target(name: "ModelStyles", dependencies: ["Larder"], path: "docs/examples/ModelStyles"),
 
     .target(name: "BenchmarkHarness", path: "Benchmarks/Harness"),
@@ -95,6 +96,7 @@ let package = Package(
     .testTarget(
       name: "LarderTests", dependencies: ["Larder", "LarderTool", "ModelStyles", "TestSupport"]),
     .testTarget(name: "LarderEngineTests", dependencies: ["LarderEngine", "TestSupport"]),
+    .testTarget(name: "ManualTests", dependencies: ["TestSupport"]),
     .testTarget(name: "LarderMacrosTests", dependencies: ["Larder", "TestSupport"]),
     .testTarget(
       name: "LarderToolTests", dependencies: ["LarderEngine", "LarderTool", "TestSupport"]),

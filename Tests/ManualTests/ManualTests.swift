@@ -1,0 +1,43 @@
+import Foundation
+import TestSupport
+import Testing
+
+@Suite struct ManualTests {
+  private let root: URL = SampleData.packageRoot
+  private let products: String = URL(filePath: Subprocess.toolPath).deletingLastPathComponent().path
+
+  private func texts(under folder: String, ending suffix: String) throws -> [String] {
+    let directory = root.appending(path: folder)
+    return try FileManager.default.subpathsOfDirectory(atPath: directory.path).filter {
+      $0.hasSuffix(suffix)
+    }
+    .map { try String(contentsOf: directory.appending(path: $0), encoding: .utf8) }
+  }
+
+  @Test func everySwiftBlockInTheManualComesFromACompiledExample() throws {
+    let examples = try texts(under: "docs/examples", ending: ".swift").map {
+      $0.filter { !$0.isWhitespace }
+    }
+    let pages =
+      try texts(under: "docs", ending: ".md") + [
+        String(contentsOf: root.appending(path: "README.md"), encoding: .utf8)
+      ]
+    let blocks = pages.flatMap { $0.matches(of: /(?s)```swift\n(.*?)```/).map(\.1) }
+    #expect(blocks.count > 5)
+    for block in blocks {
+      let code = String(block.filter { !$0.isWhitespace })
+      #expect(examples.contains { $0.contains(code) }, "\(block)")
+    }
+  }
+
+  @Test func theTourAndTheDemoRun() throws {
+    #expect(
+      try Subprocess([products + "/tour"], in: TemporaryDirectory()).lines == ["The tour is done."])
+    let demo = try Subprocess(
+      ["sh", root.path + "/docs/examples/demo.sh", products], in: TemporaryDirectory())
+    #expect(demo.status == 0, "\(demo.errors)")
+    #expect(
+      demo.lines.contains(#"["Lavinia"]"#)
+        && demo.lines.contains("It encodes to the same JSON as when it was saved."))
+  }
+}
