@@ -60,7 +60,10 @@ final class MappedEnvironment: @unchecked Sendable {
       let code = mdb_env_open(handle, directory.path, UInt32(MDB_NOTLS), 0o600)
       if code == MDB_SUCCESS { return handle }
       mdb_env_close(handle)
-      guard code == ENOMEM && size > 1 << 20 else { throw LMDBError(code: code, doing: "opening") }
+      // Valgrind refuses a large map with EINVAL.
+      guard (code == ENOMEM || code == EINVAL) && size > 1 << 20 else {
+        throw LMDBError(code: code, doing: "opening")
+      }
       size /= 2
     }
   }

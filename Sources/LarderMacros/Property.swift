@@ -33,6 +33,9 @@ struct Property {
       ?? (isConstant || initialValue?.is(NilLiteralExprSyntax.self) == true ? nil : initialValue)
   }
 
+  /// A string literal of the key in quotes, with its colon.
+  var quotedKey: String { "#\"\"\(key)\":\"#" }
+
   /// The name as it can follow a dot.
   var member: String { "`\(name)`" }
 

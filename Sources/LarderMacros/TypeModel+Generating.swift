@@ -42,37 +42,46 @@ extension TypeModel {
   func reader(in typeName: String) -> String {
     let numbered = Array(properties.enumerated())
     let read = numbered.filter { !$1.isConstant }
-    let cases = numbered.map { position, property in
-      guard !property.isConstant else { return "case \(position): try reader.skip()" }
-      let statement =
+    func statement(_ position: Int, _ property: Property) -> String {
+      guard !property.isConstant else { return "try reader.skip()" }
+      let read =
         property.defaultValue == nil
-        ? "v\(position) = .some(try c\(position).read(from: &reader))"
-        : "v\(position) = try c\(position).readUnlessNull(from: &reader)"
-      return "case \(position): "
-        + (property.epoch.map { "reader.epoch = \($0)\n\(statement)\nreader.epoch = nil" }
-          ?? statement)
+        ? ".some(try c\(position).read(from: &reader))"
+        : "try c\(position).readUnlessNull(from: &reader)"
+      return property.epoch.map {
+        "reader.epoch = \($0)\nv\(position) = \(read)\nreader.epoch = nil"
+      } ?? "v\(position) = \(read)"
     }
+    // Documents that this type wrote have its keys in order, and need no loop.
+    let inOrder = numbered.prefix(64).filter { !$1.isInverse }.map {
+      "if reader.pass(\($1.quotedKey), \($0), &fields) {\n\(statement($0, $1))\n}"
+    }
+    let cases = numbered.map { "case \($0): \(statement($0, $1))" }
     let assignments = read.map { position, property in
       let target = "self.\(storage(of: property))"
       if property.declaredDefault != nil {
         return "\(target) = v\(position) ?? Self._default\(position).make()"
       }
       if property.defaultValue != nil { return "if let value = v\(position) { \(target) = value }" }
-      return
-        "\(target) = try c\(position).require(v\(position), \(position), of: keys, in: fields, reader)"
+      return "\(target) = r\(position)"
+    }
+    // With nothing that throws among the assignments, the values are moved and not copied.
+    let requirements = read.filter { $1.defaultValue == nil }.map { position, _ in
+      "let r\(position) = try c\(position).require(v\(position), \(position), of: keys, in: fields, reader)"
     }
     return """
       public init(_reading reader: inout Larder._Reader) throws {
       \(read.map { "let c\($0) = \(codec(for: $1, in: typeName))\nvar v\($0) = c\($0).unread" }.joined(separator: "\n"))
       let keys = \(typeName)._jsonKeys
       var fields = reader.beginFields()
+      \(inOrder.joined(separator: "\n"))
       while let position = try reader.next(&fields, of: keys) {
       switch position {
       \(cases.joined(separator: "\n"))
       default: try reader.skip()
       }
       }
-      \(assignments.joined(separator: "\n"))
+      \((requirements + assignments).joined(separator: "\n"))
       \(kind == .modelClass ? "_larderState.finishReading(&reader)" : "")
       }
       """
@@ -83,7 +92,7 @@ extension TypeModel {
       let owner = kind == .modelClass ? "of: self, " : ""
       return
         "try \(codec(for: property)).write(self.\(storage(of: property)), \(owner)\(position), "
-        + "#\"\"\(property.key)\":\"#, hasDefault: \(property.defaultValue != nil), to: &writer)"
+        + "\(property.quotedKey), hasDefault: \(property.defaultValue != nil), to: &writer)"
     }
     return
       "public func _writeFields(to writer: inout Larder._Writer) throws {\n\(lines.joined(separator: "\n"))\n}"

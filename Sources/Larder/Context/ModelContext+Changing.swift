@@ -13,7 +13,7 @@ extension ModelContext {
     if let object = model._classModel { return attach(object) }
     attempting(model) {
       let record = try record(of: model)
-      guard record.isDeleted || (record.change == nil && !record.isStored) else {
+      guard record.isDeleted || (!record.hasChange && !record.isStored) else {
         throw alreadyPresent(record)
       }
       if record.isDeleted && record.revision == nil {
@@ -83,7 +83,7 @@ extension ModelContext {
   }
 
   func markChanged(_ record: Record, holding model: any _ClassModel) {
-    if record.change == nil { setChange(.write(.model(model)), of: record) } else { touch(record) }
+    if !record.hasChange { setChange(.write(.model(model)), of: record) } else { touch(record) }
   }
 
   func setChange(_ change: Record.Change, of record: Record) {
@@ -100,7 +100,7 @@ extension ModelContext {
   func touch(_ record: Record) {
     record.version += 1
     record.table.unsaved?.stale[record.key] = record
-    guard !record.isListed && record.change != nil else { return }
+    guard !record.isListed && record.hasChange else { return }
     record.isListed = true
     listed.append(record)
   }
@@ -143,7 +143,7 @@ extension ModelContext {
 
   /// A model that the context has not read is taken on trust, and its save checks no revision.
   private func assumeStored(_ record: Record, evenIfChanged: Bool = false) {
-    guard (record.change == nil || evenIfChanged) && !record.isStored && !record.wasAbsent else {
+    guard (!record.hasChange || evenIfChanged) && !record.isStored && !record.wasAbsent else {
       return
     }
     record.isStored = true

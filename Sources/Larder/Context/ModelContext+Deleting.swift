@@ -60,7 +60,7 @@ extension ModelContext {
     for side in record.type?.relationships.values.map({ $0 }) ?? [] {
       guard let partner = side.partner else { continue }
       let relation = object.relation(side.position)
-      let records = table(named: side.target.name).records
+      let records = table(named: side.target.name)
       let owners =
         relation.contents.members ?? relation.ids.compactMap { records[$0.key]?.trackedObject }
       lists += owners.map { ($0, partner.position) }
@@ -118,7 +118,7 @@ extension ModelContext {
         object._state.record.map { ($0, object) }
       }
     }
-    if let record = table.records[id.key], record.change != nil {
+    if let record = table[id.key], record.hasChange {
       return record.isDeleted ? nil : (record, nil)
     }
     guard let document = try scope.transaction.document(id: id, in: collection) else { return nil }

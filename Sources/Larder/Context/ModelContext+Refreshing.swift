@@ -89,15 +89,18 @@ extension ModelContext {
         table.type?.relationships.values.filter { $0.target.swiftType == type(of: refreshed) } ?? []
       let sides = all.filter { $0.isInverse || isReplaced }
       guard !sides.isEmpty else { continue }
-      for object in table.records.values.compactMap(\.trackedObject) {
+      for object in table.all.compactMap(\.trackedObject) {
         for side in sides where object.relation(side.position).contents.members != nil {
           let (relation, old) = (
             object.relation(side.position), object.relation(side.position).contents
           )
           let isStored = object._state.record?.isStored == true
           let unload = {
-            side.isInverse
-              ? relation.contents.members = nil : relation.unload(isToMany: side.isToMany)
+            if side.isInverse {
+              relation.contents.members = nil
+            } else {
+              relation.unload(isToMany: side.isToMany)
+            }
           }
           object.notifying(side.position, unload)
           // Steps that are logged already would put back a list from before the refresh.

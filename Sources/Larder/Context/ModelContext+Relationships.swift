@@ -5,49 +5,6 @@
 #endif
 
 extension ModelContext {
-  /// Takes in an object and every object that it reaches, then makes their other sides agree.
-  func attach(_ root: any _ClassModel) {
-    guard root.shape.hasRelationships else {
-      if root._state.record?.context !== self || root._state.isDeleted {
-        attempting(root) { _ = try join(root) }
-      }
-      return
-    }
-    var joined: [(object: any _ClassModel, type: ModelType)] = []
-    var waiting = [root]
-    while let object = waiting.popLast() {
-      guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
-      else { continue }
-      attempting(object) {
-        // Joining unloads the inverse sides of an object that was read elsewhere.
-        waiting += object.allRelations.values.flatMap(\.objects).filter {
-          $0._state.isModified && $0._state.revision != nil && !$0._state.isDeleted
-        }
-        let type = try join(object)
-        guard !type.relationships.isEmpty else { return }
-        joined.append((object, type))
-        for (_, relation) in object.allRelations.sorted(by: { $0.key > $1.key }) {
-          waiting += relation.objects.reversed().filter { !$0._state.isDeleted }
-        }
-      }
-    }
-    // Inverse sides first, since they give their members' order.
-    for isInverse in [true, false] {
-      for (object, type) in joined {
-        for side in type.relationships.values
-        where side.isInverse == isInverse && side.partner != nil {
-          attempting(object) {
-            do {
-              try reconcile(side, of: object)
-            } catch StoreError.Code.danglingLink {
-              // The model that it names may yet be inserted.
-              unresolved.append((object, side))
-            }
-          }
-        }
-      }
-    }
-  }
 
   /// What a relationship's setter does for an object in a context.
   func setRelated(
@@ -83,14 +40,6 @@ extension ModelContext {
     }
   }
 
-  /// Links the new objects whose ids had no model when they were inserted, or throws.
-  func resolveLateIDs() throws {
-    for (owner, side) in unresolved
-    where owner._state.record?.context === self && !owner._state.isDeleted {
-      try reconcile(side, of: owner)
-    }
-  }
-
   /// Changes one relationship of one object, and no other side.
   func edit(_ side: Relationship, of owner: any _ClassModel, _ change: (Relation) -> Void) {
     let relation = owner.relation(side.position)
@@ -103,74 +52,7 @@ extension ModelContext {
     if !side.isInverse { markChanged(record, holding: owner) }
   }
 
-  private func join(_ object: any _ClassModel) throws -> ModelType {
-    let state = object._state
-    let type = try store.modelType(Swift.type(of: object))
-    guard state.record == nil || state.record?.context === self else {
-      throw StoreError(
-        .misuse, "\(type.name) \(object.documentID.label) belongs to another context",
-        advice: "Pass its id, and get the model from this context.", collection: type.name,
-        id: object.documentID)
-    }
-    if !type.relationships.isEmpty,
-      let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first
-    {
-      throw refusal
-    }
-    let id = object.documentID
-    let record = state.record ?? record(for: id, key: id.key, in: table(named: type.name))
-    let wasRead =
-      state.record == nil && state.revision != nil && !state.isDeleted
-      && state.store?.path == store.path
-    guard
-      record.isDeleted
-        ? !wasRead
-        : record.object == nil && record.change == nil
-          && (wasRead || !record.isStored || !checksReads)
-    else { throw alreadyPresent(record) }
-
-    let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
-    record.bind(object)
-    (state.store, state.isDeleted) = (store, false)
-    if before.isDeleted { deletionCount += 1 }
-    if wasRead {
-      (record.isStored, record.revision) = (true, state.revision)
-      for side in type.relationships.values where side.isInverse {
-        object.relation(side.position).contents.members = nil
-      }
-      guard state.isModified else { return type }
-    } else if !record.isDeleted {
-      (record.isStored, record.revision) = (false, nil)
-    }
-    if before.store == nil && before.object == nil && !record.isListed {
-      log(for: record, passingIt: Record.undoInsert)
-      record.change = .write(.model(object))
-      touch(record)
-      return type
-    }
-    log(for: record) { [unowned self] in
-      record.bind(before.object)
-      (state.store, state.isDeleted) = (before.store, before.isDeleted)
-      if before.isDeleted { deletionCount += 1 }
-    }
-    setChange(.write(.model(object)), of: record)
-    return type
-  }
-
-  /// Makes the other side of everything that a new object's relationship holds lead back to it.
-  private func reconcile(_ side: Relationship, of owner: any _ClassModel) throws {
-    let relation = owner.relation(side.position)
-    guard relation.contents.members != nil || relation.contents.storedIDs != nil else { return }
-    let members = try owner.loadRelated(at: side.position).filter {
-      $0._state.record?.context === self && !$0._state.isDeleted
-    }
-    guard side.isInverse else { return try connect(members, to: owner, in: side) }
-    if !members.isEmpty || relation.contents.members?.isEmpty == false {
-      try replace([], with: members, in: side, of: owner)
-    }
-  }
-
-  private func replace(
+  func replace(
     _ old: [any _ClassModel], with assigned: [any _ClassModel], in side: Relationship,
     of owner: any _ClassModel
   ) throws {
@@ -210,7 +92,7 @@ extension ModelContext {
   }
 
   /// Puts `owner` in the other side of each member, taking it from its old owner if it can have only one.
-  private func connect(
+  func connect(
     _ members: [any _ClassModel], to owner: any _ClassModel, in side: Relationship
   ) throws {
     guard let partner = side.partner else { return }
@@ -279,14 +161,6 @@ extension ModelContext {
     let count = reordered.count
     log(for: nil) { [unowned self] in reordered.removeLast(Swift.max(0, reordered.count - count)) }
     reordered.append((owner, side))
-  }
-}
-
-extension Record {
-  fileprivate static func undoInsert(_ record: Record?) {
-    record?.trackedObject?._state.store = nil
-    record?.bind(nil)
-    record?.change = nil
   }
 }
 

@@ -42,7 +42,7 @@ extension ModelContext {
   /// Whether any document that the context has read is no longer as it was.
   var hasStaleReads: Bool {
     do {
-      _ = try check(SavePlan(expectations: expectations(of: tables.flatMap(\.records.values))))
+      _ = try check(SavePlan(expectations: expectations(of: tables.flatMap(\.all))))
       return false
     } catch {
       return StoreError.Code.conflict ~= error
@@ -86,7 +86,7 @@ extension ModelContext {
     let pending = listed.filter(\.isPending)
     var plan = SavePlan()
     if policy == .fail {
-      plan.expectations = expectations(of: checksReads ? tables.flatMap(\.records.values) : pending)
+      plan.expectations = expectations(of: checksReads ? tables.flatMap(\.all) : pending)
     }
     var writer = _Writer()
     var saving = Saving()
@@ -133,7 +133,7 @@ extension ModelContext {
     let stillUndoable = !undoLog.isEmpty
     listed.removeAll { record in
       if record.isDeleted && !record.isStored && !stillUndoable { forget(record) }
-      record.isListed = record.change != nil
+      record.isListed = record.hasChange
       return !record.isListed
     }
     if !stillUndoable { (reordered, unresolved) = ([], []) }
@@ -148,6 +148,6 @@ extension ModelContext {
       object._state.revision = nil
     }
     record.change = nil
-    record.table.records[record.key] = nil
+    record.table[record.key] = nil
   }
 }

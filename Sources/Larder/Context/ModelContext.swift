@@ -67,7 +67,7 @@ public final class ModelContext: ModelReader {
 
   /// The revision that the model was read or last saved with; nil if it has been neither.
   public func revision<M: Model>(of model: M) -> Revision? {
-    table(named: M.collection).records[model.documentID.key]?.revision.map(Revision.init(value:))
+    table(named: M.collection)[model.documentID.key]?.revision.map(Revision.init(value:))
   }
 
   func withScope<Result>(_ body: (Scope) throws -> Result) throws -> Result {
@@ -86,13 +86,13 @@ public final class ModelContext: ModelReader {
   }
 
   func record(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
-    table.records[key] ?? newRecord(for: id, key: key, in: table)
+    table[key] ?? newRecord(for: id, key: key, in: table)
   }
 
   func newRecord(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
     if !checksReads { table.sweepNowAndThen() }
     let record = Record(id: id, key: key, in: table, of: self)
-    table.records[key] = record
+    table[key] = record
     return record
   }
 
@@ -115,11 +115,11 @@ public final class ModelContext: ModelReader {
   func didMiss(_ id: DocumentID, of type: ModelType) {
     guard checksReads, case let record = record(for: id, key: id.key, in: table(named: type.name))
     else { return }
-    if record.revision == nil && record.change == nil { record.wasAbsent = true }
+    if record.revision == nil && !record.hasChange { record.wasAbsent = true }
   }
 
   private func models(where isWanted: (Record) -> Bool) -> [any Model] {
-    listed.filter { $0.change != nil && isWanted($0) }.compactMap { record in
+    listed.filter { $0.hasChange && isWanted($0) }.compactMap { record in
       guard let type = record.type?.swiftType else { return nil }
       if let model = try? record.model(as: type) { return model }
       return try? withScope {
@@ -131,20 +131,22 @@ public final class ModelContext: ModelReader {
   /// Relationships hold their objects strongly and form cycles, so the context takes them apart.
   /// An object that is still held loads its relationships from the store again.
   private func releaseObjects() {
-    var objects: [(object: any _ClassModel, type: ModelType)] = []
-    for table in tables {
-      guard let type = table.type, type.isTracked else { continue }
-      for record in table.records.values {
-        guard let object = record.trackedObject else { continue }
-        let state = object._state
-        (state.revision, state.isModified) = (
-          record.isStored ? record.revision : nil, record.isListed && record.change != nil
-        )
-        record.bind(nil)
-        if record.isListed && record.isDeleted && record.isStored { state.isDeleted = false }
-        if !type.relationships.isEmpty { objects.append((object, type)) }
-      }
+    for record in listed {
+      guard let state = record.trackedObject?._state else { continue }
+      (state.revision, state.isModified) = (
+        record.isStored ? record.revision : nil, record.hasChange
+      )
+      if record.isStored { state.isDeleted = false }
     }
-    for (object, type) in objects { object.releaseRelated(as: type) }
+    let related = tables.flatMap { table in
+      table.type.flatMap { type in
+        type.relationships.isEmpty
+          ? nil : table.all.compactMap { $0.trackedObject.map { (object: $0, type: type) } }
+      } ?? []
+    }
+    for table in tables { table.close() }
+    // A pending change holds its object, which still holds the record.
+    for record in listed { record.change = nil }
+    for (object, type) in related { object.releaseRelated(as: type) }
   }
 }

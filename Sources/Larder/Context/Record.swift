@@ -18,9 +18,10 @@ final class Record {
     case delete(last: Content?, object: AnyObject?)
   }
 
-  // The context clears every object's reference to its record before it goes.
+  /// Invariant: a record is reached only through its context, or through an object's state while
+  /// `table.isOpen`, and the context closes its tables as it goes.
   unowned(unsafe) let context: ModelContext
-  unowned(unsafe) let table: RecordTable
+  let table: RecordTable
   let id: DocumentID
   let key: UUID
 
@@ -39,7 +40,18 @@ final class Record {
   @exclusivity(unchecked) var isStored: Bool = false
   /// Whether `perform` looked for the document and did not find it.
   var wasAbsent: Bool = false
-  @exclusivity(unchecked) var change: Change?
+  @exclusivity(unchecked) var change: Change? {
+    didSet {
+      switch change {
+      case .none: (hasChange, isDeleted) = (false, false)
+      case .write: (hasChange, isDeleted) = (true, false)
+      case .delete: (hasChange, isDeleted) = (true, true)
+      }
+    }
+  }
+  // Looking at `change` copies the model in it, so these say what it is.
+  @exclusivity(unchecked) private(set) var hasChange: Bool = false
+  @exclusivity(unchecked) private(set) var isDeleted: Bool = false
   /// Rises with every edit, so that an async save can tell what changed while it ran.
   @exclusivity(unchecked) var version: Int = 0
   @exclusivity(unchecked) var isListed: Bool = false
@@ -69,12 +81,22 @@ final class Record {
     table.freedCount += 1
   }
 
-  var isDeleted: Bool { if case .delete = change { true } else { false } }
-
   /// A model that was inserted and then deleted comes to nothing.
-  var isPending: Bool { change != nil && (isStored || !isDeleted) }
+  var isPending: Bool { hasChange && (isStored || !isDeleted) }
 
   var pendingContent: Content? { if case .write(let content) = change { content } else { nil } }
+
+  /// Whether `model(as:)` has an answer.
+  var hasModel: Bool { (hasChange && !isDeleted) || object != nil }
+
+  /// For a record that `hasModel`. It keeps an optional of a generic type off a query's hot path.
+  @inline(never)
+  func heldModel<M: Model>(as swiftType: M.Type) throws -> M {
+    guard let model = try model(as: swiftType) else {
+      preconditionFailure("A collection has one model type.")
+    }
+    return model
+  }
 
   /// The model as the context has it; nil if it has to be read.
   func model<M: Model>(as swiftType: M.Type) throws -> M? {
@@ -88,12 +110,31 @@ final class Record {
 
 /// A context's records of one collection.
 final class RecordTable {
+  /// A UUID with a cheaper hash than the standard one, which was a tenth of the cost of a fetch.
+  private struct Key: Hashable {
+    let high: UInt64
+    let low: UInt64
+
+    init(_ key: UUID) {
+      (high, low) = key.halves
+    }
+
+    func _rawHashValue(seed: Int) -> Int {
+      let salt = UInt64(truncatingIfNeeded: seed)
+      let first = (high ^ salt ^ 0x9E37_79B9_7F4A_7C15).multipliedFullWidth(
+        by: 0xC2B2_AE3D_27D4_EB4F)
+      let second = (low ^ first.high ^ first.low).multipliedFullWidth(by: 0x9E37_79B1_85EB_CA87)
+      return Int(truncatingIfNeeded: second.high ^ second.low)
+    }
+  }
+
   let name: String
   /// Nil for a collection that only delete rules have reached.
   let type: ModelType?
-  @exclusivity(unchecked) var records: [UUID: Record] = [:]
+  @exclusivity(unchecked) private var records: [Key: Record] = [:]
   /// Made by the first query that needs it.
   @exclusivity(unchecked) var unsaved: UnsavedDocuments?
+  @exclusivity(unchecked) private(set) var isOpen: Bool = true
   @exclusivity(unchecked) var freedCount: Int = 0
 
   init(name: String, type: ModelType?) {
@@ -101,12 +142,26 @@ final class RecordTable {
     self.type = type
   }
 
+  subscript(key: UUID) -> Record? {
+    get { records[Key(key)] }
+    set { records[Key(key)] = newValue }
+  }
+
+  var all: some Collection<Record> { records.values }
+
+  /// Parts from every object at once, without visiting any.
+  func close() {
+    isOpen = false
+
+    (records, unsaved) = ([:], nil)
+  }
+
   /// Forgets the objects that have been freed, once they are enough to pay for the search.
   func sweepNowAndThen() {
     guard freedCount > 256 + records.count / 2 else { return }
     freedCount = 0
     for record in records.values.filter({ !$0.isListed && $0.trackedObject == nil }) {
-      records[record.key] = nil
+      self[record.key] = nil
     }
   }
 }

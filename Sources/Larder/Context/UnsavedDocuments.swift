@@ -38,7 +38,7 @@ final class UnsavedDocuments {
     var fields = FieldReader()
 
     for (key, record) in stale {
-      if record.change == nil { hidden.remove(key) } else { hidden.insert(key) }
+      if !record.hasChange { hidden.remove(key) } else { hidden.insert(key) }
       documents[key] = nil
       guard var json = try record.pendingContent?.json(of: record, using: &writer) else { continue }
       if record.isStored, case .model = record.pendingContent,

@@ -7,6 +7,7 @@
 // The types that generated code reads and writes directly. Any other goes through `Codable`.
 
 extension String: _DirectValue {
+  @inlinable
   public static func _read(from reader: inout _Reader) throws -> String {
     try reader.json.readString()
   }

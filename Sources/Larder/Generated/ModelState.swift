@@ -2,7 +2,11 @@
 public final class _ModelState {
   @usableFromInline let registrar: ObservationRegistrar = ObservationRegistrar()
   /// The context's record of the object, while a context has it.
-  @exclusivity(unchecked) var record: Record?
+  var record: Record? {
+    get { lastRecord?.table.isOpen == true ? lastRecord : nil }
+    set { lastRecord = newValue }
+  }
+  @exclusivity(unchecked) private var lastRecord: Record?
   /// Where the object was read from or saved to, and so where its relationships load from.
   @exclusivity(unchecked) var store: DocumentStore?
   /// The revision that it was read or saved with; nil if it has never been stored.

@@ -10,11 +10,11 @@
 public struct _Reader {
   /// How far the reading of one object has come.
   public struct Fields {
-    fileprivate let start: Int
-    fileprivate var expected: Int = 0
-    fileprivate var isFirst: Bool = true
+    @usableFromInline let start: Int
+    @usableFromInline var expected: Int = 0
+    @usableFromInline var isFirst: Bool = true
     /// One bit for each property that has been met, since of a repeated key the first counts.
-    fileprivate var seen: UInt64 = 0
+    @usableFromInline var seen: UInt64 = 0
     fileprivate var seenBeyond64: SIMD4<UInt64> = .zero
   }
 
@@ -40,7 +40,7 @@ public struct _Reader {
   /// How a date that is a bare number is read, while its field is.
   public var epoch: DateEpoch?
   /// The position of the property that `next` last returned.
-  private(set) var position: Int = 0
+  @usableFromInline var position: Int = 0
   /// Relationships that were read as ids.
   var relations: [Int: Relation]?
 
@@ -68,16 +68,20 @@ public struct _Reader {
 
   public func beginFields() -> Fields { Fields(start: json.offset) }
 
+  /// Moves to a property's value if its `key`, in quotes and with its colon, is exactly what is next.
+  ///
+  /// Generated code tries each of the first 64 properties once, in order, before it calls `next`.
+  @inlinable @inline(__always)
+  public mutating func pass(_ key: StaticString, _ position: Int, _ fields: inout Fields) -> Bool {
+    guard json.pass(key: ByteView(key), isFirst: fields.isFirst) else { return false }
+    fields.seen |= 1 &<< UInt64(truncatingIfNeeded: position)
+    (fields.isFirst, fields.expected, self.position) = (false, position &+ 1, position)
+    return true
+  }
+
   /// Moves to the value of the next field that the type knows, and returns its property's position.
+  @inlinable @inline(__always)
   public mutating func next(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
-    let expected = fields.expected
-    if expected < 64, fields.seen &>> UInt64(truncatingIfNeeded: expected) & 1 == 0,
-      keys.list.pass(expected, isFirst: fields.isFirst, in: &json)
-    {
-      fields.seen |= 1 &<< UInt64(truncatingIfNeeded: expected)
-      (fields.isFirst, fields.expected, position) = (false, expected &+ 1, expected)
-      return expected
-    }
     if !fields.isFirst && json.current == .closeBrace {
       json.offset &+= 1
       json.depth &-= 1
@@ -86,8 +90,8 @@ public struct _Reader {
     return try search(&fields, of: keys)
   }
 
-  @inline(never)
-  private mutating func search(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
+  @usableFromInline @inline(never)
+  mutating func search(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
     guard keyed == nil else { return nextInContainer(&fields, of: keys) }
     while try fields.isFirst ? json.beginObject() : json.nextMember() {
       fields.isFirst = false

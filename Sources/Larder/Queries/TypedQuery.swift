@@ -17,7 +17,9 @@ final class TypedQuery<M: Model> {
 
   /// A model that a filter has decoded is not decoded again as a result.
   private final class LastDecoded {
-    var last: (key: UUID, model: M)?
+    @exclusivity(unchecked) var key: UUID?
+    /// At most one. An optional of a generic type would cost every result a metadata look-up.
+    var models: [M] = []
   }
 
   init(_ query: Query<M>, in scope: Scope) throws {
@@ -31,12 +33,12 @@ final class TypedQuery<M: Model> {
 
     func inSwift(_ node: FilterNode) -> (StoredDocument) throws -> Bool {
       { document in
-        if decoded.last?.key != document.key {
-          decoded.last = (
-            document.key, try scope.model(M.self, for: document, of: type, in: collection)
+        if decoded.key != document.key {
+          (decoded.key, decoded.models) = (
+            document.key, [try scope.model(M.self, for: document, of: type, in: collection)]
           )
         }
-        return try decoded.last.map { try node.matches($0.model) } ?? false
+        return try node.matches(decoded.models[0])
       }
     }
     func condition(_ node: FilterNode) -> Condition {
@@ -136,8 +138,8 @@ final class TypedQuery<M: Model> {
 
   @inline(__always)
   func model(for document: StoredDocument) throws -> M {
-    if let last = decoded.last, last.key == document.key { return last.model }
-    return try scope.model(M.self, for: document, of: type, in: collection)
+    try decoded.key == document.key
+      ? decoded.models[0] : scope.model(M.self, for: document, of: type, in: collection)
   }
 
   /// A result with the values that it sorts by.

@@ -14,7 +14,7 @@ struct Scope {
     -> M?
   {
     let type = try store.modelType(swiftType)
-    if let record = context?.table(named: type.name).records[id.key], record.id == id {
+    if let record = context?.table(named: type.name)[id.key], record.id == id {
       if record.isDeleted { return includingDeleted ? record.object as? M : nil }
       if let model = try record.model(as: swiftType) { return model }
     }
@@ -36,8 +36,8 @@ struct Scope {
       return try decode(swiftType, from: document, of: type, in: collection)
     }
     let table = context.table(named: type.name)
-    let known = table.records[document.key]
-    if let model = try known?.model(as: swiftType) { return model }
+    let known = table[document.key]
+    if let known, known.hasModel { return try known.heldModel(as: swiftType) }
     let model = try decode(swiftType, from: document, of: type, in: collection)
     context.didRead(
       model, key: document.key, revision: document.revision, of: type, known: known, in: table)

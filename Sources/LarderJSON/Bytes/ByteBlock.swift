@@ -20,9 +20,9 @@ struct ByteBlock {
     /// The first lane, or 16 if there is none.
     @inline(__always) var first: Int {
       let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
-      let low = halves[0].littleEndian
-      if low != 0 { return low.trailingZeroBitCount &>> 3 }
-      return 8 &+ halves[1].littleEndian.trailingZeroBitCount &>> 3
+      // With no branch, since where a string ends cannot be predicted.
+      let low = halves[0].littleEndian.trailingZeroBitCount
+      return (low &+ (halves[1].littleEndian.trailingZeroBitCount & (0 &- low &>> 6))) &>> 3
     }
 
     @inline(__always) var count: Int {
@@ -42,29 +42,12 @@ struct ByteBlock {
   /// The bytes from `offset`, with zeros in place of those past the end of the view.
   @inline(__always)
   init(_ view: ByteView, paddedAt offset: Int) {
-    if _fastPath(offset >= 0 && offset <= view.count &- 16) {
-      self.init(view, at: offset)
-    } else {
-      self.init(tailOf: view, at: offset)
-    }
+    bytes = unsafeBitCast(view.words(paddedAt: offset), to: SIMD16<UInt8>.self)
   }
 
   @inline(__always)
   init(low: UInt64, high: UInt64) {
     bytes = unsafeBitCast(SIMD2(low.littleEndian, high.littleEndian), to: SIMD16<UInt8>.self)
-  }
-
-  @inline(never)
-  private init(tailOf view: ByteView, at offset: Int) {
-    var bits: UInt128 = 0
-    if view.count >= 16 {
-      bits =
-        view.load(UInt128.self, at: view.count - 16).littleEndian
-        >> (8 * (offset + 16 - view.count))
-    } else if offset < view.count {
-      bits = view[offset...].reversed().reduce(0) { $0 &<< 8 | UInt128($1) }
-    }
-    self.init(low: UInt64(truncatingIfNeeded: bits), high: UInt64(truncatingIfNeeded: bits &>> 64))
   }
 
   /// The first quote, backslash, control character or non-ASCII byte, or 16 if there is none.

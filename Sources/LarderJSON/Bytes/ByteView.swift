@@ -69,6 +69,26 @@ package struct ByteView: RandomAccessCollection {
     return UnsafeRawPointer(base + offset).loadUnaligned(as: type)
   }
 
+  /// The 16 bytes from `offset`, with zeros in place of those past the end.
+  @inlinable @inline(__always)
+  func words(paddedAt offset: Int) -> SIMD2<UInt64> {
+    _fastPath(offset >= 0 && offset <= count &- 16)
+      ? load(SIMD2<UInt64>.self, at: offset) : tail(from: offset)
+  }
+
+  @usableFromInline @inline(never)
+  func tail(from offset: Int) -> SIMD2<UInt64> {
+    guard offset < count else { return .zero }
+    let bits =
+      count >= 16
+      ? load(UInt128.self, at: count &- 16).littleEndian
+        &>> UInt128(truncatingIfNeeded: 8 &* (offset &+ 16 &- count))
+      : self[offset...].reversed().reduce(0) { $0 &<< 8 | UInt128($1) }
+    return SIMD2(
+      UInt64(truncatingIfNeeded: bits).littleEndian,
+      UInt64(truncatingIfNeeded: bits &>> 64).littleEndian)
+  }
+
   @inlinable @inline(__always)
   package func equals(_ other: ByteView) -> Bool {
     guard count == other.count else { return false }

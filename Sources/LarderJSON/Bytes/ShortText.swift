@@ -17,8 +17,10 @@ struct ShortText: Equatable {
   init(_ block: ByteBlock, count: Int) {
     let words = unsafeBitCast(block.bytes, to: SIMD2<UInt64>.self)
     let mask: UInt64 = 1 &<< UInt64(truncatingIfNeeded: count &* 8) &- 1
-    low = count < 8 ? words[0] & mask : words[0]
-    high = (count < 8 ? 0 : words[1] & mask) | Self.tag | UInt64(truncatingIfNeeded: count) &<< 56
+    // All ones if the text reaches the second word.
+    let isLong = 0 &- UInt64(truncatingIfNeeded: count &>> 3)
+    low = words[0] & (mask | isLong)
+    high = (words[1] & mask & isLong) | Self.tag | UInt64(truncatingIfNeeded: count) &<< 56
   }
 
   @inline(__always)

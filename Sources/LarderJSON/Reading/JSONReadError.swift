@@ -1,4 +1,5 @@
 /// Why a reader stopped, and where. It holds no text, so that making one costs nothing.
+@usableFromInline
 package struct JSONReadError: Error, Equatable {
   package enum Cause: Equatable, Sendable {
     case unexpectedEnd

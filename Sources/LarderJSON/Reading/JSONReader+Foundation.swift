@@ -21,6 +21,13 @@ extension JSONReader {
   package mutating func readDate(
     epoch: @autoclosure () -> DateEpoch?
   ) throws(JSONReadError) -> Date {
+    // A date in whole seconds and UTC needs no other validation.
+    if current == .quote, byte(at: offset &+ 21) == .quote,
+      let date = Date(rfc3339: input.slice(offset &+ 1, offset &+ 21))
+    {
+      offset &+= 22
+      return date
+    }
     if current == .quote { return try readText(orFail: .invalidDate) { Date(rfc3339: $0) } }
     if kind == .number {
       guard let epoch = epoch() else { throw failure(.dateWithoutEpoch) }

@@ -1,4 +1,5 @@
 extension JSONReader {
+  @usableFromInline
   package mutating func readString() throws(JSONReadError) -> String {
     let block = ByteBlock(input, paddedAt: offset &+ 1)
     let length = block.endOfPlainText

@@ -7,10 +7,10 @@ package struct JSONReader {
   /// The deepest nesting of arrays and objects that is read or written.
   @inlinable package static var maximumDepth: Int { 512 }
 
-  package let input: ByteView
-  package var offset: Int
+  @usableFromInline package let input: ByteView
+  @usableFromInline package var offset: Int
   /// How many arrays and objects enclose the cursor.
-  package var depth: Int
+  @usableFromInline package var depth: Int
 
   @inline(__always)
   package init(_ input: ByteView, at offset: Int = 0, depth: Int = 0) {
@@ -20,12 +20,12 @@ package struct JSONReader {
   }
 
   /// The byte at `index`, or zero (which no token starts with) past the end.
-  @inline(__always)
+  @inlinable @inline(__always)
   func byte(at index: Int) -> UInt8 {
     UInt(bitPattern: index) < UInt(bitPattern: input.count) ? input.base[index] : 0
   }
 
-  @inline(__always) package var current: UInt8 { byte(at: offset) }
+  @inlinable @inline(__always) package var current: UInt8 { byte(at: offset) }
 
   /// The kind of the value at the cursor, judged by its first byte.
   @inline(__always) package var kind: JSONKind? { JSONKind(firstByte: current) }
@@ -116,6 +116,21 @@ package struct JSONReader {
       ByteBlock(input, paddedAt: offset &+ 1).firstDifference(from: name.block) >= name.count
     else { return false }
     offset = valueStart
+    return true
+  }
+
+  /// Passes `{` if `isFirst`, or else `,`, and then `key`, if exactly that is next and a value follows.
+  @inlinable @inline(__always)
+  package mutating func pass(key: ByteView, isFirst: Bool) -> Bool {
+    let valueStart = offset &+ 1 &+ key.count
+    guard offset >= 0 && valueStart < input.count,
+      input.base[offset] == (isFirst ? .openBrace : .comma),
+      key.equals(ByteView(base: input.base + offset + 1, count: key.count)),
+      input.base[valueStart] > .space,
+      !isFirst || depth < Self.maximumDepth
+    else { return false }
+    offset = valueStart
+    if isFirst { depth &+= 1 }
     return true
   }
 

@@ -9,7 +9,12 @@ package struct StringToken {
   package let isASCII: Bool
 
   @inline(__always) package var string: String {
-    String(unsafeUninitializedCapacity: text.count) { buffer in
+    // The scan has validated it, and only this initializer does not do so again.
+    if #available(macOS 26, *), !hasEscapes {
+      let bytes = UnsafeBufferPointer(start: text.base, count: text.count)
+      return String(copying: UTF8Span(unchecked: bytes.span, isKnownASCII: isASCII))
+    }
+    return String(unsafeUninitializedCapacity: text.count) { buffer in
       guard let start = buffer.baseAddress else { return 0 }
       if hasEscapes { return unescape(to: start) }
       start.initialize(from: text.base, count: text.count)
