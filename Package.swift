@@ -62,14 +62,17 @@ let package = Package(
     .systemLibrary(
       name: "CLMDB", pkgConfig: "lmdb", providers: [.apt(["liblmdb-dev"]), .brew(["lmdb"])]),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
-    .target(name: "LarderLMDB", dependencies: ["CLMDB"]),
-    .target(name: "LarderJSON"),
-    .target(name: "LarderEngine", dependencies: ["CZlib", "LarderJSON", "LarderLMDB"]),
+    .target(name: "LarderThreads"),
+    .target(name: "LarderLMDB", dependencies: ["CLMDB", "LarderThreads"]),
+    .target(name: "LarderJSON", dependencies: ["LarderThreads"]),
+    .target(
+      name: "LarderEngine", dependencies: ["CZlib", "LarderJSON", "LarderLMDB", "LarderThreads"]),
     .macro(
       name: "LarderMacros",
       dependencies: syntaxProducts("SwiftCompilerPlugin", "SwiftSyntaxMacros"),
       swiftSettings: syntaxSwiftSettings, linkerSettings: syntaxLinkerSettings),
-    .target(name: "Larder", dependencies: ["LarderEngine", "LarderJSON", "LarderMacros"]),
+    .target(
+      name: "Larder", dependencies: ["LarderEngine", "LarderJSON", "LarderMacros", "LarderThreads"]),
     .executableTarget(
       name: "LarderTool", dependencies: ["LarderEngine", "LarderJSON"], path: "Tools/LarderTool"),
 

@@ -1,5 +1,5 @@
 import LarderJSON
-import Synchronization
+import LarderThreads
 
 /// A store of untyped JSON documents. The typed API and the tool are both thin layers over it.
 package final class Engine: Sendable {
@@ -11,7 +11,7 @@ package final class Engine: Sendable {
   }
 
   package let path: String
-  private let state: Mutex<State>
+  private let state: Locked<State>
 
   package convenience init(path: String, creating: Bool = false, maximumSize: Int? = nil) throws {
     try self.init(LMDBStorage(path: path, creating: creating, maximumSize: maximumSize), path: path)
@@ -19,7 +19,7 @@ package final class Engine: Sendable {
 
   package init(_ storage: any Storage, path: String) throws {
     self.path = path
-    state = Mutex(State(storage: storage))
+    state = Locked(State(storage: storage))
     // Refuses a newer format at once.
     try read { _ in }
   }

@@ -1,4 +1,4 @@
-import Synchronization
+import LarderThreads
 
 /// The environments that this process has open, by device and inode.
 ///
@@ -6,7 +6,7 @@ import Synchronization
 enum Registry {
   private typealias Entry = (environment: MappedEnvironment, users: Int)
 
-  private static let entries: Mutex<[Directory.Identity: Entry]> = Mutex([:])
+  private static let entries: Locked<[Directory.Identity: Entry]> = Locked([:])
 
   static func acquire(path: String, options: Environment.Options) throws -> MappedEnvironment {
     let directory = try Directory(path: path, creating: options.createsIfMissing)

@@ -6,10 +6,12 @@
 
 extension ModelContext {
   /// Takes in an object and every object that it reaches, then makes their other sides agree.
-  func attach(_ root: any _ClassModel) {
+  ///
+  /// With `replacesStored`, `root` is new to the context and stands for the stored model with its id.
+  func attach(_ root: any _ClassModel, replacesStored: Bool = false) {
     guard root.shape.hasRelationships else {
       if root._state.record?.context !== self || root._state.isDeleted {
-        attempting(root) { _ = try join(root) }
+        attempting(root) { _ = try join(root, replacesStored: replacesStored) }
       }
       return
     }
@@ -23,7 +25,7 @@ extension ModelContext {
         waiting += object.allRelations.values.flatMap(\.objects).filter {
           $0._state.isModified && $0._state.revision != nil && !$0._state.isDeleted
         }
-        let type = try join(object)
+        let type = try join(object, replacesStored: replacesStored && object === root)
         guard !type.relationships.isEmpty else { return }
         joined.append((object, type))
         for (_, relation) in object.allRelations.sorted(by: { $0.key > $1.key }) {
@@ -41,6 +43,7 @@ extension ModelContext {
               try reconcile(side, of: object)
             } catch StoreError.Code.danglingLink {
               // The model that it names may yet be inserted.
+              object.relation(side.position).failure = nil
               unresolved.append((object, side))
             }
           }
@@ -57,7 +60,7 @@ extension ModelContext {
     }
   }
 
-  private func join(_ object: any _ClassModel) throws -> ModelType {
+  private func join(_ object: any _ClassModel, replacesStored: Bool) throws -> ModelType {
     let state = object._state
     let type = try store.modelType(Swift.type(of: object))
     guard state.record == nil || state.record?.context === self else {
@@ -80,7 +83,7 @@ extension ModelContext {
       record.isDeleted
         ? !wasRead
         : record.object == nil && !record.hasChange
-          && (wasRead || !record.isStored || !checksReads)
+          && (wasRead || replacesStored || !record.isStored || !checksReads)
     else { throw alreadyPresent(record) }
 
     let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
@@ -93,6 +96,8 @@ extension ModelContext {
         object.relation(side.position).contents.members = nil
       }
       guard state.isModified else { return type }
+    } else if replacesStored {
+      assumeStored(record)
     } else if !record.isDeleted {
       (record.isStored, record.revision) = (false, nil)
     }
@@ -104,7 +109,7 @@ extension ModelContext {
     }
     log(for: record) { [unowned self] in
       record.bind(before.object)
-      (state.store, state.isDeleted) = (before.store, before.isDeleted)
+      (object._state.store, object._state.isDeleted) = (before.store, before.isDeleted)
       if before.isDeleted { deletionCount += 1 }
     }
     setChange(.write(.model(object)), of: record)

@@ -33,12 +33,7 @@ extension ModelContext {
     if let object = model._classModel { return update(object: object) }
     attempting(model) {
       let record = try record(of: model)
-      guard !record.isDeleted else {
-        throw StoreError(
-          .notFound,
-          "\(M.collection) \(record.id.label) cannot be updated, because it has been deleted",
-          collection: M.collection, id: record.id)
-      }
+      guard !record.isDeleted else { throw alreadyDeleted(record) }
       assumeStored(record)
       setChange(.write(.model(model)), of: record)
       remember(model, in: record)
@@ -50,8 +45,9 @@ extension ModelContext {
   public func delete<M: Model>(_ model: M) {
     if let object = model._classModel, object._state.record?.context !== self {
       guard !withdrawRefusal(of: object) else { return }
-      guard object._state.revision != nil || object._state.record != nil else {
-        // An object that was made or decoded stands for the stored one with its id.
+      let isDouble = table(named: M.collection)[model.documentID.key]?.trackedObject != nil
+      guard object._state.record != nil || (object._state.revision != nil && !isDouble) else {
+        // An object from outside stands for the context's own with its id.
         return attempting(model) {
           try withScope { try $0.get(M.self, id: model.documentID) }.map { delete($0) }
         }
@@ -125,12 +121,22 @@ extension ModelContext {
 
   private func update(object: any _ClassModel) {
     let isUnread = object._state.record == nil && object._state.revision == nil
-    attach(object)
+    if let known = table(named: type(of: object).collection)[object.documentID.key], known.isDeleted
+    {
+      return attempting(object) { throw alreadyDeleted(known) }
+    }
+    attach(object, replacesStored: isUnread)
     guard isUnread, let record = object._state.record else { return }
-    assumeStored(record, evenIfChanged: true)
     for side in record.type?.relationships.values.filter(\.isInverse) ?? [] {
       edit(side, of: object) { $0.contents = .init() }
     }
+  }
+
+  private func alreadyDeleted(_ record: Record) -> StoreError {
+    StoreError(
+      .notFound,
+      "\(record.table.name) \(record.id.label) cannot be updated, because it has been deleted",
+      collection: record.table.name, id: record.id)
   }
 
   private func withdrawRefusal(of object: AnyObject) -> Bool {
@@ -142,8 +148,8 @@ extension ModelContext {
   }
 
   /// A model that the context has not read is taken on trust, and its save checks no revision.
-  private func assumeStored(_ record: Record, evenIfChanged: Bool = false) {
-    guard (!record.hasChange || evenIfChanged) && !record.isStored && !record.wasAbsent else {
+  func assumeStored(_ record: Record) {
+    guard !record.hasChange && !record.isStored && !record.wasAbsent else {
       return
     }
     record.isStored = true

@@ -62,7 +62,8 @@ extension ModelContext {
     var kept: Set<ObjectIdentifier> = []
     var new = assigned.filter { kept.insert(ObjectIdentifier($0)).inserted }
     // Adding a member again changes nothing. But halfway through a swap, one is there twice.
-    let hasRepeats = new.count < assigned.count && assigned.count == old.count
+    let hasRepeats =
+      new.count < assigned.count && assigned.count == old.count(where: { !$0._state.isDeleted })
     guard !(hasRepeats ? assigned : new).elementsEqual(old, by: ===) else { return }
     if hasRepeats { noteReordering(of: side, in: owner) }
     let had = Set(old.map { ObjectIdentifier($0) })

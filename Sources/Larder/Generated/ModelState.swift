@@ -1,4 +1,6 @@
 /// For macro expansions only: what a `@Model` object knows beyond its properties.
+///
+/// Invariant: nothing holds a state without holding its object, so its `deinit` marks the object's.
 public final class _ModelState {
   @usableFromInline let registrar: ObservationRegistrar = ObservationRegistrar()
   /// The context's record of the object, while a context has it.

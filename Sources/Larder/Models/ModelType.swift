@@ -1,3 +1,4 @@
+import LarderThreads
 import Synchronization
 
 #if canImport(FoundationEssentials)
@@ -31,7 +32,7 @@ final class ModelType: @unchecked Sendable {
   let hasProvenID: Atomic<Bool> = Atomic(false)
   /// The prefix that the collection had when it was last looked for.
   private let prefix: Atomic<UInt32> = Atomic(0)
-  private let idKeyPaths: Mutex<[Declaration.Name]> = Mutex([])
+  private let idKeyPaths: Locked<[Declaration.Name]> = Locked([])
 
   init<M: Model>(_ type: M.Type) throws {
     swiftType = type

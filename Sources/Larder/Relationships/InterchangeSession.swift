@@ -1,3 +1,5 @@
+import LarderThreads
+
 /// What one thread's nested `Codable` work knows about the models that it has met.
 ///
 /// `Encoder` and `Decoder` offer no way to pass this down, and it is what ends a cycle at an id and

@@ -1,3 +1,5 @@
+import LarderThreads
+
 /// The transactions that one thread has open, so that a relationship loads from the same snapshot.
 private final class OpenScopes: ThreadCached {
   static let cache: ThreadCache<OpenScopes> = ThreadCache()

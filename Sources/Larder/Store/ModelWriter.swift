@@ -10,7 +10,7 @@ final class ModelWriter {
   let documents: DocumentWriter
   @exclusivity(unchecked) private var writer: _Writer = _Writer()
   /// Objects learn that they are stored only if the transaction commits.
-  @exclusivity(unchecked) private var written: [(state: _ModelState, revision: UInt64)] = []
+  @exclusivity(unchecked) private var written: [(object: any _ClassModel, revision: UInt64)] = []
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents
@@ -29,8 +29,8 @@ final class ModelWriter {
     try put(
       writer.bytes.view, id: id, of: type, into: type.collection(in: documents), mode: mode,
       membersAreListed: true)
-    if let state = model._classState, state.record == nil {
-      written.append((state, documents.lastRevision))
+    if let object = model._classModel, object._state.record == nil {
+      written.append((object, documents.lastRevision))
     }
   }
 
@@ -52,7 +52,8 @@ final class ModelWriter {
   }
 
   func didCommit() {
-    for (state, revision) in written {
+    for (object, revision) in written {
+      let state = object._state
       (state.store, state.revision, state.isModified) = (scope.store, revision, false)
     }
   }

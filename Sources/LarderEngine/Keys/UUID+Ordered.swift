@@ -1,5 +1,5 @@
 import LarderJSON
-import Synchronization
+import LarderThreads
 
 #if canImport(FoundationEssentials)
   import FoundationEssentials
@@ -28,5 +28,5 @@ extension UUID {
       version: 7)
   }
 
-  private static let clock: Mutex<(milliseconds: UInt64, sequence: UInt128)> = Mutex((0, 0))
+  private static let clock: Locked<(milliseconds: UInt64, sequence: UInt128)> = Locked((0, 0))
 }

@@ -1,4 +1,4 @@
-import Synchronization
+import LarderThreads
 
 /// A reused node's keyed containers, by key type.
 ///
@@ -62,7 +62,7 @@ private class AnyContainerHolder {
   }
 
   /// Nodes whose containers a value has kept, until a later sweep finds them let go.
-  private static let kept: Mutex<(list: [Kept], sweepAt: Int)> = Mutex(([], 16))
+  private static let kept: Locked<(list: [Kept], sweepAt: Int)> = Locked(([], 16))
 
   func isHeldElsewhere() -> Bool { true }
 

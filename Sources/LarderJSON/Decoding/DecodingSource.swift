@@ -1,3 +1,5 @@
+import LarderThreads
+
 /// The text, the options and the spare nodes that one decoding shares. Each thread reuses one.
 final class DecodingSource: ThreadCached {
   @exclusivity(unchecked) private(set) var input: ByteView = .empty

@@ -1,3 +1,5 @@
+import LarderThreads
+
 /// The bytes, the options and the spare nodes that one encoding shares. Each thread reuses one.
 final class EncodingOutput: ThreadCached {
   @exclusivity(unchecked) var bytes: ByteBuffer = ByteBuffer()

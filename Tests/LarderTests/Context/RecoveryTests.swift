@@ -20,6 +20,20 @@ import Testing
     }
   }
 
+  @Test func aRollbackMayFreeAnObjectThatCameFromOutside() throws {
+    try TestStore.with(Account.self) { store, _ in
+      try store.insert(Account(1, balance: 0))
+      let context = ModelContext(store)
+      var account = try store.get(Account.self, 1)
+      weak let watched = account
+      account?.balance = 5
+      account.map(context.update)
+      account = nil
+      context.rollback()
+      #expect(try watched == nil && context.require(Account.self, 1).balance == 0)
+    }
+  }
+
   @Test func aPendingDeleteCannotBeHalfTakenBack() throws {
     try TestStore.with(Author.self) { store, _ in
       try store.saveAuthor(books: 2)
@@ -35,6 +49,8 @@ import Testing
       try store.saveAuthor(books: 3)
       let context = ModelContext(store)
       let author = try context.require(Author.self, 1)
+      author.books.append(Book(4))
+      context.delete(author.books[3])
       (author.books[0], author.books[2]) = (author.books[2], author.books[0])
       author.books.append(author.books[1])
       try context.save()
@@ -63,6 +79,18 @@ import Testing
       author.books[0].price = 9
       try store.perform { $0.update(author) }
       #expect(try store.get(Book.self, 1)?.price == 9)
+      let context = ModelContext(store)
+      _ = try context.require(Author.self, 1)
+      try store.write { try $0.update(Author(1, name: "meanwhile")) }
+      context.update(Author(1, name: "stale"))
+      expectError(.conflict) { try context.save() }
+      context.rollback()
+
+      let own = try context.require(Author.self, 1)
+      context.delete(try #require(try store.get(Author.self, 1)))
+      #expect(own.books.isEmpty)
+      context.update(own)
+      expectError(.notFound, mentioning: "has been deleted") { try context.save() }
       try store.perform { $0.delete(Author(1)) }
       #expect(try store.fetch(Book.all) == [])
     }
