@@ -67,7 +67,7 @@ public final class ModelContext: ModelReader {
 
   /// The revision that the model was read or last saved with; nil if it has been neither.
   public func revision<M: Model>(of model: M) -> Revision? {
-    table(named: M.collection)[model.documentID.key]?.revision.map(Revision.init(value:))
+    table(named: M.collection).revision(of: model.documentID.key).map(Revision.init(value:))
   }
 
   func withScope<Result>(_ body: (Scope) throws -> Result) throws -> Result {
@@ -92,7 +92,7 @@ public final class ModelContext: ModelReader {
   func newRecord(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
     if !checksReads { table.sweepNowAndThen() }
     let record = Record(id: id, key: key, in: table, of: self)
-    table[key] = record
+    table.add(record)
     return record
   }
 
@@ -100,6 +100,9 @@ public final class ModelContext: ModelReader {
     _ model: M, key: UUID, revision: UInt64, of type: ModelType, known: Record?,
     in table: RecordTable
   ) {
+    guard known != nil || type.isClass || checksReads else {
+      return table.noteRead(of: key, revision: revision)
+    }
     let record = known ?? newRecord(for: model.documentID, key: key, in: table)
     // The caller may still hold a value from an earlier read, so the first revision counts.
     if (record.revision == nil && !record.wasAbsent) || (type.isTracked && !checksReads) {
