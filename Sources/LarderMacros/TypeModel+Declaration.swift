@@ -18,6 +18,13 @@ extension TypeModel {
         "a model cannot belong to an actor, since a store decodes on any thread; isolate its ModelContext instead"
       )
     }
+    if context.lexicalContext.contains(where: {
+      $0.is(FunctionDeclSyntax.self) || $0.is(ClosureExprSyntax.self)
+        || $0.is(InitializerDeclSyntax.self)
+    }) {
+      return Problem(
+        declaration.introducer, "Swift cannot extend a local type; declare it outside any function")
+    }
     // Some roles see the type itself as their innermost context.
     let name = declaration.asProtocol((any NamedDeclSyntax).self)?.name.text
     let isNested = context.lexicalContext.contains {

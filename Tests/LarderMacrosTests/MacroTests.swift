@@ -52,6 +52,13 @@ import Testing
     }
   }
 
+  @Test func aLocalModelGetsNoErrorInsideAnExpansion() throws {
+    let diagnostics = try Compilation("func f() { @Model final class Local { var x = 0 } }")
+      .diagnostics
+    #expect(diagnostics.contains { $0.message.contains("outside any function") })
+    #expect(diagnostics.allSatisfy { $0.place == "input.swift:1" })
+  }
+
   @Test func fixItsGiveTheCorrectedCode() throws {
     let source = """
       @Model final class Pair {

@@ -27,7 +27,7 @@ final class Record {
 
   /// The one `@Model` object for this id, while anything holds it.
   ///
-  /// A weak reference would double the cost of a fetch. Invariant: this is set only by `bind`, and
+  /// A weak reference would slow every use of the object. Invariant: this is set only by `bind`, and
   /// the object's state, which the object alone owns, calls `objectWasFreed` as it goes.
   @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any _ClassModel)?
   /// The same for a class without `@Model`.

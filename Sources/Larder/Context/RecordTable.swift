@@ -6,7 +6,7 @@
 
 /// A context's records of one collection.
 final class RecordTable {
-  /// A UUID with a cheaper hash than the standard one, which was a tenth of the cost of a fetch.
+  /// A UUID with a cheaper hash than the standard one, since every fetched model needs one.
   private struct Key: Hashable {
     let high: UInt64
     let low: UInt64

@@ -1,7 +1,7 @@
 /// Sixteen bytes that are compared all at once.
 ///
 /// Only the standard library's operators on two concrete vectors become vector instructions; the
-/// ones that take a scalar loop over the lanes, twenty times slower.
+/// ones that take a scalar loop over the lanes.
 ///
 /// Invariant: the bit casts here are between vectors of 16 bytes.
 struct ByteBlock {

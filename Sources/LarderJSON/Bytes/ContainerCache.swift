@@ -4,8 +4,7 @@ import LarderThreads
 ///
 /// The standard library allocates a box for each new container after three look-ups of generic
 /// metadata, and copies the container for each value that is decoded. So a node lends the same
-/// container again and again, and the container refers to the node without retaining it. Together
-/// that is a third of the time of a small document.
+/// container again and again, and the container refers to the node without retaining it.
 ///
 /// Invariant: a container is lent only between `open()` and `close(owner:)`, while the node's
 /// caller holds the node. If the container is still held at `close`, the node is kept alive for it.

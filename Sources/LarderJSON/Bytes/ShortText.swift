@@ -1,7 +1,7 @@
 /// Up to 15 ASCII bytes in two words, laid out as a small `String` is.
 ///
 /// Most keys and many values are this short. Comparing, making and writing them as two words takes
-/// a tenth of the instructions that `String`'s general interface does.
+/// far fewer instructions than `String`'s general interface does.
 ///
 /// Invariant: bits pass to or from a `String` only if `matchesStringLayout`, which checks the
 /// layout against real strings; where it fails, callers take the general path.
