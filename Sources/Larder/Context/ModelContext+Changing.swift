@@ -73,7 +73,7 @@ extension ModelContext {
   }
 
   func record<M: Model>(of model: M) throws -> Record {
-    if let record = model._classState?.record, record.context === self { return record }
+    if let record = model._classModel?._state.record, record.context === self { return record }
     let id = model.documentID
     return record(for: id, key: id.key, in: table(named: try store.modelType(M.self).name))
   }

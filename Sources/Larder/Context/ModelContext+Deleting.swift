@@ -139,14 +139,10 @@ extension ModelContext {
   private func ids(
     in path: FieldPath, of record: Record, in collection: DocumentCollection, scope: Scope
   ) throws -> [DocumentID] {
-    var ids: [DocumentID] = []
     var fields = FieldReader()
-    try json(of: record, in: collection, scope: scope)?.withView { json in
+    return try json(of: record, in: collection, scope: scope)?.withView { json in
       fields.read(json)
-      try fields.value(of: collection.field(path)).forEachValue {
-        if let id = DocumentID(json: $0) { ids.append(id) }
-      }
-    }
-    return ids
+      return fields.value(of: collection.field(path)).linkedIDs
+    } ?? []
   }
 }

@@ -82,7 +82,6 @@ extension _GeneratedModel {
 extension _ClassModel {
   @inlinable var _state: _ModelState { _larderState }
   public var _classModel: (any _ClassModel)? { self }
-  public var _classState: _ModelState? { _state }
 
   /// Two instances are equal if they stand for the same document.
   public static func == (left: Self, right: Self) -> Bool { left.id == right.id }

@@ -25,8 +25,7 @@ public protocol Model: Codable, Identifiable, SendableMetatype where ID: ModelID
   func _write(to writer: inout _Writer) throws
   /// For `@Model` only.
   var _classModel: (any _ClassModel)? { get }
-  /// For `@Model` only.
-  var _classState: _ModelState? { get }
+
 }
 
 extension Model {
@@ -38,7 +37,7 @@ extension Model {
   }
   public func _write(to writer: inout _Writer) throws { try writer.encode(self) }
   public var _classModel: (any _ClassModel)? { nil }
-  public var _classState: _ModelState? { nil }
+
 }
 
 /// A type that a model's id can have: `UUID`, `Int` or `String`. Do not conform others.

@@ -74,11 +74,11 @@ extension TypedQuery {
       return Page(items: items.map(\.model), next: nil)
     }
     let parts = try ([last.key] + last.values).compactMap { $0 as? any Encodable }.map {
-      Array(try LarderJSONEncoder.storage.encode($0))
+      RawJSON(compact: Array(try LarderJSONEncoder.storage.encode($0)))
     }
     return Page(
       items: items.map(\.model),
-      next: seal(Relation.json(of: parts, isToMany: true), sortedInEngine: false))
+      next: seal(Array(try LarderJSONEncoder.storage.encode(parts)), sortedInEngine: false))
   }
 
   /// A token is its position and a check that ties it to this collection and order, in base64url.

@@ -41,11 +41,7 @@ final class Relation {
 
   var ids: [DocumentID] {
     guard let json = contents.storedIDs else { return contents.members?.map(\.documentID) ?? [] }
-    var ids: [DocumentID] = []
-    try? json.withView {
-      try $0.forEachValue { if let id = DocumentID(json: $0) { ids.append(id) } }
-    }
-    return ids
+    return json.withView(\.linkedIDs)
   }
 
   /// The objects at hand, whether or not the relationship is loaded.

@@ -50,7 +50,9 @@ struct Scope {
     in collection: DocumentCollection
   ) throws -> M {
     let model = try type.decode(swiftType, from: document, in: collection)
-    if let state = model._classState { (state.store, state.revision) = (store, document.revision) }
+    if let state = model._classModel?._state {
+      (state.store, state.revision) = (store, document.revision)
+    }
     return model
   }
 

@@ -137,6 +137,13 @@ extension ByteView {
     while hasElement, try body(reader.readRawValue()) { hasElement = try reader.nextElement() }
   }
 
+  /// The ids in a link field's valid JSON: one, or an array of them.
+  package var linkedIDs: [DocumentID] {
+    var ids: [DocumentID] = []
+    try? forEachValue { if let id = DocumentID(json: $0) { ids.append(id) } }
+    return ids
+  }
+
   /// Visits the elements of an array, or any other value itself, leaving out nulls.
   package func forEachValue(_ body: (ByteView) throws -> Void) throws {
     guard first == .openBracket else { return first == UInt8(ascii: "n") ? () : try body(self) }

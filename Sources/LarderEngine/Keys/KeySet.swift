@@ -12,7 +12,6 @@ package struct KeySet: Sendable {
 
   let ranges: [Range]
 
-  package static var none: KeySet { KeySet(ranges: []) }
   package static var all: KeySet { KeySet(from: .null, through: .object) }
   package static var null: KeySet { KeySet(points: [[ValueKey.Tag.null.rawValue]]) }
 

@@ -45,8 +45,7 @@ extension DocumentWriter {
     try prepareRemoval(of: document, in: collection)
     let id = try collection.id(of: &previous)
     for link in collection.links where link.rule.onHolderDelete != .nullify {
-      try previous.value(of: collection.indexes[link.index].fields[0]).forEachValue { json in
-        guard let target = DocumentID(json: json) else { return }
+      for target in previous.value(of: collection.indexes[link.index].fields[0]).linkedIDs {
         if link.rule.onHolderDelete == .cascade {
           doomed.append(Place(collection: link.target, key: target.key))
         } else {
