@@ -83,16 +83,6 @@ let package = Package(
     .executableTarget(name: "tour", dependencies: ["Larder"], path: "docs/examples/Tour"),
     .target(name: "ModelStyles", dependencies: ["Larder"], path: "docs/examples/ModelStyles"),
 
-    .target(name: "BenchmarkHarness", path: "Benchmarks/Harness"),
-    .executableTarget(
-      name: "codec-benchmark", dependencies: ["BenchmarkHarness", "Larder"],
-      path: "Benchmarks/CodecBenchmark"),
-    .executableTarget(
-      name: "store-benchmark", dependencies: ["BenchmarkHarness", "Larder"],
-      path: "Benchmarks/StoreBenchmark"),
-    .executableTarget(
-      name: "tool-benchmark", dependencies: ["BenchmarkHarness"], path: "Benchmarks/ToolBenchmark"),
-
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "LarderJSONTests", dependencies: ["LarderJSON", "TestSupport"]),
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
@@ -103,5 +93,28 @@ let package = Package(
     .testTarget(name: "LarderMacrosTests", dependencies: ["Larder", "TestSupport"]),
     .testTarget(
       name: "LarderToolTests", dependencies: ["LarderEngine", "LarderTool", "TestSupport"]),
-  ]
+  ],
+  cxxLanguageStandard: .cxx17
 )
+
+// The benchmarks link their peers, which nobody else should have to install.
+if Context.environment["LARDER_BENCHMARKS"] != nil {
+  package.targets += [
+    .systemLibrary(name: "CSQLite", path: "Benchmarks/Peers/CSQLite"),
+    .target(
+      name: "SimdjsonPeer", path: "Benchmarks/Peers/Simdjson",
+      linkerSettings: [.linkedLibrary("simdjson")]),
+    .target(name: "AllocationCounter", path: "Benchmarks/AllocationCounter"),
+    .target(
+      name: "BenchmarkHarness", dependencies: ["AllocationCounter"], path: "Benchmarks/Harness"),
+    .executableTarget(
+      name: "codec-benchmark", dependencies: ["BenchmarkHarness", "Larder", "SimdjsonPeer"],
+      path: "Benchmarks/CodecBenchmark"),
+    .executableTarget(
+      name: "store-benchmark", dependencies: ["BenchmarkHarness", "CLMDB", "CSQLite", "Larder"],
+      path: "Benchmarks/StoreBenchmark"),
+    .executableTarget(
+      name: "tool-benchmark", dependencies: ["BenchmarkHarness"], path: "Benchmarks/ToolBenchmark"),
+    .executableTarget(name: "benchmark-chart", path: "Benchmarks/Chart"),
+  ]
+}
