@@ -2,7 +2,7 @@ PREFIX ?= /usr/local
 SWIFT_FLAGS ?=
 CODE = Package.swift Sources Tools Tests Benchmarks docs/examples
 
-.PHONY: demo test lint format bench install dependencies clean
+.PHONY: demo test lint format bench postgres-test install dependencies clean
 
 # Saves models, reads them back, then dumps the store and loads the dump.
 demo: dependencies
@@ -24,6 +24,12 @@ bench: dependencies
 	swift run -c release --skip-build codec-benchmark
 	swift run -c release --skip-build store-benchmark
 	swift run -c release --skip-build tool-benchmark
+
+# Follows a store into a PostgreSQL of its own, on a local socket.
+postgres-test: dependencies
+	sh Tools/install-packages.sh postgresql jq
+	swift build --product larder
+	PATH="$$(swift build --show-bin-path):$$PATH" bash docs/examples/Postgres/try.sh
 
 # The Swift runtime is linked in, so the tool runs where no Swift is installed.
 install: dependencies

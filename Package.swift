@@ -81,9 +81,12 @@ let package = Package(
     .executableTarget(
       name: "unit-of-work", dependencies: ["Larder"], path: "docs/examples/UnitOfWork"),
     .executableTarget(name: "tour", dependencies: ["Larder"], path: "docs/examples/Tour"),
+    .executableTarget(
+      name: "notes-service", dependencies: ["Larder"], path: "docs/examples/NotesService"),
     .target(name: "ModelStyles", dependencies: ["Larder"], path: "docs/examples/ModelStyles"),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .executableTarget(name: "soak", dependencies: ["Larder", "TestSupport"], path: "Tests/Soak"),
     .testTarget(name: "LarderJSONTests", dependencies: ["LarderJSON", "TestSupport"]),
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
     .testTarget(

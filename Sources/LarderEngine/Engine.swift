@@ -8,17 +8,27 @@ package final class Engine: Sendable {
     var layout: Layout = Layout(CatalogRecord(), revision: nil)
     /// A snapshot that is known to have `layout`, which spares its readers a look at the catalog.
     var snapshotID: Int = -1
+    var reads: Int = 0
+    /// The migrations that the program was written for; nil if any will do.
+    var migrations: [String]?
   }
 
   package let path: String
+  package let isReadOnly: Bool
+  package let tally: Tally = Tally()
+  let watcher: CommitWatcher = CommitWatcher()
   private let state: Locked<State>
 
-  package convenience init(path: String, creating: Bool = false, maximumSize: Int? = nil) throws {
-    try self.init(LMDBStorage(path: path, creating: creating, maximumSize: maximumSize), path: path)
+  package convenience init(path: String, mode: OpenMode = .existing, maximumSize: Int? = nil) throws
+  {
+    try self.init(
+      LMDBStorage(path: path, mode: mode, maximumSize: maximumSize), path: path,
+      isReadOnly: mode == .readOnly)
   }
 
-  package init(_ storage: any Storage, path: String) throws {
+  package init(_ storage: any Storage, path: String, isReadOnly: Bool = false) throws {
     self.path = path
+    self.isReadOnly = isReadOnly
     state = Locked(State(storage: storage))
     // Refuses a newer format at once.
     try read { _ in }
@@ -31,78 +41,113 @@ package final class Engine: Sendable {
     }
   }
 
+  var readCount: Int { state.withLock { $0.reads } }
+
   /// Refuses new transactions. The files close when the running ones have ended.
   package func close() {
     _ = state.withLock { $0.storage.take() }
+    watcher.check(self)
+  }
+
+  /// From now on, refuses every transaction that finds the store with other migrations.
+  package func require(migrations: [String]) {
+    state.withLock { ($0.migrations, $0.snapshotID) = (migrations, -1) }
   }
 
   /// Runs `body` on one snapshot.
   package func read(_ body: (DocumentTransaction) throws -> Void) throws {
-    let known = state.withLock { $0 }
-    guard let storage = known.storage else { throw closedError }
+    let (storage, knownLayout, knownID) = state.withLock { state in
+      state.reads &+= 1
+      return (state.storage, state.layout, state.snapshotID)
+    }
+    guard let storage else { throw closedError }
     try storage.read { transaction in
-      var layout = known.layout
       let snapshotID = transaction.snapshotID
-      if snapshotID != known.snapshotID {
-        layout = try self.layout(in: transaction, known: layout)
-        state.withLock { [layout] in ($0.layout, $0.snapshotID) = (layout, snapshotID) }
-      }
+      let layout =
+        try snapshotID == knownID ? knownLayout : layout(in: transaction, snapshotID: snapshotID)
       try body(DocumentTransaction(transaction, layout: layout))
     }
   }
 
+  /// Runs `body` on one snapshot, and returns what it does.
+  @inline(__always)
+  package func reading<Result>(_ body: (DocumentTransaction) throws -> Result) throws -> Result {
+    try produce { deliver in try read { deliver(try body($0)) } }
+  }
+
   /// Runs `body` as the only writer, checks its links, and commits durably; or leaves nothing.
   package func write(_ body: (DocumentWriter) throws -> Void) throws {
-    try storage.write { transaction in
-      // Another process may have changed the rules since the last transaction.
-      let layout = try self.layout(in: transaction, known: state.withLock { $0.layout })
-      state.withLock { if $0.layout !== layout { ($0.layout, $0.snapshotID) = (layout, -1) } }
-      let writer = DocumentWriter(transaction, layout: layout)
-      try body(writer)
-      try writer.finish()
+    do {
+      try commit { try run(body, in: $0) }
+      tally.update { $0.writes += 1 }
+    } catch {
+      tally.update { $0.failedWrites += 1 }
+      throw error
     }
   }
 
-  private var closedError: StoreError {
+  /// Runs `body` as `write` does, and returns what it does.
+  @inline(__always)
+  package func writing<Result>(_ body: (DocumentWriter) throws -> Result) throws -> Result {
+    try produce { deliver in try write { deliver(try body($0)) } }
+  }
+
+  /// One durable transaction, which may hold several writes.
+  func commit(_ body: (any StorageTransaction) throws -> Void) throws {
+    let storage = try storage
+    guard !isReadOnly else {
+      throw StoreError(.readOnly, "\(path) cannot be changed, because it was opened read-only")
+    }
+    let asked = ContinuousClock.now
+    var (began, ran) = (asked, asked)
+    try storage.write { transaction in
+      began = .now
+      try body(transaction)
+      ran = .now
+    }
+    tally.update {
+      $0.commits += 1
+      $0.lockWaitTime += began - asked
+      $0.writeTime += ran - began
+      $0.commitTime += .now - ran
+    }
+    watcher.check(self)
+  }
+
+  /// One write, with the checks that wait for its end.
+  func run(_ body: (DocumentWriter) throws -> Void, in transaction: any StorageTransaction) throws {
+    // Another process may have changed the rules since the last transaction.
+    let writer = DocumentWriter(transaction, layout: try layout(in: transaction, snapshotID: -1))
+    try body(writer)
+    try writer.finish()
+  }
+
+  var closedError: StoreError {
     StoreError(.closed, "the store at \(path) has been closed")
   }
 
-  private func layout(in transaction: any StorageTransaction, known: Layout) throws -> Layout {
-    func damaged(_ problem: String) -> StoreError {
-      StoreError(
-        .damaged, "the catalog of \(path) \(problem)", advice: "Restore the store from a backup.")
+  /// A write has no snapshot that a reader could share, and gives -1.
+  private func layout(in transaction: any StorageTransaction, snapshotID: Int) throws -> Layout {
+    let (known, migrations) = state.withLock { ($0.layout, $0.migrations) }
+    let layout = try Layout.read(from: transaction, known: known, store: path)
+    if let migrations, layout.catalog.migrations != migrations {
+      throw layout.catalog.mismatch(with: migrations, store: path)
     }
-    guard let value = try transaction.value(for: CatalogKey.record, in: .catalog) else {
-      try transaction.scan(.documents, prefix: .empty) { _, _ in throw damaged("is missing") }
-      return Layout(CatalogRecord(), revision: nil)
+    state.withLock {
+      if $0.layout !== layout || snapshotID != -1 {
+        ($0.layout, $0.snapshotID) = (layout, snapshotID)
+      }
     }
-    if value.count >= 8
-      && value.load(UInt64.self, at: value.count - 8).littleEndian == known.revision
-    {
-      return known
-    }
-    guard let (json, hash) = Seal.open(value, key: CatalogKey.record) else {
-      throw damaged("does not match its checksum")
-    }
-    do {
-      return Layout(try Catalog.decode(CatalogRecord.self, from: json, of: path), revision: hash)
-    } catch let error where !(error is StoreError) {
-      throw damaged("cannot be read")
-    }
+    return layout
   }
 }
 
-/// The keys of the catalog table.
-enum CatalogKey {
-  static var record: ByteView { ByteView("catalog") }
-
-  /// Holds the number of documents in a collection.
-  static func count(of collection: DocumentCollection) -> [UInt8] {
-    "count".utf8 + collection.prefixBytes
-  }
-
-  /// Present while some document may lack a field whose default is generated.
-  static func unfilled(in collection: DocumentCollection) -> [UInt8] {
-    "unfilled".utf8 + collection.prefixBytes
-  }
+/// Carries a result out of a closure that returns nothing.
+@inline(__always)
+package func produce<Result>(_ run: (_ deliver: (Result) -> Void) throws -> Void) rethrows -> Result
+{
+  var result: Result?
+  try run { result = $0 }
+  guard let result else { preconditionFailure("A transaction either runs its closure or throws.") }
+  return result
 }

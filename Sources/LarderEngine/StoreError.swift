@@ -37,6 +37,12 @@ public struct StoreError: Error, CustomStringConvertible {
     public static let encodingFailed: Code = Code("encodingFailed")
     /// A schema contradicts itself, its model or the store.
     public static let invalidSchema: Code = Code("invalidSchema")
+    /// The store's migrations are not the program's, as when a newer program has migrated it.
+    public static let migrationMismatch: Code = Code("migrationMismatch")
+    /// A reader of the change log would miss something, and must start over from a new snapshot.
+    public static let changesLost: Code = Code("changesLost")
+    /// The store was opened only for reading.
+    public static let readOnly: Code = Code("readOnly")
     /// A query or a page token is malformed.
     public static let invalidQuery: Code = Code("invalidQuery")
     /// A file cannot be imported.
@@ -53,7 +59,7 @@ public struct StoreError: Error, CustomStringConvertible {
     public static let damaged: Code = Code("damaged")
     /// The disk, a quota or the reserved address space is full.
     public static let full: Code = Code("full")
-    /// Something that other readers or processes hold is needed.
+    /// Something that others hold is needed, or too many writes are waiting.
     public static let busy: Code = Code("busy")
     /// The operating system refused or failed.
     public static let system: Code = Code("system")

@@ -16,6 +16,8 @@ final class Directory: Sendable {
 
   let path: String
   let identity: Identity
+  /// The path from the root, which a change of working directory leaves true.
+  private let absolutePath: String
   private let descriptor: Int32
   private let owner: (user: uid_t, group: gid_t)
 
@@ -31,6 +33,9 @@ final class Directory: Sendable {
     }
     var status = stat()
     fstat(descriptor, &status)
+    let resolved = realpath(path, nil)
+    defer { free(resolved) }
+    absolutePath = resolved.map { String(cString: $0) } ?? path
     self.path = path
     self.descriptor = descriptor
     identity = Identity(device: UInt64(status.st_dev), inode: UInt64(status.st_ino))
@@ -48,6 +53,23 @@ final class Directory: Sendable {
     var status = stat()
     if fstatat(descriptor, file, &status, 0) == 0 { return Int(status.st_size) }
     guard errno == ENOENT else { throw .system(errno, doing: "looking for \(file)") }
+    return nil
+  }
+
+  /// Whether the path still leads to this open file. It does if there is no telling.
+  func holds(dataFile: Int32) -> Bool {
+    var (named, open) = (stat(), stat())
+    guard stat(absolutePath + "/" + Self.dataFile, &named) == 0 else { return errno != ENOENT }
+    return fstat(dataFile, &open) != 0 || (named.st_dev, named.st_ino) == (open.st_dev, open.st_ino)
+  }
+
+  /// Why this user cannot write the environment's files, as an `errno`; nil if it can.
+  var writeRefusal: Int32? {
+    for file in [Self.dataFile, Self.lockFile] {
+      if faccessat(descriptor, file, W_OK, AT_EACCESS) == 0 { continue }
+      if errno == ENOENT && faccessat(descriptor, ".", W_OK, AT_EACCESS) == 0 { continue }
+      return errno
+    }
     return nil
   }
 
@@ -84,6 +106,12 @@ final class Directory: Sendable {
     try giveToOwner(draft)
     try checkSystem(renameat(descriptor, draft, descriptor, file), "renaming \(draft)")
     try checkSystem(fsync(descriptor), "syncing the directory")
+  }
+
+  /// Nil if the file cannot be read. The caller closes it.
+  func openForReading(_ file: String) -> Int32? {
+    let opened = openat(descriptor, file, O_RDONLY | O_CLOEXEC)
+    return opened == -1 ? nil : opened
   }
 
   func remove(_ file: String) {

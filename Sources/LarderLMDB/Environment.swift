@@ -7,6 +7,10 @@ package final class Environment: Sendable {
     /// The names of the fixed databases, which transactions address by position.
     package var databases: [String]
     package var createsIfMissing: Bool = true
+    /// Whether files that this user cannot write will do.
+    package var onlyReads: Bool = false
+    /// Whether a commit waits for the disk. Without that, a power cut can break the environment.
+    package var syncs: Bool = true
     /// Address space to reserve, and so the largest that the file can grow.
     package var mapSize: Int = 256 << 30
     /// How many read transactions all processes may have open. The creator fixes it.
@@ -29,6 +33,12 @@ package final class Environment: Sendable {
   deinit {
     Registry.release(mapped)
   }
+
+  /// Whether this thread is inside a write, which can only end when the thread goes on.
+  package var isWritingOnThisThread: Bool { mapped.writeLock.isHeldByThisThread }
+
+  /// Whether its path now leads to another data file, or to none.
+  package var isReplaced: Bool { !mapped.directory.holds(dataFile: mapped.dataDescriptor) }
 
   /// Runs `body` on a snapshot. Readers never wait, for a writer or for each other.
   package func read(_ body: (Transaction) throws -> Void) throws {

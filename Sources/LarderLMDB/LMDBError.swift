@@ -22,6 +22,8 @@ package enum LMDBError: Error, Equatable {
   case nestedWrite
   case transactionEnded
   case inUse
+  /// A reader that cannot write the lock file and any other user would be unsafe together.
+  case sharedWithoutLocks
   /// Any other LMDB code, with its text.
   case other(String)
 

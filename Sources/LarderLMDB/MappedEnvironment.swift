@@ -14,7 +14,10 @@ final class MappedEnvironment: @unchecked Sendable {
   let directory: Directory
   let handle: OpaquePointer?
   let databases: [MDB_dbi]
+  let dataDescriptor: Int32
   let writeLock: WriteLock = WriteLock()
+  /// Set if this process cannot write the files, and so reads without LMDB's locks.
+  let unlockedReader: UnlockedReader?
   /// Guarded by `writeLock`.
   private var lastReaderCheck: ContinuousClock.Instant = .now
 
@@ -27,15 +30,26 @@ final class MappedEnvironment: @unchecked Sendable {
     } else {
       throw .noEnvironment
     }
-    try directory.createLockFile(readerSlots: options.readerSlots)
-
-    let handle = try Self.map(directory, options: options)
+    var flags = MDB_NOTLS | (options.syncs ? 0 : MDB_NOSYNC)
+    if options.onlyReads, let refusal = directory.writeRefusal {
+      unlockedReader = try UnlockedReader(of: directory, refusal: refusal)
+      flags |= MDB_RDONLY | MDB_NOLOCK
+    } else {
+      unlockedReader = nil
+      try UnlockedReader.refuseAny(of: directory)
+      try directory.createLockFile(readerSlots: options.readerSlots)
+    }
+    let handle = try Self.map(directory, options: options, flags: UInt32(flags))
+    var descriptor: mdb_filehandle_t = -1
     do throws(LMDBError) {
-      var descriptor: mdb_filehandle_t = -1
       try check(mdb_env_get_fd(handle, &descriptor), "opening")
       try checkSystem(fcntl(descriptor, F_SETFD, FD_CLOEXEC), "opening")
       // Every user shares this lock, so that compaction can tell whether it is alone.
-      try checkSystem(flock(descriptor, LOCK_SH), "locking \(Directory.dataFile)")
+      let mode = unlockedReader?.needsDataFileAlone == true ? LOCK_EX : LOCK_SH
+      guard flock(descriptor, mode | LOCK_NB) == 0 else {
+        throw errno != EWOULDBLOCK
+          ? .system(errno, doing: "locking \(Directory.dataFile)") : .sharedWithoutLocks
+      }
       try check(mdb_reader_check(handle, nil), "clearing dead readers")
       databases = try Self.open(options.databases, in: handle, creating: false)
     } catch {
@@ -44,11 +58,12 @@ final class MappedEnvironment: @unchecked Sendable {
     }
     self.directory = directory
     self.handle = handle
+    dataDescriptor = descriptor
   }
 
   /// Reserves the address space once, halving it until it fits.
   private static func map(
-    _ directory: Directory, options: Environment.Options
+    _ directory: Directory, options: Environment.Options, flags: UInt32
   ) throws(LMDBError) -> OpaquePointer? {
     var size = options.mapSize
     while true {
@@ -57,7 +72,7 @@ final class MappedEnvironment: @unchecked Sendable {
       mdb_env_set_maxdbs(handle, MDB_dbi(options.databases.count))
       mdb_env_set_maxreaders(handle, UInt32(options.readerSlots))
       mdb_env_set_mapsize(handle, size)
-      let code = mdb_env_open(handle, directory.path, UInt32(MDB_NOTLS), 0o600)
+      let code = mdb_env_open(handle, directory.path, flags, 0o600)
       if code == MDB_SUCCESS { return handle }
       mdb_env_close(handle)
       // Valgrind refuses a large map with EINVAL.
@@ -95,12 +110,6 @@ final class MappedEnvironment: @unchecked Sendable {
     guard now - lastReaderCheck > .milliseconds(500) else { return }
     lastReaderCheck = now
     mdb_reader_check(handle, nil)
-  }
-
-  var dataDescriptor: Int32 {
-    var descriptor: mdb_filehandle_t = -1
-    mdb_env_get_fd(handle, &descriptor)
-    return descriptor
   }
 
   func close() {

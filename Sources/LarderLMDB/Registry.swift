@@ -12,6 +12,9 @@ enum Registry {
     let directory = try Directory(path: path, creating: options.createsIfMissing)
     return try entries.withLock { entries in
       if let entry = entries[directory.identity] {
+        if !options.onlyReads, let reader = entry.environment.unlockedReader {
+          throw LMDBError.system(reader.refusal, doing: "opening for writing")
+        }
         entries[directory.identity] = (entry.environment, entry.users + 1)
         return entry.environment
       }

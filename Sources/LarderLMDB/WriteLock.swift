@@ -1,3 +1,5 @@
+import Synchronization
+
 #if canImport(Glibc)
   import Glibc
 #else
@@ -13,6 +15,8 @@
 final class WriteLock: @unchecked Sendable {
   private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
 
+  private let holder: Atomic<UInt> = Atomic(0)
+
   init() {
     var attributes = pthread_mutexattr_t()
     pthread_mutexattr_init(&attributes)
@@ -26,9 +30,19 @@ final class WriteLock: @unchecked Sendable {
     mutex.deallocate()
   }
 
+  var isHeldByThisThread: Bool { holder.load(ordering: .relaxed) == Self.thisThread }
+
+  private static var thisThread: UInt {
+    withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) }
+  }
+
   func whileHeld(_ body: () throws -> Void) throws {
     guard pthread_mutex_lock(mutex) == 0 else { throw LMDBError.nestedWrite }
-    defer { pthread_mutex_unlock(mutex) }
+    holder.store(Self.thisThread, ordering: .relaxed)
+    defer {
+      holder.store(0, ordering: .relaxed)
+      pthread_mutex_unlock(mutex)
+    }
     try body()
   }
 }

@@ -12,7 +12,7 @@ import Testing
 
   init() throws {
     directory = try TemporaryDirectory()
-    storage = WatchedStorage(try LMDBStorage(path: directory.path("store"), creating: true))
+    storage = WatchedStorage(try LMDBStorage(path: directory.path("store"), mode: .creating))
     engine = try Engine(storage, path: directory.path("store"))
     var rules = CollectionRules(name: "c", id: [FieldPath(name: "id")])
     rules.indexes = try [
@@ -119,22 +119,22 @@ import Testing
   @Test func aChildTransactionJoinsItsParentUnlessItThrows() throws {
     try storage.write { parent in
       try parent.child {
-        try $0.put(ByteView("1"), for: ByteView("kept"), in: .changes, overwriting: true)
+        try $0.put(ByteView("1"), for: ByteView("kept"), in: .catalog, overwriting: true)
       }
       try? parent.child { child in
-        try child.put(ByteView("2"), for: ByteView("lost"), in: .changes, overwriting: true)
+        try child.put(ByteView("2"), for: ByteView("lost"), in: .catalog, overwriting: true)
         throw CancellationError()
       }
       let values = try [
-        parent.value(for: ByteView("kept"), in: .changes),
-        parent.value(for: ByteView("lost"), in: .changes),
+        parent.value(for: ByteView("kept"), in: .catalog),
+        parent.value(for: ByteView("lost"), in: .catalog),
       ]
       #expect(values.map(\.?.string) == ["1", nil])
     }
   }
 
   @Test func aNewerFormatIsRefusedByName() throws {
-    let other = try LMDBStorage(path: directory.path("newer"), creating: true)
+    let other = try LMDBStorage(path: directory.path("newer"), mode: .creating)
     let json = Array(#"{"format":2,"anything":[]}"#.utf8)
     let hash = json.withView { XXHash64.hash($0, seed: XXHash64.hash(ByteView("catalog"))) }
     try other.write { transaction in

@@ -20,23 +20,30 @@ final class TestStore: Sendable {
   ) throws {
     let test = try TestStore(models, options: options)
     try body(test.store, test)
-    #expect(try test.open().verify() == [], sourceLocation: sourceLocation)
+    #expect(try test.problems() == [], sourceLocation: sourceLocation)
   }
 
   static func withAsync(
-    _ models: any Model.Type..., sourceLocation: SourceLocation = #_sourceLocation,
+    _ models: any Model.Type..., options: DocumentStore.Options = .init(),
+    sourceLocation: SourceLocation = #_sourceLocation,
     body: (DocumentStore, TestStore) async throws -> Void
   ) async throws {
-    let test = try TestStore(models, options: .init())
+    let test = try TestStore(models, options: options)
     try await body(test.store, test)
-    #expect(try test.open().verify() == [], sourceLocation: sourceLocation)
+    #expect(try test.problems() == [], sourceLocation: sourceLocation)
   }
 
   /// Opens the same path as another program would.
   @discardableResult
-  func open(_ models: any Model.Type..., rules: [RuleChange] = []) throws -> DocumentStore {
-    try DocumentStore(path: store.path, for: models, rules: rules)
+  func open(
+    _ models: any Model.Type..., migrations: [Migration] = [], rules: [RuleChange] = [],
+    options: DocumentStore.Options = .init()
+  ) throws -> DocumentStore {
+    try DocumentStore(
+      path: store.path, for: models, migrations: migrations, rules: rules, options: options)
   }
+
+  func problems() throws -> [String] { try Engine(path: store.path).verify().problems }
 
   func file(_ text: String, named name: String = "input.json") throws -> URL {
     URL(filePath: try directory.write(text, to: name))
@@ -75,6 +82,27 @@ extension DocumentStore {
     try read { try $0.get(type, id: id) }
   }
   func explain<M>(_ query: Query<M>) throws -> String { try read { try $0.explain(query) } }
+}
+
+/// Waits until `condition` holds. The limit only keeps a failing test from hanging.
+func eventually(sourceLocation: SourceLocation = #_sourceLocation, _ condition: () throws -> Bool)
+  async throws
+{
+  for _ in 0..<30_000 {
+    if try condition() { return }
+    try await Task.sleep(for: .milliseconds(2))
+  }
+  try #require(Bool(false), "The condition never held.", sourceLocation: sourceLocation)
+}
+
+/// The code of the `StoreError` that `body` throws.
+func errorCode(of body: () async throws -> Any) async -> StoreError.Code? {
+  do {
+    _ = try await body()
+    return nil
+  } catch {
+    return (error as? StoreError)?.code
+  }
 }
 
 /// Expects a `StoreError` with this code, and returns it.

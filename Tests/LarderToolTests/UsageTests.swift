@@ -4,7 +4,7 @@ import Testing
 @Suite struct UsageTests {
   static let commands: [String] = [
     "load", "dump", "get", "query", "delete", "index", "link", "drop", "stats", "verify", "backup",
-    "compact", "completions",
+    "compact", "changes", "completions",
   ]
 
   @Test(arguments: [

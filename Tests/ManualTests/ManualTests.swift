@@ -25,14 +25,23 @@ import Testing
     let blocks = pages.flatMap { $0.matches(of: /(?s)```swift\n(.*?)```/).map(\.1) }
     #expect(blocks.count > 5)
     for block in blocks {
-      let code = String(block.filter { !$0.isWhitespace })
-      #expect(examples.contains { $0.contains(code) }, "\(block)")
+      let parts = block.split(separator: "// …").map { String($0.filter { !$0.isWhitespace }) }
+      #expect(examples.contains { parts.allSatisfy($0.contains) }, "\(block)")
     }
+  }
+
+  @Test(.enabled(if: ["curl", "jq"].allSatisfy(Subprocess.isInstalled), "It needs curl and jq."))
+  func theServiceAnswersWhileItIsBackedUp() throws {
+    let result = try Subprocess.shell(
+      "bash '\(root.path)/docs/examples/NotesService.sh'", in: TemporaryDirectory())
+    #expect(result.lines == ["The service works."], "\(result.errors)")
   }
 
   @Test func theTourAndTheDemoRun() throws {
     #expect(
-      try Subprocess([products + "/tour"], in: TemporaryDirectory()).lines == ["The tour is done."])
+      try Subprocess([products + "/tour"], in: TemporaryDirectory()).lines == [
+        "[]", #"["Gifts"]"#, "The tour is done.",
+      ])
     let demo = try Subprocess(
       ["sh", root.path + "/docs/examples/demo.sh", products], in: TemporaryDirectory())
     #expect(demo.status == 0, "\(demo.errors)")

@@ -3,8 +3,12 @@ import Foundation
 /// A program that has run to its end.
 public struct Subprocess: Sendable {
   /// The `larder` that was built with the tests.
-  public static let toolPath: String = URL(filePath: CommandLine.arguments[0])
-    .deletingLastPathComponent().appending(path: "larder").path
+  public static let toolPath: String = builtFile("larder")
+
+  /// A program or library that was built with the tests.
+  public static func builtFile(_ name: String) -> String {
+    URL(filePath: CommandLine.arguments[0]).deletingLastPathComponent().appending(path: name).path
+  }
 
   public let status: Int32
   public let output: String

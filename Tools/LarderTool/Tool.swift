@@ -7,7 +7,7 @@ enum Tool {
   static var commands: [Command] {
     [
       .load, .dump, .get, .query, .delete, .index, .link, .drop, .stats, .verify, .backup, .compact,
-      .completions,
+      .changes, .completions,
     ]
   }
 

@@ -32,7 +32,7 @@ extension ModelContext {
     revisions =
       plan.steps.isEmpty
       ? try check(plan)
-      : try await store.onWriterThread { [store] in try store.withWriter(plan.write) }
+      : try await store.withQueuedWriter(plan.write)
   }
 
   func save(with writer: ModelWriter) throws {

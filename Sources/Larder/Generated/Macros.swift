@@ -50,6 +50,7 @@ public struct AttributeOption: Sendable {
   enum Meaning {
     case index(isUnique: Bool)
     case epoch(DateEpoch)
+    case expiry
     case link(Any.Type, onDelete: DeleteRule, onOwnDelete: DeleteRule)
     case readByMacro
   }
@@ -61,6 +62,9 @@ public struct AttributeOption: Sendable {
 
   /// Indexes the property, or each element of an array.
   public static var indexed: AttributeOption { AttributeOption(meaning: .index(isUnique: false)) }
+
+  /// Makes a `Date` property the time at which its document is gone. Nil is never.
+  public static var expiry: AttributeOption { AttributeOption(meaning: .expiry) }
 
   /// The property's key in the JSON, as a string literal.
   public static func key(_ name: StaticString) -> AttributeOption {

@@ -48,6 +48,8 @@ extension ModelType {
         if let epoch, let position = named.firstIndex(where: { $0.rule.path == path }) {
           named[position].rule.kind = .date(epoch)
         }
+      case .expiry(let name):
+        try setExpiry(path(of: name), holding: type(of: name.keyPath).valueType)
       case .index(let names, let isUnique): addIndex(on: try names.map(path), isUnique: isUnique)
       case .link(let name, let target, let onDelete, let onOwnDelete):
         let link = LinkRule(
@@ -111,6 +113,7 @@ extension ModelType {
     return try property.options.compactMap { option in
       switch option.meaning {
       case .index(let isUnique): return .index([name], isUnique: isUnique)
+      case .expiry: return .expiry(name)
       case .epoch(let epoch): return .field(name, epoch)
       case .link(let type, let onDelete, let onOwnDelete):
         guard let target = type as? any Model.Type else {
@@ -120,6 +123,18 @@ extension ModelType {
       case .readByMacro: return nil
       }
     }
+  }
+
+  private func setExpiry(_ path: FieldPath, holding valueType: Any.Type) throws {
+    guard valueType == Date.self || valueType == Date?.self else {
+      throw invalid(
+        "the expiry \(path.description.quoted) of \(name) is \(valueType), and must be a Date",
+        field: path.description)
+    }
+    guard rules.expiry == nil else {
+      throw invalid("\(name) declares two expiry fields", field: path.description)
+    }
+    rules.expiry = ExpiryRule(field: path, origin: .schema)
   }
 
   private func check(_ link: LinkRule, holding valueType: Any.Type, to target: any Model.Type)

@@ -52,6 +52,11 @@ public struct Schema<Root>: ExpressibleByArrayLiteral, Sendable {
       Rule(declaration: .index(keyPaths.map { .init($0, nil) }, isUnique: true))
     }
 
+    /// Makes a `Date` field the time at which its document is gone. Nil is never.
+    public static func expiry(_ keyPath: PartialKeyPath<Root>, _ name: String) -> Rule {
+      Rule(declaration: .expiry(.init(keyPath, name)))
+    }
+
     /// Makes a field that holds an id, or an array of ids, a checked and indexed reference.
     ///
     /// - Parameters:
@@ -93,6 +98,7 @@ enum Declaration: Sendable {
   }
 
   case id(String)
+  case expiry(Name)
   case field(Name, DateEpoch?)
   case index([Name], isUnique: Bool)
   case link(Name, target: any Model.Type, onDelete: DeleteRule, onOwnDelete: DeleteRule)

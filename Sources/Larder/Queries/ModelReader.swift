@@ -25,7 +25,12 @@ public struct _ModelSource {
 
   func run<M, Result>(_ query: Query<M>, _ body: (TypedQuery<M>) throws -> Result) throws -> Result
   {
-    try withScope { try body(TypedQuery(query, in: $0)) }
+    try withScope { scope in
+      let start = scope.store.startTiming()
+      let run = try TypedQuery(query, in: scope)
+      defer { scope.store.endTiming(from: start, collection: run.type.name) { try? run.explain() } }
+      return try body(run)
+    }
   }
 }
 

@@ -84,7 +84,9 @@ final class TypedQuery<M: Model> {
     guard scope.transaction is DocumentWriter else { return try visit(deliver) }
     // A write would move the bytes under a scan, and could bring a model round again.
     for key in try keys() {
-      guard let document = try scope.transaction.document(at: key, in: collection) else { continue }
+      guard let document = try scope.transaction.document(at: key, in: collection),
+        !scope.transaction.isExpired(document, in: collection)
+      else { continue }
       try deliver(scope.model(M.self, for: document, of: type, in: collection))
     }
   }

@@ -98,7 +98,7 @@ extension _ClassModel {
   /// A getter or a setter cannot throw, so its failure goes to the store's hook and the context.
   func report(_ error: any Error) {
     _state.record?.context.loadFailure = error
-    (_state.store?.onError ?? DocumentStore.Options.printError)(error)
+    (_state.store?.options.onError ?? DocumentStore.Options.printError)(error)
   }
 
   /// What a relationship's setter does.

@@ -102,7 +102,7 @@ final class Relationship {
     if wantsUnique || partner?.isToMany == false { owner.addIndex(on: [path], isUnique: true) }
     field = Field(FieldRule(path: path, kind: .id))
     guard !isToMany && partner?.isToMany == true else { return }
-    rankField = Field(FieldRule(path: FieldPath(name: property.key + "$rank")))
+    rankField = Field(FieldRule(path: FieldPath(name: property.key + LinkRule.rankSuffix)))
     owner.rankedSides.append(self)
   }
 }

@@ -12,6 +12,14 @@ public struct TransferProgress: Sendable {
   public let fractionCompleted: Double?
 }
 
+/// What a dump wrote.
+public struct DumpSummary: Sendable {
+  /// How many documents it has.
+  public let documents: Int
+  /// Its snapshot's position in the change log; nil if the store keeps none.
+  public let changePosition: Int?
+}
+
 extension DocumentStore {
   /// Loads a JSON file as `larder load` does: documents as they are, in one transaction.
   ///
@@ -27,9 +35,7 @@ extension DocumentStore {
       loader.onDocument = try progress.map { try Self.counter(for: file, $0) }
       try loader.load(file)
       // The file may lack fields whose defaults only this program can make.
-      for type in try unfilledTypes(in: writer.documents) {
-        try fillDefaults(of: type, with: writer.documents)
-      }
+      for type in types { try type.fillDefaults(with: writer.documents) }
       return loader.summaries
     }
   }
@@ -78,11 +84,12 @@ extension DocumentStore {
 
   /// Writes one snapshot of a collection, or with nil of the whole store and its rules, as
   /// `larder dump` does. The file is replaced only when the dump is complete.
+  @discardableResult
   public func dump(
     collection: String? = nil, to url: URL, format: DumpFormat = .json, pretty: Bool = false,
     progress: ((TransferProgress) -> Void)? = nil
-  ) throws {
-    try engine.read { transaction in
+  ) throws -> DumpSummary {
+    try engine.reading { transaction in
       var dumper = Dumper(
         from: transaction, to: try OutputFile(replacing: url.path, for: path), format: format,
         pretty: pretty)
@@ -92,15 +99,18 @@ extension DocumentStore {
         count += 1
         progress?(TransferProgress(documents: count, fractionCompleted: Double(count) / total))
       }
+      let position = try transaction.changeLog()?.last
       try dumper.dump(collection)
+      return DumpSummary(documents: count, changePosition: position)
     }
   }
 
   /// Writes one snapshot of a model's collection, as it is stored.
+  @discardableResult
   public func dump(
     _ type: any Model.Type, to url: URL, format: DumpFormat = .json, pretty: Bool = false,
     progress: ((TransferProgress) -> Void)? = nil
-  ) throws {
+  ) throws -> DumpSummary {
     try dump(
       collection: modelType(type).name, to: url, format: format, pretty: pretty, progress: progress)
   }

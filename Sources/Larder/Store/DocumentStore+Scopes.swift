@@ -16,22 +16,32 @@ extension DocumentStore {
   func withReadScope<Result>(context: ModelContext? = nil, _ body: (Scope) throws -> Result) throws
     -> Result
   {
-    try produce { deliver in
-      try engine.read { deliver(try body(Scope(store: self, transaction: $0, context: context))) }
-    }
+    let start = startTiming()
+    defer { endTiming(from: start) }
+    return try engine.reading { try body(Scope(store: self, transaction: $0, context: context)) }
   }
 
   func withWriter<Result>(_ body: (ModelWriter) throws -> Result) throws -> Result {
-    var finished: ModelWriter?
-    let result: Result = try produce { deliver in
-      try engine.write { documents in
-        let writer = ModelWriter(store: self, documents: documents)
-        finished = writer
-        deliver(try body(writer))
-      }
+    try engine.writing { try run(body, with: $0) }()
+  }
+
+  /// Waiting for the write lock or the disk blocks a thread, so async writes have their own.
+  func withQueuedWriter<Result: Sendable>(
+    _ body: @escaping @Sendable (ModelWriter) throws -> Result
+  ) async throws -> Result {
+    try await writes.write { try self.run(body, with: $0) }
+  }
+
+  /// Returns what to call once the write has been committed.
+  private func run<Result>(_ body: (ModelWriter) throws -> Result, with documents: DocumentWriter)
+    throws -> () -> Result
+  {
+    let writer = ModelWriter(store: self, documents: documents)
+    let result = try body(writer)
+    return {
+      writer.didCommit()
+      return result
     }
-    finished?.didCommit()
-    return result
   }
 
   @inline(__always)
@@ -50,14 +60,4 @@ extension DocumentStore {
     }
     return try body(scope)
   }
-}
-
-/// Carries a result out of a closure that returns nothing.
-@inline(__always)
-private func produce<Result>(_ run: (_ deliver: (Result) -> Void) throws -> Void) rethrows -> Result
-{
-  var result: Result?
-  try run { result = $0 }
-  guard let result else { preconditionFailure("A transaction either runs its closure or throws.") }
-  return result
 }

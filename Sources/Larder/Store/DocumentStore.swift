@@ -1,79 +1,111 @@
-import Dispatch
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
 
 /// A directory of JSON documents, kept as Swift models.
 ///
 /// Use one store from any number of threads, and open one path from any number of processes on the
 /// same machine. Reads never wait. Writes take turns.
 public final class DocumentStore: Sendable {
-  /// Settings that most programs leave alone.
-  public struct Options: Sendable {
-    /// The address space to reserve, which is the most that the file can grow to; nil for 256 GiB.
-    /// It costs no memory and no disk.
-    public var maximumSize: Int?
-    /// Hears of failures that cannot be thrown, such as a relationship's getter failing to load.
-    /// At first it prints them to standard error.
-    public var onError: @Sendable (any Error) -> Void = Options.printError
-
-    /// Makes the usual settings.
-    public init() {}
-
-    static let printError: @Sendable (any Error) -> Void = { error in
-      let output = OutputFile(descriptor: 2, name: "stderr")
-      output.buffer.append(text: "Larder: \(error)\n")
-      try? output.finish()
-    }
-  }
-
   /// The path that the store was opened with.
   public var path: String { engine.path }
 
   let engine: Engine
   let types: [ModelType]
-  let onError: @Sendable (any Error) -> Void
+  let options: Options
+  let writes: WriteQueue
   let hasRelationships: Bool
-  /// Waiting for the write lock or the disk blocks a thread, so async writes have their own.
-  private let writerQueue: DispatchQueue = DispatchQueue(label: "larder.writer")
+  let hearsOfSlowOperations: Bool
+  private let sweeper: Sweeper?
+  private let isTemporary: Bool
 
-  /// Opens the store at `path`, making it if there is none, and applies the models' schemas.
+  /// Opens the store at `path`, making it if there is none, and brings it up to date.
   ///
-  /// New indexes are built and new links checked in one transaction; if the stored documents break
-  /// a new rule, nothing changes. Rules that the store has and these models do not declare stay.
+  /// Migrations run, new indexes are built and new links are checked in one transaction; if any of
+  /// that fails, nothing changes. Rules that the store has and these models do not declare stay.
   ///
   /// - Parameters:
   ///   - path: A directory on a local file system.
   ///   - models: The types to keep. The types that they link to are included.
-  ///   - rules: Stored rules to drop or keep, before the schemas are applied.
+  ///   - migrations: Every migration that the program has ever had, oldest first.
+  ///   - rules: Stored rules to drop or keep, after the migrations and before the schemas.
   ///   - options: Other settings.
   public convenience init(
-    path: String, for models: any Model.Type..., rules: [RuleChange] = [],
+    path: String, for models: any Model.Type..., migrations: [Migration] = [],
+    rules: [RuleChange] = [],
     options: Options = Options()
   ) throws {
-    try self.init(path: path, for: models, rules: rules, options: options)
+    try self.init(path: path, for: models, migrations: migrations, rules: rules, options: options)
   }
 
   /// Opens a store for models that are given as an array.
   public convenience init(
-    path: String, for models: [any Model.Type], rules: [RuleChange] = [],
+    path: String, for models: [any Model.Type], migrations: [Migration] = [],
+    rules: [RuleChange] = [],
     options: Options = Options()
   ) throws {
-    let types = try ModelType.resolve(models)
+    let opening = try Opening(models, migrations: migrations, rules: rules, options: options)
     try self.init(
-      Engine(path: path, creating: true, maximumSize: options.maximumSize), types: types,
-      rules: rules, options: options)
+      Engine(
+        path: path, mode: options.isReadOnly ? .readOnly : .creating,
+        maximumSize: options.maximumSize),
+      opening)
   }
 
-  init(_ engine: Engine, types: [ModelType], rules: [RuleChange], options: Options) throws {
+  /// Makes an empty store for a test, which is deleted when it is closed or released.
+  ///
+  /// It behaves as any other does, but its commits do not wait for the disk.
+  public static func temporary(for models: any Model.Type..., options: Options = Options()) throws
+    -> DocumentStore
+  {
+    try temporary(for: models, options: options)
+  }
+
+  /// Makes a throwaway store for models that are given as an array.
+  public static func temporary(for models: [any Model.Type], options: Options = Options()) throws
+    -> DocumentStore
+  {
+    let opening = try Opening(models, migrations: [], rules: [], options: options)
+    let path = FileManager.default.temporaryDirectory.appending(path: "larder-\(UUID())").path
+    do {
+      // Tests keep many open at once, so each reserves less address space.
+      let engine = try Engine(
+        path: path, mode: .unsynced, maximumSize: options.maximumSize ?? 16 << 30)
+      return try DocumentStore(engine, opening, isTemporary: true)
+    } catch {
+      try? FileManager.default.removeItem(atPath: path)
+      throw error
+    }
+  }
+
+  init(_ engine: Engine, _ opening: Opening, isTemporary: Bool = false) throws {
+    let catalog = try opening.apply(to: engine)
     self.engine = engine
-    self.types = types
-    onError = options.onError
+    self.isTemporary = isTemporary
+    (types, options) = (opening.types, opening.options)
+    writes = WriteQueue(for: engine, capacity: options.maximumQueuedWrites)
     hasRelationships = types.contains { !$0.relationships.isEmpty }
-    try applySchemas(after: rules)
+    hearsOfSlowOperations = options.onSlowOperation != nil
+    let sweeps = !engine.isReadOnly && catalog.collections.contains { $0.expiry != nil }
+    sweeper = (sweeps ? options.sweepInterval : nil).map {
+      Sweeper(for: engine, every: $0, onError: opening.options.onError)
+    }
   }
 
-  /// Refuses further use. The files close when running transactions end, as they also do when the
-  /// store is released.
+  deinit {
+    if isTemporary { try? FileManager.default.removeItem(atPath: path) }
+  }
+
+  /// Waits for the async writes that are queued, and refuses further use.
+  ///
+  /// The files close when running transactions end, as they also do when the store is released.
   public func close() {
-    engine.close()
+    writes.close { [engine, isTemporary] in
+      engine.close()
+      if isTemporary { try? FileManager.default.removeItem(atPath: engine.path) }
+    }
   }
 
   /// Runs `body` on one snapshot of the store.
@@ -98,26 +130,30 @@ public final class DocumentStore: Sendable {
   @discardableResult
   public func write<Result>(_ body: (borrowing WriteTransaction) throws -> Result) throws -> Result
   {
-    try withWriter { writer in
-      try whileCurrent(writer.scope) { try body(WriteTransaction(writer.scope, writer: writer)) }
-    }
+    try withWriter { try lend($0, to: body) }
   }
 
-  /// Runs `body` once, as one transaction on the store's own thread, and returns when it is on disk.
+  /// Runs `body` once, on the store's own thread, and returns when its changes are on disk.
+  ///
+  /// Writes that wait together share one commit, and each still succeeds or fails alone.
+  ///
+  /// - Throws: `CancellationError` only if `body` has not run and never will, and `busy` if too many
+  ///   writes are waiting.
   @discardableResult
   public func write<Result: Sendable>(
     _ body: @escaping @Sendable (borrowing WriteTransaction) throws -> Result
   ) async throws -> Result {
-    try await onWriterThread { try self.write(body) }
+    try await withQueuedWriter { try self.lend($0, to: body) }
   }
 
-  func onWriterThread<Result: Sendable>(_ body: @escaping @Sendable () throws -> Result)
-    async throws -> Result
-  {
-    try Task.checkCancellation()
-    return try await withCheckedThrowingContinuation { continuation in
-      writerQueue.async { continuation.resume(with: Swift.Result(catching: body)) }
-    }
+  /// Deletes every expired document now, in small transactions, and returns how many they were.
+  ///
+  /// An open store does this by itself every `sweepInterval`.
+  @discardableResult
+  public func sweep() throws -> Int {
+    var total = 0
+    while case let count = try engine.sweepOnce(), count > 0 { total += count }
+    return total
   }
 
   func modelType(_ type: any Model.Type) throws -> ModelType {
@@ -128,5 +164,11 @@ public final class DocumentStore: Sendable {
         collection: type.collection)
     }
     return found
+  }
+
+  private func lend<Result>(
+    _ writer: ModelWriter, to body: (borrowing WriteTransaction) throws -> Result
+  ) rethrows -> Result {
+    try whileCurrent(writer.scope) { try body(WriteTransaction(writer.scope, writer: writer)) }
   }
 }

@@ -16,7 +16,10 @@ struct Scope {
     let type = try store.modelType(swiftType)
     if let record = context?.table(named: type.name)[id.key], record.id == id {
       if record.isDeleted { return includingDeleted ? record.object as? M : nil }
-      if let model = try record.model(as: swiftType) { return model }
+      // Only the store can say whether an unchanged model has expired.
+      if record.hasChange || type.rules.expiry == nil, let model = try record.model(as: swiftType) {
+        return model
+      }
     }
     let collection = try type.collection(in: transaction)
     guard let document = try transaction.document(id: id, in: collection) else {

@@ -17,11 +17,21 @@ extension Catalog {
     for link in declared.links {
       rules.links.replace(where: { $0.field == link.field }, with: link)
     }
+    rules.expiry = declared.expiry ?? rules.expiry
     self[declared.name] = rules
   }
 
   /// Refuses to go on silently deleting by a rule that the program no longer declares.
   package func checkForForgottenRules(in declared: CollectionRules) throws {
+    if let expiry = self[declared.name]?.expiry, expiry.origin == .schema, declared.expiry == nil {
+      let argument = "(of: \(declared.name.quoted))"
+      throw StoreError(
+        .invalidSchema,
+        "an earlier schema made \(expiry.field.description.quoted) the expiry of \(declared.name), and this program does not declare it",
+        advice:
+          "Declare it again, or open the store with rules: [.dropExpiry\(argument)] or [.keepExpiry\(argument)].",
+        collection: declared.name, field: expiry.field.description)
+    }
     for link in self[declared.name]?.links ?? []
     where link.origin == .schema && link.deletesDocuments
       && !declared.links.contains(where: { $0.field == link.field })

@@ -10,6 +10,10 @@ package struct Catalog: Codable, Equatable, Sendable {
   package var collections: [CollectionRules] = []
   /// The names of the seeds that have been loaded.
   package var seeds: [String] = []
+  /// The names of the migrations that have been applied, in order.
+  package var migrations: [String] = []
+  /// How many changes the log keeps; nil if there is no log.
+  package var keptChanges: Int?
 
   package init() {}
 
@@ -43,6 +47,9 @@ package struct Catalog: Codable, Equatable, Sendable {
   }
 
   func validate() throws {
+    guard keptChanges ?? 1 >= 1 else {
+      throw StoreError(.invalidSchema, "a change log must keep at least one change")
+    }
     var names: Set<String> = []
     for collection in collections {
       let name = collection.name
@@ -69,6 +76,14 @@ package struct Catalog: Codable, Equatable, Sendable {
       guard Set(collection.indexes.map(\.fields)).count == collection.indexes.count,
         Set(collection.links.map(\.field)).count == collection.links.count
       else { throw invalid("\(name) declares an index or a link twice") }
+      if let field = collection.expiry?.field {
+        guard collection.rule(for: field).kind != .id else {
+          throw invalid(
+            "\(field.description.quoted) of \(name) holds ids, so it cannot be the expiry",
+            field: field)
+        }
+        try checkSweepCannotBeDenied(of: collection)
+      }
       for link in collection.links {
         guard let target = self[link.target] else {
           throw invalid(

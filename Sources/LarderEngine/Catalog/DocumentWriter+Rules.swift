@@ -6,32 +6,37 @@ extension DocumentWriter {
   /// Any `DocumentCollection` from before the call is out of date after it.
 
   package func changeRules(_ change: (inout Catalog) throws -> Void) throws {
-    let old = layout
-    var catalog = old.catalog
+    var catalog = layout.catalog
     try change(&catalog)
-    guard catalog != old.catalog || old.revision == nil else { return }
+    guard catalog != layout.catalog || layout.isNew else { return }
     try catalog.validate()
     try checkIDFields(in: catalog)
+    try sweepForNewUniqueRules(in: catalog)
+    try replaceRecord(with: layout.record.placing(catalog))
+  }
 
+  /// Stores a catalog that has been validated, and makes the indexes, links and log agree with it.
+  func replaceRecord(with record: CatalogRecord) throws {
+    let old = layout
     try atomically {
       try flushEntries()
       try writeCounts()
-      let record = old.record.placing(catalog)
       var json = ByteBuffer()
       try LarderJSONEncoder().encode(record, into: &json)
       layout = Layout(record, revision: scratch.seal(json.view, key: CatalogKey.record))
       try storage.put(scratch.view, for: CatalogKey.record, in: .catalog, overwriting: true)
-
+      try updateChangeLog(since: old)
       for collection in old.collections { try dropLeftovers(of: collection) }
       for collection in layout.collections {
-        try buildAdditions(to: collection, since: old.collection(named: collection.name))
+        try buildAdditions(to: collection, since: old.collection(withPrefix: collection.prefix))
       }
       for collection in layout.collections {
-        let known = old.collection(named: collection.name)
+        let known = old.collection(withPrefix: collection.prefix)
         for link in collection.links {
           let prefix = collection.indexes[link.index].prefix
           let isChecked = known?.links.contains {
-            known?.indexes[$0.index].prefix == prefix && $0.rule.target == link.rule.target
+            known?.indexes[$0.index].prefix == prefix
+              && old.collections[$0.target].prefix == layout.collections[link.target].prefix
           }
           if isChecked != true { try forEachDanglingReference(in: link) { throw $0 } }
         }
@@ -39,10 +44,12 @@ extension DocumentWriter {
     }
   }
 
-  /// Writes every index and count afresh from the documents, and removes entries that belong to nothing.
+  /// Writes every index and count afresh from the documents, removes entries that belong to nothing,
+  /// and restarts a change log that is damaged.
   package func rebuildIndexes() throws {
     try atomically {
       try finish()
+      if try !changeLogProblems().isEmpty { try restartChangeLog() }
       try storage.deleteAll(withPrefix: [], in: .entries)
       for collection in layout.collections {
         for index in collection.indexes { try build(index, of: collection) }
@@ -53,6 +60,31 @@ extension DocumentWriter {
         }
         try setCount(count, of: collection)
       }
+    }
+  }
+
+  /// An expired document's values are free, so it must not stop an index from becoming unique.
+  private func sweepForNewUniqueRules(in catalog: Catalog) throws {
+    for collection in layout.collections where collection.expires {
+      guard let rules = catalog[collection.name],
+        rules.expiry?.field == collection.rules.expiry?.field,
+        rules.indexes.contains(where: { $0.isUnique && !collection.rules.indexes.contains($0) })
+      else { continue }
+      try sweep(collection)
+    }
+  }
+
+  private func updateChangeLog(since old: Layout) throws {
+    // Without its expiry, a collection shows documents again that no change accounts for.
+    let isWholesale = old.collections.contains { before in
+      guard let after = layout.collection(withPrefix: before.prefix) else { return true }
+      return after.name != before.name
+        || (before.expires && after.rules.expiry?.field != before.rules.expiry?.field)
+    }
+    if old.hasChangeLog != layout.hasChangeLog || (isWholesale && old.hasChangeLog) {
+      try restartChangeLog(isWhole: !old.hasChangeLog)
+    } else if old.catalog.keptChanges != layout.catalog.keptChanges {
+      try trimChangeLog()
     }
   }
 
@@ -72,7 +104,7 @@ extension DocumentWriter {
   }
 
   private func dropLeftovers(of old: DocumentCollection) throws {
-    let current = layout.collection(named: old.name)
+    let current = layout.collection(withPrefix: old.prefix)
     for index in old.indexes
     where current?.indexes.contains(where: { $0.prefix == index.prefix }) != true {
       try storage.deleteAll(withPrefix: index.prefixBytes, in: .entries)

@@ -9,7 +9,7 @@ struct CatalogRecord: Codable, Equatable {
   }
 
   struct CollectionPlace: Codable, Equatable {
-    let name: String
+    var name: String
     let prefix: UInt32
     let indexes: [IndexPlace]
   }
@@ -47,10 +47,12 @@ package final class Layout: Sendable {
   /// The stored record's hash, or nil for a store that has none yet.
   let revision: UInt64?
   package let collections: [DocumentCollection]
+  let hasChangeLog: Bool
 
   init(_ record: CatalogRecord, revision: UInt64?) {
     self.record = record
     self.revision = revision
+    hasChangeLog = record.rules.keptChanges != nil
     collections = zip(record.rules.collections, record.places).enumerated().map { position, pair in
       DocumentCollection(pair.0, place: pair.1, position: position, in: record.rules)
     }
@@ -58,8 +60,15 @@ package final class Layout: Sendable {
 
   package var catalog: Catalog { record.rules }
 
+  /// Whether nothing has ever been written to the store.
+  package var isNew: Bool { revision == nil }
+
   package func collection(named name: String) -> DocumentCollection? {
     collections.first { $0.name == name }
+  }
+
+  func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
+    collections.first { $0.prefix == prefix }
   }
 }
 
@@ -77,6 +86,10 @@ package final class DocumentCollection: Sendable {
   package let incomingLinks: [Link]
   /// The fields whose defaults a program must write into documents that lack them.
   let generatedFields: [Field]
+  let expiryIndex: Index?
+  package let expires: Bool
+  /// Whether an expired document can be in the way of a write to it.
+  let meetsExpiry: Bool
 
   init(
     _ rules: CollectionRules, place: CatalogRecord.CollectionPlace, position: Int,
@@ -100,6 +113,9 @@ package final class DocumentCollection: Sendable {
     indexes = zip(rules.allIndexes, place.indexes).map {
       Index(rule: $0, fields: $1.fields.map(Field.init), prefix: $1.prefix)
     }
+    expiryIndex = indexes.first { $0.rule.fields == [rules.expiry?.field] }
+    expires = rules.expiry != nil
+    meetsExpiry = expires || rules.links.contains { catalog[$0.target]?.expiry != nil }
     generatedFields = rules.fields.filter { $0.isGenerated == true }.map(Field.init)
   }
 

@@ -46,12 +46,16 @@ package struct IndexRule: Codable, Equatable, Sendable {
   }
 }
 
+/// Who declared a rule. One from a Swift schema that deletes documents must not be forgotten.
+package enum RuleOrigin: String, Codable, Sendable {
+  case schema, tool
+}
+
 /// A field that holds the id, or an array of the ids, of documents in `target`.
 package struct LinkRule: Codable, Equatable, Sendable {
-  /// Who declared a rule. One from a Swift schema that deletes documents must not be forgotten.
-  package enum Origin: String, Codable, Sendable {
-    case schema, tool
-  }
+
+  /// After a link's name, this names the field that keeps a child's place among its siblings.
+  package static var rankSuffix: String { "$rank" }
 
   package var field: FieldPath
   package var target: String
@@ -59,11 +63,11 @@ package struct LinkRule: Codable, Equatable, Sendable {
   package var onDelete: DeleteRule
   /// What happens to the targets when the document that holds their ids is deleted.
   package var onHolderDelete: DeleteRule
-  package var origin: Origin
+  package var origin: RuleOrigin
 
   package init(
     field: FieldPath, target: String, onDelete: DeleteRule, onHolderDelete: DeleteRule = .nullify,
-    origin: Origin
+    origin: RuleOrigin
   ) {
     self.field = field
     self.target = target
@@ -82,6 +86,7 @@ package struct CollectionRules: Codable, Equatable, Sendable {
   package var fields: [FieldRule] = []
   package var indexes: [IndexRule] = []
   package var links: [LinkRule] = []
+  package var expiry: ExpiryRule?
 
   package init(name: String, id: [FieldPath]) {
     self.name = name
@@ -92,14 +97,16 @@ package struct CollectionRules: Codable, Equatable, Sendable {
   package func rule(for path: FieldPath) -> FieldRule {
     var rule = fields.first { $0.path == path } ?? FieldRule(path: path)
     if id.contains(path) || links.contains(where: { $0.field == path }) { rule.kind = .id }
+    if expiry?.field == path && rule.kind == .plain { rule.kind = .date(nil) }
     return rule
   }
 
-  /// The declared indexes, and one for each link that has none.
+  /// The declared indexes, and one for each link, and for the expiry, that has none.
   package var allIndexes: [IndexRule] {
     indexes
-      + links.filter { link in !indexes.contains { $0.fields == [link.field] } }
-      .map { IndexRule(fields: [$0.field], isUnique: false) }
+      + (links.map(\.field) + [expiry?.field].compactMap { $0 })
+      .filter { field in !indexes.contains { $0.fields == [field] } }
+      .map { IndexRule(fields: [$0], isUnique: false) }
   }
 }
 

@@ -10,6 +10,9 @@ import LarderJSON
 package class DocumentTransaction {
   package final let storage: any StorageTransaction
   @exclusivity(unchecked) package final var layout: Layout
+  @exclusivity(unchecked) final var seesExpired: Bool = false
+  /// Made when expiry is first judged.
+  @exclusivity(unchecked) final var clockKey: [UInt8]?
 
   init(_ storage: any StorageTransaction, layout: Layout) {
     self.storage = storage
@@ -34,10 +37,13 @@ package class DocumentTransaction {
     }
   }
 
+  /// Nil if there is no such document, or it has expired.
   package final func document(id: DocumentID, in collection: DocumentCollection) throws
     -> StoredDocument?
   {
-    guard let document = try document(at: id.key, in: collection) else { return nil }
+    guard let document = try document(at: id.key, in: collection),
+      !isExpired(document, in: collection)
+    else { return nil }
     return !id.mayShareKey || collection.holds(id, in: document) ? document : nil
   }
 
@@ -71,6 +77,9 @@ package class DocumentTransaction {
 
   /// Makes every index entry of this transaction visible to a scan.
   func flushEntries() throws {}
+
+  /// Nil if the store keeps none.
+  package func changeLog() throws -> ChangeLog? { try storedChangeLog() }
 }
 
 extension DocumentCollection {

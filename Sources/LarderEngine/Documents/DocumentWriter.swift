@@ -34,10 +34,19 @@ package final class DocumentWriter: DocumentTransaction {
   @exclusivity(unchecked) var waitingEntries: KeyBatch = KeyBatch()
   @exclusivity(unchecked) var countChanges: [Int] = []
   @exclusivity(unchecked) var checks: PendingChecks = PendingChecks()
+  /// The change log, if this write has changed it.
+  @exclusivity(unchecked) var changedLog: ChangeLog?
+  @exclusivity(unchecked) var logEntry: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var failure: (any Error)?
 
   /// Leaves uniqueness to the end, so that it is judged on the final state.
   package var defersUniqueChecks: Bool = false
+  /// Whether the documents come from a dump, which may link to expired ones.
+  var isRestoring: Bool = false
+  /// Whether the log is to be restarted, so that single changes need not be written to it.
+  var isMigrating: Bool = false
+
+  var logsChanges: Bool { layout.hasChangeLog && !isMigrating }
 
   /// Writes `incoming`, whose id is `id`.
   @discardableResult
@@ -50,6 +59,9 @@ package final class DocumentWriter: DocumentTransaction {
       throw StoreError(
         .limitExceeded, "\(collection.label(id)) is larger than 256 MiB",
         collection: collection.name, id: id)
+    }
+    if collection.meetsExpiry && !seesExpired {
+      try sweepWayClear(for: id, in: collection, mode: mode)
     }
     // A plain insert learns of an existing document from its write, and saves a search.
     var old = mode == .update || mode == .upsert ? try existing(id, in: collection) : nil
@@ -79,6 +91,11 @@ package final class DocumentWriter: DocumentTransaction {
         try applyEntries(in: collection)
         if old == nil { changeCount(of: collection, by: 1) }
         try noteLinksAndGaps(in: collection)
+        if logsChanges {
+          Self.describe(
+            old == nil ? .insert : .update, of: &incoming, in: collection, into: &logEntry)
+          try logChange()
+        }
         return true
       }
     }
@@ -103,6 +120,8 @@ package final class DocumentWriter: DocumentTransaction {
       + (collection.position < countChanges.count ? countChanges[collection.position] : 0)
   }
 
+  package override func changeLog() throws -> ChangeLog? { try changedLog ?? storedChangeLog() }
+
   override func flushEntries() throws {
     guard waitingEntries.count > 0 else { return }
     try atomically {
@@ -120,6 +139,7 @@ package final class DocumentWriter: DocumentTransaction {
     try flushEntries()
     try runPendingChecks()
     try writeCounts()
+    try writeChangeLog()
   }
 
   func writeCounts() throws {

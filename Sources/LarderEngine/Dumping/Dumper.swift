@@ -32,9 +32,9 @@ package struct Dumper {
 
   /// How many documents `dump(name)` writes.
   package func documentCount(of name: String?) throws -> Int {
-    try transaction.layout.collections.filter { name == nil || $0.name == name }.map(
-      transaction.count
-    ).reduce(0, +)
+    try transaction.layout.collections.filter { name == nil || $0.name == name }.reduce(0) {
+      try $0 + transaction.count(DocumentQuery(), in: $1)
+    }
   }
 
   /// Dumps one collection, or with nil the whole store, and finishes the output.
@@ -72,6 +72,12 @@ package struct Dumper {
     var isEmpty = true
     if format == .json { output.buffer.append(.openBracket) }
     try transaction.scan(collection) { document in
+      // A whole store must load again, so it keeps an expired document whose rules have yet to run.
+      if transaction.isExpired(document, in: collection),
+        try level == 0 || !transaction.isHeldByLinks(document, in: collection)
+      {
+        return true
+      }
       if format == .json {
         if !isEmpty { output.buffer.append(.comma) }
         breakLine(level: level + 1)

@@ -9,7 +9,9 @@ import LarderJSON
 /// Buffered output: to a descriptor, or to a file that is replaced only when it is complete.
 package final class OutputFile {
   /// Whoever was reading the pipe has gone.
-  package struct ReaderLeft: Error {}
+  package struct ReaderLeft: Error {
+    package init() {}
+  }
 
   /// Append here, then call `flushIfFull()`.
   @exclusivity(unchecked) package var buffer: ByteBuffer = ByteBuffer()

@@ -29,7 +29,7 @@ extension DocumentWriter {
           guard defersUniqueChecks else {
             throw try clash(id, with: other, in: index, of: collection)
           }
-          checks.clashes.append((collection, index, value.array, key))
+          checks.clashes.append((index.prefix, value.array, key))
         }
       } catch let error as StoreError where error.code == .invalidSchema {
         throw error.about(id, in: collection)

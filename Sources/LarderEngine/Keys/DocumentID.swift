@@ -60,6 +60,21 @@ package enum DocumentID: Hashable, Sendable {
     }
   }
 
+  /// Also takes an array, as the parts of an id of several fields.
+  package init?(jsonOrParts json: ByteView) {
+    guard json.first == .openBracket else {
+      self.init(json: json)
+      return
+    }
+    var parts: [DocumentID?] = []
+    try? json.forEachElement { element in
+      parts.append(DocumentID(json: element))
+      return true
+    }
+    guard !parts.contains(nil) else { return nil }
+    self = .composite(parts.compactMap { $0 })
+  }
+
   /// Where the document is kept within its collection.
   package var key: UUID {
     switch self {

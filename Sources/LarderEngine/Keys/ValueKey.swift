@@ -96,10 +96,7 @@ extension ByteBuffer {
       if let id = DocumentID(json: json) { return appendKey(of: id) }
     case .date(let epoch):
       if reader.kind != .null, let date = try? reader.readDate(epoch: epoch) {
-        // Flipping the sign bit, or every bit of a negative number, makes the bits sort.
-        let bits = (date.timeIntervalSinceReferenceDate + 0).bitPattern
-        append(.date)
-        return append(bytesOf: (bits >> 63 == 0 ? bits | 1 << 63 : ~bits).bigEndian)
+        return appendKey(of: date)
       }
       reader = JSONReader(json)
     }
@@ -118,6 +115,13 @@ extension ByteBuffer {
       append(0)
     case .null, nil: append(.null)
     }
+  }
+
+  /// Flipping the sign bit, or every bit of a negative number, makes the bits sort.
+  mutating func appendKey(of date: Date) {
+    let bits = (date.timeIntervalSinceReferenceDate + 0).bitPattern
+    append(.date)
+    append(bytesOf: (bits >> 63 == 0 ? bits | 1 << 63 : ~bits).bigEndian)
   }
 
   mutating func appendKey(of id: DocumentID) {

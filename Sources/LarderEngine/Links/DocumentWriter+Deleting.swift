@@ -31,7 +31,7 @@ extension DocumentWriter {
         }
       }
       // Last, so that each holder is rewritten once however many ids it loses.
-      for (place, links) in losses { try remove(links, from: place) }
+      try seeingExpired { for (place, links) in losses { try remove(links, from: place) } }
       return deleted
     }
   }
@@ -54,6 +54,10 @@ extension DocumentWriter {
       }
     }
 
+    if logsChanges {
+      Self.describe(.delete, of: &previous, in: collection, into: &logEntry)
+      try logChange()
+    }
     try collection.withStorageKey(place.key) { try storage.delete($0, in: .documents) }
     try applyEntries(in: collection)
     changeCount(of: collection, by: -1)
@@ -67,9 +71,15 @@ extension DocumentWriter {
           switch link.rule.onDelete {
           case .cascade: doomed.append(holder)
           case .nullify: losses[holder, default: [:]][link.index, default: []].insert(id)
-          case .deny: note(value, of: link, isDenied: true)
+          case .deny
+          where try holders.expires && isExpired(indexedDocument(at: key, in: holders), in: holders):
+            doomed.append(holder)
+          case .deny:
+            note(value, of: link, isDenied: true)
+            // The holder that refuses may yet be deleted, and expired ones may follow it.
+            return holders.expires
           }
-          return link.rule.onDelete != .deny
+          return true
         }
       }
     }

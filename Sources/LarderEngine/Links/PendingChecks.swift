@@ -19,7 +19,7 @@ struct PendingChecks {
   var references: [Reference: Bool] = [:]
   /// Holders that were deleted under a `deny` rule while this target existed.
   var deniedHolders: [(index: UInt32, holder: DocumentID, target: DocumentID)] = []
-  var clashes: [(collection: DocumentCollection, index: Index, value: [UInt8], key: UUID)] = []
+  var clashes: [(index: UInt32, value: [UInt8], key: UUID)] = []
   /// The last target found for each link's index, as children tend to arrive together.
   var lastFound: [UInt32: DocumentID] = [:]
 }
@@ -32,7 +32,7 @@ extension DocumentWriter {
       guard index.isComplete(value) else { return }
       if let id = ValueKey.id(value) {
         if checks.lastFound[index.prefix] == id { return }
-        if try document(id: id, in: layout.collections[link.target]) != nil {
+        if try seeingExpired({ try document(id: id, in: layout.collections[link.target]) }) != nil {
           checks.lastFound[index.prefix] = id
           return
         }
@@ -50,7 +50,10 @@ extension DocumentWriter {
   func runPendingChecks() throws {
     let pending = checks
     checks = PendingChecks()
-    for (collection, index, value, key) in pending.clashes {
+    for (prefix, value, key) in pending.clashes {
+      guard let (collection, index) = layout.index(withPrefix: prefix), index.rule.isUnique else {
+        continue
+      }
       try value.withView { value in
         guard try document(at: key, in: collection, has: value, in: index),
           let other = try holder(of: value, in: index, of: collection, otherThan: key)
@@ -90,6 +93,12 @@ extension PendingChecks.Reference {
 }
 
 extension Layout {
+  fileprivate func index(withPrefix prefix: UInt32) -> (DocumentCollection, Index)? {
+    collections.lazy.compactMap { collection in
+      collection.indexes.first { $0.prefix == prefix }.map { (collection, $0) }
+    }.first
+  }
+
   fileprivate func link(withIndex prefix: UInt32) -> (DocumentCollection, Link)? {
     for collection in collections {
       if let link = collection.links.first(where: { collection.indexes[$0.index].prefix == prefix })
@@ -102,9 +111,10 @@ extension Layout {
 }
 
 extension DocumentTransaction {
+  /// An expired target counts until it is swept, since the sweep applies the link's rule.
   final func targetExists(_ value: ByteView, of link: Link) throws -> Bool {
-    try ValueKey.id(value).flatMap { try document(id: $0, in: layout.collections[link.target]) }
-      != nil
+    guard let id = ValueKey.id(value) else { return false }
+    return try seeingExpired { try document(id: id, in: layout.collections[link.target]) } != nil
   }
 
   /// Reports each reference in `link` to a document that does not exist.

@@ -61,15 +61,13 @@ package final class Loader {
     current = nil
     waiting = WaitingDocuments()
     var hasCatalog = false
+    defer { writer.isRestoring = false }
     try documents.read { event in
       switch event {
       case .catalog(let catalog):
         hasCatalog = true
         try putWaiting()
-        try writer.changeRules { own in
-          for rules in catalog.collections { own.declare(rules) }
-          own.seeds += catalog.seeds.filter { !own.seeds.contains($0) }
-        }
+        try restore(catalog)
       case .collection(let member):
         guard options.collection == nil else {
           let path = (options.path.map { $0 + "." } ?? "") + FieldPath(name: member).description
@@ -88,6 +86,24 @@ package final class Loader {
     if current == nil && !hasCatalog { try selectOwnCollection() }
   }
 
+  private func restore(_ dumped: Catalog) throws {
+    let own = writer.layout.catalog
+    guard own.migrations == dumped.migrations || (own.migrations.isEmpty && own.collections.isEmpty)
+    else {
+      throw StoreError(
+        .migrationMismatch,
+        "this dump has had \(dumped.migrations.migrationList), and the store \(own.migrations.migrationList)",
+        advice: "Load it into a new store, and open that with the newer program.")
+    }
+    writer.isRestoring = true
+    try writer.changeRules { own in
+      for rules in dumped.collections { own.declare(rules) }
+      own.seeds += dumped.seeds.filter { !own.seeds.contains($0) }
+      own.migrations = dumped.migrations
+      own.keptChanges = own.keptChanges ?? dumped.keptChanges
+    }
+  }
+
   private func select(_ name: String) throws {
     try putWaiting()
     let isNew = writer.layout.collection(named: name) == nil
@@ -97,7 +113,8 @@ package final class Loader {
       targets.append(
         Target(
           summary: LoadSummary(collection: name, id: collection.rules.id.label),
-          hadDocuments: try writer.count(of: collection) > 0, awaitsID: isNew && idFields == nil))
+          hadDocuments: try writer.count(DocumentQuery(), in: collection) > 0,
+          awaitsID: isNew && idFields == nil))
     }
     current = targets.firstIndex { $0.summary.collection == name }.map { (collection, $0) }
   }

@@ -1,12 +1,7 @@
 import LarderLMDB
 
 extension Engine {
-  package func verify() throws -> Verification {
-    var result: Verification?
-    try read { result = try Verification(of: $0) }
-    guard let result else { preconditionFailure("A read either runs its closure or throws.") }
-    return result
-  }
+  package func verify() throws -> Verification { try reading(Verification.init) }
 
   /// Copies one snapshot while writers go on, verifies the copy, and only then gives it its name.
   ///
@@ -26,6 +21,8 @@ extension Engine {
     prepare(draft)
     try translating(at: destination) { try environment.copy(to: draft.path) }
     let count = try Self.approve(draft, copyOf: path)
+    // Whoever follows the original may have seen more than the copy has.
+    try Engine(path: draft.path).write { if $0.layout.hasChangeLog { try $0.restartChangeLog() } }
     try draft.publish()
     return count
   }

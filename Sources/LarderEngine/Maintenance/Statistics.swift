@@ -15,6 +15,15 @@ package struct Statistics: Encodable, Sendable {
     package let bytes: Int
     package let indexes: [Index]
     package let links: [LinkRule]
+    package let expiry: FieldPath?
+    /// Documents that have expired and are not yet swept. `documents` leaves them out.
+    package let expired: Int
+  }
+
+  package struct Changes: Encodable, Sendable {
+    package let keep: Int
+    package let entries: Int
+    package let position: Int
   }
 
   package let format: Int
@@ -27,6 +36,8 @@ package struct Statistics: Encodable, Sendable {
   package let readers: Int
   package let readerSlots: Int
   package let collections: [Collection]
+  package let migrations: [String]
+  package let changes: Changes?
 }
 
 extension Engine {
@@ -37,9 +48,10 @@ extension Engine {
   /// Walks every key of the store, but reads no document.
   package func statistics() throws -> Statistics {
     let usage = try translating(at: path) { try environment.usage() }
-    var collections: [Statistics.Collection] = []
-    try read { transaction in
-      collections = try transaction.layout.collections.map { collection in
+    return try reading { transaction in
+      let catalog = transaction.layout.catalog
+      let collections = try transaction.layout.collections.map { collection in
+        let expired = try transaction.countExpired(in: collection)
         let documents = try transaction.storage.measure(.documents, prefix: collection.prefixBytes)
         let indexes = try collection.indexes.map { index in
           let entries = try transaction.storage.measure(.entries, prefix: index.prefixBytes)
@@ -48,15 +60,19 @@ extension Engine {
             bytes: entries.keyBytes)
         }
         return Statistics.Collection(
-          name: collection.name, id: collection.rules.id, documents: documents.count,
+          name: collection.name, id: collection.rules.id, documents: documents.count - expired,
           bytes: documents.valueBytes - 8 * documents.count, indexes: indexes,
-          links: collection.rules.links)
+          links: collection.rules.links, expiry: collection.rules.expiry?.field, expired: expired)
       }
+      let changes = try transaction.changeLog().map {
+        Statistics.Changes(keep: catalog.keptChanges ?? 0, entries: $0.count, position: $0.last)
+      }
+      return Statistics(
+        format: Catalog.currentFormat, documents: collections.map(\.documents).reduce(0, +),
+        fileBytes: usage.fileSize, pageSize: usage.pageSize, freePages: usage.freePages,
+        overflowPages: usage.overflowPages, readers: usage.activeReaders,
+        readerSlots: usage.readerSlots, collections: collections, migrations: catalog.migrations,
+        changes: changes)
     }
-    return Statistics(
-      format: Catalog.currentFormat, documents: collections.map(\.documents).reduce(0, +),
-      fileBytes: usage.fileSize,
-      pageSize: usage.pageSize, freePages: usage.freePages, overflowPages: usage.overflowPages,
-      readers: usage.activeReaders, readerSlots: usage.readerSlots, collections: collections)
   }
 }

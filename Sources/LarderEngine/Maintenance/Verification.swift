@@ -44,6 +44,7 @@ package struct Verification: Sendable {
         // A damaged target is reported with its own collection.
       }
     }
+    for problem in try transaction.changeLogProblems() { report(problem) }
     for (table, known) in [(Table.documents, documentCount), (.entries, entryCount)] {
       let strays = try transaction.storage.countKeys(in: table, prefix: []) - known
       if strays > 0 { report("\(strays) stored \(table) belong to no collection") }

@@ -39,7 +39,11 @@ extension DocumentTransaction {
     query.ignoresOrder = query.after == nil
     let (path, rest) = try plan(query, in: collection)
     var total = 0
-    guard rest.isEmpty && query.after == nil else {
+    // Only the documents themselves say which of an index's entries are those of expired ones.
+    let needsDocuments =
+      try collection.expires
+      && (!query.hidden.isEmpty || (path.isNarrow && countExpired(in: collection, upTo: 1) > 0))
+    guard rest.isEmpty && query.after == nil && !needsDocuments else {
       try forEach(query, in: collection) { _ in
         total += 1
         return true
@@ -67,7 +71,7 @@ extension DocumentTransaction {
       }
     } else {
       total +=
-        try count(of: collection)
+        try count(of: collection) - countExpired(in: collection)
         - query.hidden.count { try document(at: $0, in: collection) != nil }
     }
     return min(max(0, total - query.offset), limit)

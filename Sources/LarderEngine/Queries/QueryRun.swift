@@ -73,6 +73,7 @@ final class QueryRun {
   private func visit(_ key: UUID, _ found: StoredDocument?, _ entry: IndexEntry?) throws -> Bool {
     guard !query.hidden.contains(key) else { return true }
     let document = try found ?? transaction.indexedDocument(at: key, in: collection)
+    guard !transaction.isExpired(document, in: collection) else { return true }
     let isCut = entry?.isCut ?? hasCutEntry
     let needsSort = path.order == .unrelated && !query.sort.isEmpty && !query.ignoresOrder
     let shared =
@@ -140,8 +141,10 @@ final class QueryRun {
   private func gatherPending() throws {
     for (key, json) in query.unsaved {
       try json.withView { json in
-        evaluator.read(StoredDocument(key: key, json: json, revision: 0))
-        guard try evaluator.matches(query.condition, fallback: query.fallback),
+        let document = StoredDocument(key: key, json: json, revision: 0)
+        evaluator.read(document)
+        guard !transaction.isExpired(document, in: collection),
+          try evaluator.matches(query.condition, fallback: query.fallback),
           try makeRow(mustBeExpected: false)
         else { return }
         pendingRows.append(row.view)

@@ -16,13 +16,18 @@ package final class LMDBStorage: Storage {
     Environment.Options(databases: Table.allCases.map { "larder.\($0)" })
   }
 
-  package init(path: String, creating: Bool, maximumSize: Int? = nil) throws {
+  package init(path: String, mode: OpenMode, maximumSize: Int? = nil) throws {
     var options = Self.options
-    options.createsIfMissing = creating
+    options.createsIfMissing = mode == .creating || mode == .unsynced
+    options.onlyReads = mode == .readOnly
+    options.syncs = mode != .unsynced
     if let maximumSize { options.mapSize = max(maximumSize, 1 << 20) }
     self.path = path
     environment = try translating(at: path) { try Environment(path: path, options: options) }
   }
+
+  package var isWritingOnThisThread: Bool { environment.isWritingOnThisThread }
+  package var isReplaced: Bool { environment.isReplaced }
 
   package func read(_ body: (any StorageTransaction) throws -> Void) throws {
     try translating(at: path) { try environment.read(body) }
@@ -106,6 +111,11 @@ extension StoreError {
         advice: "Use the outer write's transaction.")
     case .transactionEnded: self.init(.misuse, "the transaction has ended")
     case .inUse: self.init(.busy, "\(store) is open in another process")
+    case .sharedWithoutLocks:
+      self.init(
+        .busy,
+        "\(store) is open in another process, and one of the two cannot write its lock file, which sharing needs",
+        advice: "Run both as the store's owner, or read a backup.")
     case .other(let reason): self.init(.system, "\(store): \(reason)")
     }
   }

@@ -5,8 +5,24 @@ package enum Table: Int, CaseIterable, Sendable {
   case catalog, documents, entries, changes
 }
 
+/// What an opener may do with a store.
+package enum OpenMode: Sendable {
+  case readOnly
+  /// Reads and writes one that exists.
+  case existing
+  /// Makes it if there is none.
+  case creating
+  /// Like `creating`, for a store that need not outlast a power cut.
+  case unsynced
+}
+
 /// An ordered key-value store with one writer and snapshot reads: all that the engine needs.
 package protocol Storage: AnyObject, Sendable {
+  var isWritingOnThisThread: Bool { get }
+
+  /// Whether another store, or nothing, has taken this one's place.
+  var isReplaced: Bool { get }
+
   func read(_ body: (any StorageTransaction) throws -> Void) throws
   /// Commits durably when `body` returns, and leaves nothing behind if it throws.
   func write(_ body: (any StorageTransaction) throws -> Void) throws

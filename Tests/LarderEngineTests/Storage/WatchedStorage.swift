@@ -22,6 +22,9 @@ final class WatchedStorage: Storage {
     self.base = base
   }
 
+  var isWritingOnThisThread: Bool { base.isWritingOnThisThread }
+  var isReplaced: Bool { base.isReplaced }
+
   /// Runs `body` and returns what it asked of the storage.
   func watch(failing call: Int? = nil, _ body: () throws -> Void) rethrows -> Tally {
     tally.withLock { $0 = Tally(failingCall: call) }

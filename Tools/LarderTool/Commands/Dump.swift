@@ -17,7 +17,8 @@ extension Command {
       ],
       details: """
         A dump is one snapshot, and does not hold up writers. A dump of the whole store carries
-        its indexes and links, and `larder load` restores it.
+        its indexes and links, and `larder load` restores it. If the store keeps a change log, the
+        snapshot's position goes to standard error, for `larder changes --since`.
         """
     ) { arguments in
       let name = arguments.operand(1)
@@ -27,7 +28,7 @@ extension Command {
         throw UsageError("--pretty does not go with --format jsonl")
       }
 
-      let engine = try Engine(path: arguments.store)
+      let engine = try Engine(path: arguments.store, mode: .readOnly)
       let file = try arguments["output"].flatMap {
         $0 == "-" || $0 == "/dev/stdout" ? nil : try OutputFile(replacing: $0, for: arguments.store)
       }
@@ -42,7 +43,10 @@ extension Command {
         if progress.isVisible {
           dumper.onDocument = { progress.advance { Double($0) / Double(total) } }
         }
+        let position = try transaction.changeLog()?.last
         try dumper.dump(name)
+        progress.erase()
+        if let position { Console.report("Dumped at position \(position) of the change log.") }
       }
     }
   }

@@ -8,7 +8,7 @@ extension Command {
       example: "library.larder books 7 12", operands: ["STORE", "COLLECTION", "ID..."],
       details: "An id of several fields is written with commas, as 1,3402, or as a JSON array."
     ) { arguments in
-      try Engine(path: arguments.store).read { transaction in
+      try Engine(path: arguments.store, mode: .readOnly).read { transaction in
         let collection = try transaction.collection(named: arguments.operands[1])
         let output = Console.output()
         var missing: [DocumentID] = []
@@ -30,24 +30,16 @@ extension DocumentCollection {
   /// An id as the command line gives it.
   func parseID(_ word: String) throws -> DocumentID {
     guard idFields.count > 1 else { return DocumentID(word) }
-    var parts: [DocumentID?] = []
-    if word.hasPrefix("[") {
-      try? word.withView {
-        try $0.forEachElement { element in
-          parts.append(DocumentID(json: element))
-          return true
-        }
-      }
-    } else {
-      parts = word.split(separator: ",", omittingEmptySubsequences: false).map {
-        DocumentID(String($0))
-      }
-    }
-    guard parts.count == idFields.count && !parts.contains(nil) else {
+    let id =
+      word.hasPrefix("[")
+      ? word.withView(DocumentID.init(jsonOrParts:))
+      : .composite(
+        word.split(separator: ",", omittingEmptySubsequences: false).map { DocumentID(String($0)) })
+    guard case .composite(let parts) = id, parts.count == idFields.count else {
       throw UsageError(
         "an id of \(name) has \(idFields.count) parts (\(rules.id.label)), unlike \(word.quoted)")
     }
-    return .composite(parts.compactMap { $0 })
+    return .composite(parts)
   }
 
   func lacks(_ ids: [DocumentID]) -> Failure {

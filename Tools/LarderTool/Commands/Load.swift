@@ -48,7 +48,8 @@ private func runLoad(_ arguments: Arguments) throws {
     let draft = try DraftStore(unlessStoreAt: arguments.store)
     if let draft { Interruption.removes(draft) }
     draftPath = draft?.path
-    let engine = try Engine(path: draft?.path ?? arguments.store, creating: draft != nil)
+    let engine = try Engine(
+      path: draft?.path ?? arguments.store, mode: draft == nil ? .existing : .creating)
     summaries = try load(paths, into: engine, options: options, isDryRun: isDryRun)
     engine.close()
     if !isDryRun { try draft?.publish() }

@@ -30,7 +30,7 @@ extension Command {
     ) { arguments in
       let limit = try arguments.count("limit")
       let sort = try arguments["sort"].map(parseSort) ?? []
-      try Engine(path: arguments.store).read { transaction in
+      try Engine(path: arguments.store, mode: .readOnly).read { transaction in
         let collection = try transaction.collection(named: arguments.operands[1])
         let filter = try arguments.filter(for: collection)
         var query = DocumentQuery(filter?.condition ?? .all([]))

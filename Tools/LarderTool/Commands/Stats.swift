@@ -4,11 +4,11 @@ import LarderJSON
 extension Command {
   static var stats: Command {
     Command(
-      name: "stats", summary: "Show the collections, indexes, links and use of space",
+      name: "stats", summary: "Show the collections, indexes, links, migrations and use of space",
       example: "library.larder", operands: ["STORE"],
       options: [Option(name: "json", help: "Print JSON, for scripts")]
     ) { arguments in
-      let statistics = try Engine(path: arguments.store).statistics()
+      let statistics = try Engine(path: arguments.store, mode: .readOnly).statistics()
       guard arguments.has("json") else { return try Console.print(statistics.text) }
       var encoder = LarderJSONEncoder()
       encoder.outputFormatting = .prettyPrinted
@@ -51,8 +51,22 @@ extension Statistics {
       tables.append(
         Table([["collection", "link", "target", "on target delete", "on own delete"]] + linkRows))
     }
+    let expiryRows = collections.compactMap { collection in
+      collection.expiry.map { [collection.name, $0.description, collection.expired.grouped] }
+    }
+    if !expiryRows.isEmpty {
+      tables.append(
+        Table([["collection", "expiry", "not yet swept"]] + expiryRows, rightAligned: [2]))
+    }
+    if !migrations.isEmpty {
+      tables.append(Table([["migrations applied"]] + migrations.map { [$0] }))
+    }
+    let log = changes.map {
+      "\($0.entries.grouped) of \($0.keep.counted("change")), at position \($0.position)"
+    }
     tables.append(
       Table([
+        ["change log", log ?? "none"],
         ["file", "\(fileBytes.byteSize), format \(format)"],
         ["free", "\(freePages.counted("page")) (\((freePages * pageSize).byteSize))"],
         [

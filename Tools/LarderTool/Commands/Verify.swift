@@ -10,7 +10,8 @@ extension Command {
       ],
       details: "It prints each problem, and exits with status 1 if there is any."
     ) { arguments in
-      let engine = try Engine(path: arguments.store)
+      let engine = try Engine(
+        path: arguments.store, mode: arguments.has("repair") ? .existing : .readOnly)
       if arguments.has("repair") {
         do {
           try engine.write { try $0.rebuildIndexes() }

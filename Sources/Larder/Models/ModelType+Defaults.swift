@@ -1,0 +1,52 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension ModelType {
+  func hasDefaultsToFill(in transaction: DocumentTransaction) throws -> Bool {
+    try rules.fields.contains { $0.isGenerated == true }
+      && transaction.isUnfilled(collection(in: transaction))
+  }
+
+  /// A default such as `UUID()` differs each time, so it is written down once for all readers.
+  func fillDefaults(with writer: DocumentWriter) throws {
+    guard try hasDefaultsToFill(in: writer) else { return }
+    let collection = try collection(in: writer)
+    let generated = self.fields.values.filter { $0.rule.isGenerated == true }.sorted {
+      $0.field.label < $1.field.label
+    }
+    var fields = FieldReader()
+    var lacking: [(key: UUID, fields: [NamedField])] = []
+    try writer.scan(collection) { document in
+      fields.read(document.json)
+      let missing = generated.filter { fields.lacks($0.field) }
+      if !missing.isEmpty { lacking.append((document.key, missing)) }
+      return true
+    }
+    for (key, missing) in lacking {
+      guard let document = try writer.document(at: key, in: collection) else { continue }
+      let id = collection.id(of: document)
+      var json = document.json.array
+      for field in missing {
+        guard let value = try field.property?.defaultJSON?() else { continue }
+        var edited = ByteBuffer()
+        try json.withView { old in
+          try value.bytes.withView {
+            try edited.append(old, setting: field.rule.path.names[0], to: $0)
+          }
+        }
+        json = edited.view.array
+      }
+      try json.withView {
+        json in try writer.seeingExpired { try writer.replace(id, in: collection, with: json) }
+      }
+    }
+    // A field that only another program can fill keeps the mark.
+    let own = Set(generated.map(\.rule.path))
+    if collection.rules.fields.allSatisfy({ $0.isGenerated != true || own.contains($0.path) }) {
+      try writer.setUnfilled(false, in: collection)
+    }
+  }
+}

@@ -1,0 +1,66 @@
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// A query's results: now, and again after each commit, by any process, that changes them.
+///
+/// A consumer that is slower than the writers gets the latest results and skips those between. The
+/// query runs where the sequence is iterated. The sequence ends when the store is closed.
+public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
+  /// The iterator of a ``QueryObservation``.
+  public struct AsyncIterator: AsyncIteratorProtocol {
+    fileprivate let store: DocumentStore
+    fileprivate let query: Query<M>
+    /// A revision covers its document's key, so these tell one list of results from any other.
+    fileprivate var revisions: [UInt64]?
+    fileprivate var snapshotID: Int?
+
+    /// The next results, when they differ from the last.
+    public mutating func next(isolation actor: isolated (any Actor)?) async throws -> [M]? {
+      do {
+        while true {
+          if let snapshotID { try await store.engine.waitForCommit(after: snapshotID) }
+          if let models = try resultsIfChanged() { return models }
+        }
+      } catch StoreError.Code.closed {
+        return nil
+      }
+    }
+
+    /// The next results, when they differ from the last.
+    public mutating func next() async throws -> [M]? { try await next(isolation: nil) }
+
+    private mutating func resultsIfChanged() throws -> [M]? {
+      let store = store
+      return try store.withReadScope { scope in
+        try store.whileCurrent(scope) {
+          let run = try TypedQuery(query, in: scope)
+          let found = try run.keys().compactMap {
+            try scope.transaction.document(at: $0, in: run.collection)?.revision
+          }
+          let models = try found == revisions ? nil : run.fetch()
+          (revisions, snapshotID) = (found, scope.transaction.storage.snapshotID)
+          return models
+        }
+      }
+    }
+  }
+
+  fileprivate let store: DocumentStore
+  fileprivate let query: Query<M>
+
+  /// Starts observing.
+  public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(store: store, query: query) }
+}
+
+extension DocumentStore {
+  /// A query's results now, and after each commit that changes them. It needs no change log.
+  ///
+  /// The query is run again after every commit, so give it an index or a limit. A change to a related
+  /// model counts only if it changes which models match.
+  public func observe<M>(_ query: Query<M>) -> QueryObservation<M> {
+    QueryObservation(store: self, query: query)
+  }
+}

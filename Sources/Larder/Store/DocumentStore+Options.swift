@@ -1,0 +1,39 @@
+extension DocumentStore {
+  /// Settings that most programs leave alone.
+  public struct Options: Sendable {
+    /// Opens a store that must exist, and refuses every write with `readOnly`.
+    ///
+    /// No index is built and nothing is swept. Files that this user cannot write can be read only
+    /// while no process that can write them has them open.
+    public var isReadOnly: Bool
+    /// Enables the change log, and keeps this many changes. Nil leaves the store's log as it is.
+    public var keptChanges: Int?
+    /// The address space to reserve, which is the most that the file can grow to; nil for 256 GiB.
+    /// It costs no memory and no disk.
+    public var maximumSize: Int?
+    /// How many async writes may wait. One more throws `busy`.
+    public var maximumQueuedWrites: Int = 100_000
+    /// How often to look for expired documents and delete them; nil to leave that to `sweep()`.
+    public var sweepInterval: Duration? = .seconds(1)
+    /// How long a query or a read transaction may take before `onSlowOperation` hears of it.
+    public var slowThreshold: Duration = .milliseconds(100)
+    /// Hears of each slow query and long read transaction as it ends, on its thread.
+    public var onSlowOperation: (@Sendable (SlowOperation) -> Void)?
+    /// Hears of failures that cannot be thrown, such as those of a relationship's getter or a sweep.
+    /// At first it prints them to standard error.
+    public var onError: @Sendable (any Error) -> Void = Options.printError
+
+    /// Makes the usual settings, but for those given.
+    public init(isReadOnly: Bool = false, keptChanges: Int? = nil, maximumSize: Int? = nil) {
+      self.isReadOnly = isReadOnly
+      self.keptChanges = keptChanges
+      self.maximumSize = maximumSize
+    }
+
+    static let printError: @Sendable (any Error) -> Void = { error in
+      let output = OutputFile(descriptor: 2, name: "stderr")
+      output.buffer.append(text: "Larder: \(error)\n")
+      try? output.finish()
+    }
+  }
+}

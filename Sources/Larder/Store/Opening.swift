@@ -1,0 +1,128 @@
+/// What a program asks of a store as it opens it.
+struct Opening {
+  let types: [ModelType]
+  let options: DocumentStore.Options
+  private let migrations: [Migration]
+  private let rules: [RuleChange]
+
+  /// Checks all that can be checked before any file is made.
+  init(
+    _ models: [any Model.Type], migrations: [Migration], rules: [RuleChange],
+    options: DocumentStore.Options
+  ) throws {
+    var names: Set<String> = []
+    if let repeated = migrations.first(where: { !names.insert($0.name).inserted }) {
+      throw StoreError(.misuse, "two migrations are named \(repeated.name.quoted)")
+    }
+    guard options.maximumQueuedWrites > 0 && options.keptChanges ?? 1 > 0 else {
+      throw StoreError(.misuse, "maximumQueuedWrites and keptChanges must be at least 1")
+    }
+    types = try ModelType.resolve(models)
+    self.migrations = migrations
+    self.rules = rules
+    self.options = options
+  }
+
+  /// Brings the store up to date in one transaction, and returns its catalog.
+  func apply(to engine: Engine) throws -> Catalog {
+    // Most opens change nothing, and need not wait for a writer.
+    let current = try engine.reading { transaction in
+      try engine.isReadOnly
+        ? checkReadable(transaction, of: engine.path)
+        : catalogIfCurrent(in: transaction, of: engine.path)
+    }
+    let catalog =
+      try current
+      ?? engine.writing { writer in
+        if writer.layout.isNew { try writer.changeRules { $0.migrations = migrations.map(\.name) } }
+        // Another process may have run some while this one waited for the lock.
+        for migration in try pendingMigrations(in: writer, of: engine.path) {
+          try migration.run(with: writer)
+        }
+        try writer.changeRules(declare)
+        for type in types { try type.fillDefaults(with: writer) }
+        return writer.layout.catalog
+      }
+    engine.require(migrations: migrations.map(\.name))
+    return catalog
+  }
+
+  private func catalogIfCurrent(in transaction: DocumentTransaction, of path: String) throws
+    -> Catalog?
+  {
+    guard try pendingMigrations(in: transaction, of: path).isEmpty && !transaction.layout.isNew
+    else { return nil }
+    var catalog = transaction.layout.catalog
+    try declare(in: &catalog)
+    return try catalog == transaction.layout.catalog
+      && !types.contains { try $0.hasDefaultsToFill(in: transaction) } ? catalog : nil
+  }
+
+  /// A missing index changes only what a query costs. These would change what it answers.
+  private func checkReadable(_ transaction: DocumentTransaction, of path: String) throws -> Catalog
+  {
+    func needsWriter(_ reason: String) -> StoreError {
+      StoreError(
+        .readOnly, "\(path) cannot be opened read-only, because \(reason)",
+        advice: "Open it for writing once.")
+    }
+    if let pending = try pendingMigrations(in: transaction, of: path).first {
+      throw needsWriter("the migration \(pending.name.quoted) has yet to run")
+    }
+    for type in types {
+      let stored = try transaction.collection(named: type.name).rules
+      guard stored.id == type.rules.id,
+        type.rules.expiry == nil || type.rules.expiry?.field == stored.expiry?.field
+      else {
+        throw needsWriter("the id or the expiry of \(type.name) is not the model's")
+      }
+      let generated = type.rules.fields.filter { $0.isGenerated == true }
+      guard try !type.hasDefaultsToFill(in: transaction),
+        generated.allSatisfy(stored.fields.contains)
+      else {
+        throw needsWriter("documents of \(type.name) may lack a default that has to be written")
+      }
+    }
+    return transaction.layout.catalog
+  }
+
+  private func pendingMigrations(in transaction: DocumentTransaction, of path: String) throws
+    -> ArraySlice<Migration>
+  {
+    let (catalog, names) = (transaction.layout.catalog, migrations.map(\.name))
+    guard names.starts(with: catalog.migrations) else {
+      throw catalog.mismatch(with: names, store: path)
+    }
+    return migrations.dropFirst(catalog.migrations.count)
+  }
+
+  private func declare(in catalog: inout Catalog) throws {
+    for rule in rules { try rule.apply(&catalog) }
+    for type in types {
+      try catalog.checkForForgottenRules(in: type.rules)
+      catalog.declare(type.rules)
+    }
+    catalog.keptChanges = options.keptChanges ?? catalog.keptChanges
+  }
+}
+
+extension ModelType {
+  /// The given types and every type that they link to, with their relationships paired up.
+  fileprivate static func resolve(_ models: [any Model.Type]) throws -> [ModelType] {
+    var types: [ModelType] = []
+    var waiting = models[...]
+    while let model = waiting.popFirst() {
+      guard !types.contains(where: { $0.swiftType == model }) else { continue }
+      let type = try ModelType(model)
+      if let other = types.first(where: { $0.name == type.name }) {
+        throw type.invalid(
+          "\(String(reflecting: model)) and \(String(reflecting: other.swiftType)) both use the collection \(type.name.quoted)",
+          advice: "Give one of them a `static let collection`.")
+      }
+      types.append(type)
+      waiting += type.targets
+    }
+    try Relationship.resolve(among: types)
+    return types
+  }
+}

@@ -1,0 +1,33 @@
+import Dispatch
+
+/// Deletes expired documents in the background, for as long as it lives.
+package final class Sweeper: Sendable {
+  private let engine: Engine
+  private let nanoseconds: Int
+  private let onError: @Sendable (any Error) -> Void
+  private let thread: DispatchQueue = DispatchQueue(label: "larder.sweeper", qos: .utility)
+
+  package init(
+    for engine: Engine, every interval: Duration, onError: @escaping @Sendable (any Error) -> Void
+  ) {
+    self.engine = engine
+    self.onError = onError
+    nanoseconds = Int(min(max(interval, .milliseconds(1)), .seconds(86_400)) / .nanoseconds(1))
+    schedule(after: nanoseconds, hasFailed: false)
+  }
+
+  private func schedule(after delay: Int, hasFailed: Bool) {
+    thread.asyncAfter(deadline: .now() + .nanoseconds(delay)) { [weak self] in
+      guard let self else { return }
+      do {
+        // The short pause between batches lets other writers have the lock.
+        schedule(after: try engine.sweepOnce() > 0 ? 1_000_000 : nanoseconds, hasFailed: false)
+      } catch StoreError.Code.closed {
+      } catch {
+        // One report is enough until a sweep has worked again.
+        if !hasFailed { onError(error) }
+        schedule(after: nanoseconds, hasFailed: true)
+      }
+    }
+  }
+}

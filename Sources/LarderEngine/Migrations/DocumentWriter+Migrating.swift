@@ -1,0 +1,180 @@
+import LarderJSON
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+extension DocumentWriter {
+  /// Runs a migration's steps and records its name. Unique rules are judged when the write ends, and
+  /// expired documents are changed like any others.
+  package func migrate(named name: String, _ steps: () throws -> Void) throws {
+    (isMigrating, defersUniqueChecks) = (true, true)
+    defer { (isMigrating, defersUniqueChecks) = (false, false) }
+    try seeingExpired(steps)
+    try changeRules { $0.migrations.append(name) }
+    if layout.hasChangeLog { try restartChangeLog() }
+  }
+
+  /// Visits the documents that the collection has now, while `body` changes the store.
+  ///
+  /// Each is as it is when its turn comes.
+  package func forEachValue(in name: String, _ body: (JSONValue, DocumentID) throws -> Void) throws
+  {
+    guard let collection = layout.collection(named: name) else { return }
+    for key in try keys(matching: DocumentQuery(), in: collection) {
+      guard let current = layout.collection(withPrefix: collection.prefix),
+        let document = try document(at: key, in: current)
+      else { continue }
+      try body(JSONValue(json: document.json), current.id(of: document))
+    }
+  }
+
+  /// Writes back each document that `change` alters. Its id must stay.
+  package func transform(_ name: String, _ change: (inout JSONValue) throws -> Void) throws {
+    try rewrite(name, checksID: true) { document, _ in try change(&document) }
+  }
+
+  /// Adds a document, with a new id if it needs one, and returns it as it was stored.
+  package func insert(_ document: JSONValue, into name: String) throws -> JSONValue {
+    if layout.collection(named: name) == nil {
+      try changeRules { $0.declare(CollectionRules(name: name, id: [FieldPath(name: "id")])) }
+    }
+    let collection = try collection(named: name)
+    var document = document
+    if collection.rules.id == [FieldPath(name: "id")], case .object(let members) = document,
+      members["id"] == nil
+    {
+      document = .object(
+        JSONValue.Object(
+          [("id", .string(UUID.ordered().uuidString))] + members.map { ($0.key, $0.value) }))
+    }
+    try withIncoming(document, for: collection) {
+      try put(id: collection.id(of: &incoming), into: collection, mode: .insert)
+    }
+    return document
+  }
+
+  /// Keeps the documents, rules and seed marks. An empty collection with the new name gives way.
+  package func renameCollection(_ name: String, to newName: String) throws {
+    guard name != newName, layout.collection(named: name) != nil else { return }
+    if let other = layout.collection(named: newName), try count(of: other) > 0 {
+      throw StoreError(
+        .alreadyExists, "\(name) cannot be renamed to \(newName), which has documents",
+        collection: newName)
+    }
+    var record = layout.record
+    record.rules[newName] = nil
+    record.places.removeAll { $0.name == newName }
+    record.rules.renameCollection(name, to: newName)
+    for position in record.places.indices where record.places[position].name == name {
+      record.places[position].name = newName
+    }
+    try record.rules.validate()
+    try replaceRecord(with: record)
+  }
+
+  /// Renames the last part of a path, in every document and every rule.
+  package func renameField(_ path: FieldPath, to newPath: FieldPath, in name: String) throws {
+    guard path.names.dropLast() == newPath.names.dropLast(), let old = path.names.last,
+      let new = newPath.names.last
+    else {
+      throw StoreError(
+        .invalidSchema,
+        "\(path.description.quoted) and \(newPath.description.quoted) are not in the same object",
+        advice: "Give both as whole paths, or move the value with transform.", collection: name,
+        field: path.description)
+    }
+    guard path != newPath, let rules = layout.catalog[name] else { return }
+    func isUnder(_ parent: FieldPath, _ field: FieldPath) -> Bool {
+      field.names.starts(with: parent.names)
+    }
+    let others = rules.mappingPaths { isUnder(path, $0) ? nil : $0 }
+    let renamed = rules.mappingPaths { field in
+      isUnder(newPath, field)
+        ? nil
+        : isUnder(path, field)
+          ? FieldPath(names: newPath.names + field.names.dropFirst(path.names.count)) : field
+    }
+    // The field's indexes are built again from the finished documents.
+    try changeRules { $0[name] = others }
+    try rewrite(name, checksID: false) { document, id in
+      for suffix in ["", LinkRule.rankSuffix]
+      where !document.rename(old + suffix, to: new + suffix, under: path.names.dropLast()) {
+        throw StoreError(
+          .alreadyExists,
+          "\(name) \(id.label) has both \(path.description.quoted) and \(newPath.description.quoted)",
+          advice: "Remove one of them first, with transform.", collection: name, id: id,
+          field: newPath.description)
+      }
+    }
+    var catalog = layout.catalog
+    catalog[name] = others
+    catalog[name]?.id = renamed.id
+    catalog.declare(renamed)
+    try catalog.validate()
+    try replaceRecord(with: layout.record.placing(catalog))
+  }
+
+  private func rewrite(
+    _ name: String, checksID: Bool, _ change: (inout JSONValue, DocumentID) throws -> Void
+  ) throws {
+    try forEachValue(in: name) { old, id in
+      var new = old
+      try change(&new, id)
+      guard !new.isIdentical(to: old) else { return }
+      let collection = try collection(named: name)
+      try withIncoming(new, for: collection) {
+        guard !checksID || (try? collection.id(of: &incoming)) == id else {
+          throw StoreError(
+            .invalidID, "a transform changed or removed the id of \(collection.label(id))",
+            advice: "Insert a new document and delete this one, or use renameField.",
+            collection: name, id: id)
+        }
+        try put(id: id, into: collection, mode: .update)
+      }
+    }
+  }
+
+  private func withIncoming(
+    _ document: JSONValue, for collection: DocumentCollection, _ body: () throws -> Void
+  ) throws {
+    var json = ByteBuffer()
+    var problem: String? = document.object == nil ? "it is not an object" : nil
+    do { try json.appendJSON(document) } catch { problem = error.message }
+    if let problem {
+      throw StoreError(
+        .encodingFailed, "a document of \(collection.name) cannot be written: \(problem)",
+        collection: collection.name)
+    }
+    incoming.read(json.view)
+    try body()
+    _ = consume json
+  }
+}
+
+extension JSONValue {
+  /// Renames a member in its place, in every object that `parents` leads to, through arrays too.
+  ///
+  /// - Returns: False if one has both names.
+  fileprivate mutating func rename(_ old: String, to new: String, under parents: ArraySlice<String>)
+    -> Bool
+  {
+    var isFree = true
+    if var elements = array {
+      for position in elements.indices
+      where !elements[position].rename(old, to: new, under: parents) { isFree = false }
+      self = .array(elements)
+    } else if var members = object, members[parents.first ?? old] != nil {
+      if let parent = parents.first {
+        isFree = members[parent]?.rename(old, to: new, under: parents.dropFirst()) ?? true
+      } else {
+        isFree = members[new] == nil
+        members = Object(members.map { ($0.key == old ? new : $0.key, $0.value) })
+      }
+      self = .object(members)
+    }
+    return isFree
+  }
+}
