@@ -85,8 +85,16 @@ let package = Package(
       name: "notes-service", dependencies: ["Larder"], path: "docs/examples/NotesService"),
     .target(name: "ModelStyles", dependencies: ["Larder"], path: "docs/examples/ModelStyles"),
 
-    .target(name: "TestSupport", path: "Tests/TestSupport"),
-    .executableTarget(name: "soak", dependencies: ["Larder", "TestSupport"], path: "Tests/Soak"),
+    .target(
+      name: "TestSupport", dependencies: ["LarderEngine", "LarderJSON"], path: "Tests/TestSupport"),
+    .target(name: "WriteRecorder", path: "Tests/WriteRecorder"),
+    .executableTarget(
+      name: "soak", dependencies: ["Larder", "TestSupport", "WriteRecorder"], path: "Tests/Soak"),
+    .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/Fuzz/Targets"),
+    .testTarget(
+      name: "TrustTests",
+      dependencies: ["CLMDB", "FuzzTargets", "Larder", "LarderTool", "TestSupport"],
+      exclude: ["Fixtures"]),
     .testTarget(name: "LarderJSONTests", dependencies: ["LarderJSON", "TestSupport"]),
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
     .testTarget(
@@ -99,6 +107,14 @@ let package = Package(
   ],
   cxxLanguageStandard: .cxx17
 )
+
+// libFuzzer brings the `main` of this one, so it links only with -sanitize=fuzzer.
+if Context.environment["LARDER_FUZZ"] != nil {
+  package.targets.append(
+    .executableTarget(
+      name: "fuzz", dependencies: ["FuzzTargets"], path: "Tests/Fuzz/Entry",
+      linkerSettings: [.unsafeFlags(["-Xlinker", "--defsym=fuzz_main=main"])]))
+}
 
 // The benchmarks link their peers, which nobody else should have to install.
 if Context.environment["LARDER_BENCHMARKS"] != nil {

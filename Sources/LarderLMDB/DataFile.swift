@@ -36,8 +36,14 @@ extension Directory {
     // The magic number follows the page header, which LMDB 1.0 made eight bytes longer.
     let own = 4 + 2 * min(Int(MDB_VERSION_MAJOR), 1)
     let other = 10 - own
-    let magic: UInt32 = 0xBEEF_C0DE
+    let magic = UInt32(PageFile.magic)
     guard words[own] == magic else {
+      let hasSecondMeta = try withFile(Self.dataFile, flags: O_RDONLY) {
+        PageFile(descriptor: $0).meta(1) != nil
+      }
+      if hasSecondMeta && PageFile.isUnderstood {
+        throw .damaged("the first page of \(Self.dataFile) is not a meta page")
+      }
       throw words[other] == magic
         ? .otherFileFormat : .foreign("\(Self.dataFile) is not an LMDB file")
     }
@@ -45,14 +51,20 @@ extension Directory {
     guard pageSize >= 512 && pageSize <= 65_536 && pageSize.nonzeroBitCount == 1 else {
       throw .damaged("the page size in \(Self.dataFile) is \(pageSize)")
     }
-    let isWhole = try withFile(Self.dataFile, flags: O_RDONLY) { file throws(LMDBError) in
+    guard size >= 3 * pageSize else { throw .damaged("\(Self.dataFile) is cut off") }
+    try withFile(Self.dataFile, flags: O_RDONLY) { descriptor throws(LMDBError) in
       // A process that has the file open has checked it, and may be writing to it.
-      guard MDB_VERSION_MAJOR == 0 && flock(file, LOCK_EX | LOCK_NB) == 0 else { return true }
-      defer { flock(file, LOCK_UN) }
-      let pageCount = Int(lseek(file, 0, SEEK_END)) / pageSize
-      return ShortFile(descriptor: file, pageSize: pageSize, pageCount: pageCount).isWhole
+      guard PageFile.isUnderstood && flock(descriptor, LOCK_EX | LOCK_NB) == 0 else { return }
+      defer { flock(descriptor, LOCK_UN) }
+      let file = PageFile(descriptor: descriptor)
+      if let problem = file.metaProblem { throw .damaged(problem) }
+      guard let meta = file.newestMeta, meta.lastPage >= file.pageCount else { return }
+      // Touching a mapped page beyond the end of a file raises `SIGBUS`.
+      var check = PageCheck(file, meta: meta)
+      guard check.checkFreeList() && check.isWhole else {
+        throw .damaged("\(Self.dataFile) is cut off")
+      }
     }
-    guard size >= 3 * pageSize && isWhole else { throw .damaged("\(Self.dataFile) is cut off") }
   }
 
   /// LMDB's own lock file is sparse, and touching it on a full disk raises `SIGBUS`.

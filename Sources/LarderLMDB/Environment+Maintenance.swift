@@ -32,8 +32,7 @@ extension Environment {
         return 0
       }, &activeReaders)
 
-    var handle: OpaquePointer?
-    try check(mdb_txn_begin(mapped.handle, nil, UInt32(MDB_RDONLY), &handle), "beginning a read")
+    let handle = try mapped.handle.beginRead()
     defer { withExtendedLifetime(self) { mdb_txn_abort(handle) } }
     try check(mdb_env_info(mapped.handle, &information), "reading")
     // Two meta pages, then the free list's own tree, the main tree and the named ones.

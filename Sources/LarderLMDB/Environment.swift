@@ -4,7 +4,8 @@ import CLMDB
 package final class Environment: Sendable {
   /// What the first opener in a process sets; later ones share its environment as it is.
   package struct Options: Sendable {
-    /// The names of the fixed databases, which transactions address by position.
+    /// The names of the fixed databases, which transactions address by position. The pages of the
+    /// first are checked at every open, so it should be small.
     package var databases: [String]
     package var createsIfMissing: Bool = true
     /// Whether files that this user cannot write will do.
@@ -42,13 +43,7 @@ package final class Environment: Sendable {
 
   /// Runs `body` on a snapshot. Readers never wait, for a writer or for each other.
   package func read(_ body: (Transaction) throws -> Void) throws {
-    var handle: OpaquePointer?
-    var code = mdb_txn_begin(mapped.handle, nil, UInt32(MDB_RDONLY), &handle)
-    if code == MDB_READERS_FULL {
-      mdb_reader_check(mapped.handle, nil)
-      code = mdb_txn_begin(mapped.handle, nil, UInt32(MDB_RDONLY), &handle)
-    }
-    try check(code, "beginning a read")
+    let handle = try mapped.handle.beginRead()
     let transaction = Transaction(handle, in: mapped, isReadOnly: true)
     defer { withExtendedLifetime(self) { transaction.abort() } }
     try body(transaction)

@@ -32,7 +32,10 @@ package enum LMDBError: Error, Equatable {
     case MDB_MAP_FULL, MDB_MAP_RESIZED: self = .mapFull
     case MDB_READERS_FULL: self = .readersFull
     case MDB_VERSION_MISMATCH: self = .otherFileFormat
-    case MDB_CORRUPTED, MDB_PAGE_NOTFOUND, MDB_INVALID, MDB_INCOMPATIBLE:
+    case MDB_PANIC:
+      self = .other(
+        "an earlier commit could not be finished; close it everywhere and open it again")
+    case MDB_CORRUPTED, MDB_PAGE_NOTFOUND, MDB_INVALID, MDB_INCOMPATIBLE, MDB_CURSOR_FULL:
       self = .damaged(String(cString: mdb_strerror(code)))
     case 1...: self = .system(code, doing: operation)
     default: self = .other("\(operation): \(String(cString: mdb_strerror(code)))")

@@ -23,8 +23,12 @@ final class MappedEnvironment: @unchecked Sendable {
 
   /// The directory must be locked.
   init(directory: Directory, options: Environment.Options) throws(LMDBError) {
+    ResourceLimits.surviveFileSizeLimit()
     if let size = try directory.size(of: Directory.dataFile) {
       try directory.checkDataFile(size: size)
+    } else if try directory.size(of: Directory.lockFile) != nil {
+      // The lock file is only ever made after the data file.
+      throw .damaged("\(Directory.dataFile) is missing")
     } else if options.createsIfMissing {
       try directory.createDataFile(databases: options.databases)
     } else {
@@ -51,6 +55,15 @@ final class MappedEnvironment: @unchecked Sendable {
           ? .system(errno, doing: "locking \(Directory.dataFile)") : .sharedWithoutLocks
       }
       try check(mdb_reader_check(handle, nil), "clearing dead readers")
+      let problems = try handle.pageProblems(in: descriptor) { check in
+        let trees = check.namedTrees()
+
+        guard let name = options.databases.first, let tree = trees[name] else { return }
+        check.check(tree, named: name)
+      }
+      if let problem = problems.first {
+        throw .damaged(problem + ", or it is another program's LMDB database")
+      }
       databases = try Self.open(options.databases, in: handle, creating: false)
     } catch {
       mdb_env_close(handle)
@@ -65,7 +78,8 @@ final class MappedEnvironment: @unchecked Sendable {
   private static func map(
     _ directory: Directory, options: Environment.Options, flags: UInt32
   ) throws(LMDBError) -> OpaquePointer? {
-    var size = options.mapSize
+    // Under a limit, the rest of the program needs its share.
+    var size = min(options.mapSize, (ResourceLimits.addressSpace ?? .max) / 4) & ~0xFFFF
     while true {
       var handle: OpaquePointer?
       try check(mdb_env_create(&handle), "opening")
@@ -110,6 +124,11 @@ final class MappedEnvironment: @unchecked Sendable {
     guard now - lastReaderCheck > .milliseconds(500) else { return }
     lastReaderCheck = now
     mdb_reader_check(handle, nil)
+  }
+
+  /// The code of a failed write, with the cause of one that was cut short.
+  func explained(_ code: Int32) -> Int32 {
+    code == EIO ? ResourceLimits.causeOfShortWrite(to: dataDescriptor) : code
   }
 
   func close() {

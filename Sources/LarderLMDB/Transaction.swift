@@ -103,7 +103,7 @@ package final class Transaction {
     defer { transaction.abort() }
     try body(transaction)
     _ = try transaction.usable()
-    try check(mdb_txn_commit(transaction.handle.take()), "committing")
+    try check(environment.explained(mdb_txn_commit(transaction.handle.take())), "committing")
   }
 
   func abort() {
@@ -122,7 +122,7 @@ package final class Transaction {
     _ code: Int32, unless answer: Int32 = MDB_SUCCESS, _ operation: StaticString
   ) throws(LMDBError) -> Bool {
     guard code == MDB_SUCCESS || code == answer else {
-      let error = LMDBError(code: code, doing: "\(operation)")
+      let error = LMDBError(code: environment.explained(code), doing: "\(operation)")
       failure = error
       throw error
     }

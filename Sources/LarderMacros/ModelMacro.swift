@@ -56,13 +56,18 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     guard let model = TypeModel(declaration, isEmbedded: false, in: context),
       !model.isUnusable, !model.inheritsModel(lacking: protocols)
     else { return [] }
+    // Where a file's first use of a model is a static member such as `all`, Swift 6.3 misses a
+    // conformance to `Model` that is only implied.
+    let stated =
+      protocols.contains { $0.trimmedDescription.split(separator: ".").last == "Model" }
+      ? "Model, Larder." : ""
     guard model.kind == .modelStruct else {
       return [
         try ExtensionDeclSyntax(
-          "extension \(type.trimmed): Larder._GeneratedModel, Larder._ClassModel {}")
+          "extension \(type.trimmed): Larder.\(raw: stated)_GeneratedModel, Larder._ClassModel {}")
       ]
     }
-    return [try model.structExtension(of: type, conformingTo: "_GeneratedModel")]
+    return [try model.structExtension(of: type, conformingTo: stated + "_GeneratedModel")]
   }
 }
 

@@ -71,6 +71,7 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
         \(codec)
         if codec.isRelationship {
         var value = self.`\(name)`
+        codec.lend(of: self, \(position))
         defer { self.`\(name)` = value }
         yield &value
         } else {

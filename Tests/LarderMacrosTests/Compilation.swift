@@ -5,7 +5,8 @@ import TestSupport
 struct Compilation {
   let text: String
 
-  init(_ source: String, flags: [String] = []) throws {
+  /// `others` are further files of the same module, each checked by itself as in a debug build.
+  init(_ source: String, others: [String] = [], flags: [String] = []) throws {
     let directory = try TemporaryDirectory()
     let products = URL(filePath: Subprocess.toolPath).deletingLastPathComponent().path
     let plugin =
@@ -15,13 +16,16 @@ struct Compilation {
       [products + "/Modules"]
       + ["CLMDB", "CZlib"].map { SampleData.packageRoot.path + "/Sources/" + $0 }
     try directory.write(source + "\nimport Foundation\nimport Larder\n", to: "input.swift")
+    let files = try others.enumerated().map {
+      try directory.write($1 + "\nimport Larder\n", to: "other\($0).swift")
+    }
     let result = try Subprocess(
       [
         "swiftc", "-typecheck", "-parse-as-library", "-swift-version", "6", "-diagnostic-style",
         "llvm", "input.swift",
       ]
         + ["-load-plugin-executable", plugin + "#LarderMacros"] + includes.flatMap { ["-I", $0] }
-        + flags, in: directory)
+        + files + flags, in: directory)
     text = result.output + result.errors
   }
 

@@ -111,4 +111,15 @@ import Testing
     #expect(
       try Set(Compilation(source).diagnostics.map(\.place)) == ["input.swift:2", "input.swift:3"])
   }
+
+  @Test func aModelIsKnownInAFileThatFirstUsesAStaticMember() throws {
+    let models = """
+      @Model struct A { var x: Int }
+      @Model final class B { var x = 0 }
+      @Model struct C: Model { var x: Int }
+      """
+    let compilation = try Compilation(
+      models, others: ["let a = A.all, b = B.all, c = C.collection"])
+    #expect(compilation.text.isEmpty)
+  }
 }

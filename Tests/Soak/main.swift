@@ -1,9 +1,35 @@
 import Foundation
-import Larder
 
-let slow = Migration("count") { store in
-  print("migrating")
-  usleep(200_000)
-  try store.transform("Counter") { $0["runs"] = JSONValue(($0["runs"]?.int ?? 0) + 1) }
+// The long tests behind docs/guarantees.md, and the second processes that other tests need.
+
+func fail(_ error: any Error) -> Never {
+  FileHandle.standardError.write(Data("soak: \(error)\n".utf8))
+  exit(1)
 }
-_ = try DocumentStore(path: CommandLine.arguments[2], for: [], migrations: [slow])
+
+let words = Array(CommandLine.arguments.dropFirst()) + ["", "", ""]
+let (count, seed) = (Int(words[1]) ?? 1000, UInt64(words[2]) ?? 1)
+
+do {
+  switch words[0] {
+  case "crashes": try soakCrashes(count: count, seed: seed)
+  case "power": try await soakPowerLoss(count: count, seed: seed)
+  case "damage": try await soakDamage(count: count, seed: seed)
+  case "load": try soakLoad(seconds: count, seed: seed)
+  case "limits": try soakLimits(size: count)
+  case "large-write": try await soakLargeWrite(megabytes: count)
+
+  case "work": try await workUntilKilled(Work(rawValue: words[1]) ?? .write, at: words[2])
+  case "serve": try await serveUntilKilled(number: count, at: words[2])
+  case "shape": try runShape(count, size: Int(seed))
+  case "migrate": try migrateSlowly(at: words[1])
+  case "full-disk": try await meetFullDisk(in: words[1])
+  case "file-size-limit": try await meetFileSizeLimit(at: words[1])
+  case "address-space-limit": try await meetAddressSpaceLimit(at: words[1])
+  default:
+    throw Violation(
+      description: "usage: soak crashes|power|damage|load|limits|large-write COUNT [SEED]")
+  }
+} catch {
+  fail(error)
+}

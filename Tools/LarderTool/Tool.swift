@@ -19,6 +19,7 @@ enum Tool {
         if arguments.wantsHelp {
           try Console.print(command.help)
         } else {
+          CrashGuard.install(for: arguments.store)
           try command.run(arguments)
         }
       } else {

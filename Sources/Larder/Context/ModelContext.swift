@@ -116,6 +116,11 @@ public final class ModelContext: ModelReader {
   }
 
   func didMiss(_ id: DocumentID, of type: ModelType) {
+    if !checksReads && type.rules.expiry != nil {
+      // An expired model's id is free for an insert.
+      let record = record(for: id, key: id.key, in: table(named: type.name))
+      if !record.isListed { forget(record) }
+    }
     guard checksReads, case let record = record(for: id, key: id.key, in: table(named: type.name))
     else { return }
     if record.revision == nil && !record.hasChange { record.wasAbsent = true }

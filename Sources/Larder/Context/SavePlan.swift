@@ -74,7 +74,9 @@ struct SavePlan: Sendable {
     return try zip(steps, revisions).map { step, revision in
       guard !step.isDelete else { return revision }
       let collection = try documents.collection(named: step.collection)
-      let stored = try documents.document(id: step.id, in: collection)
+      let stored = try documents.seeingExpired {
+        try documents.document(id: step.id, in: collection)
+      }
       guard let stored,
         stored.revision == revision || step.type?.rules.links.count != collection.links.count
       else {

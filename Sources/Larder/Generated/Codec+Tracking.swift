@@ -41,6 +41,9 @@ extension _Codec {
   }
 
   @inlinable
+  public func lend(of model: some _ClassModel, _ position: Int) {}
+
+  @inlinable
   public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {}
 
   @inlinable @inline(__always)

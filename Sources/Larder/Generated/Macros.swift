@@ -5,7 +5,7 @@
 /// its id, and tracked by a ``ModelContext``.
 @attached(member, conformances: _GeneratedModel, _ClassModel, names: arbitrary)
 @attached(memberAttribute)
-@attached(extension, conformances: _GeneratedModel, _ClassModel, names: named(init))
+@attached(extension, conformances: Model, _GeneratedModel, _ClassModel, names: named(init))
 public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro")
 
 /// Gives a struct or an enum that is nested in a model `Codable` and the fast codec.

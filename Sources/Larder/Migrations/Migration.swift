@@ -28,7 +28,7 @@ public struct Migration: Sendable {
 ///
 /// It knows no model types, so a migration stays right however they change later. A step on a
 /// collection that does not exist does nothing, since an old store may never have had it. Unique
-/// rules and links are judged after the last migration, by the program's schemas.
+/// rules and links are judged after the last migration, but a renamed field's at its rename.
 public struct Migrator: ~Copyable {
   fileprivate let writer: DocumentWriter
 

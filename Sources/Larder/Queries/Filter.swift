@@ -1,6 +1,7 @@
 /// A test of a model, built from key paths: `\.year >= 1990 && .contains(\.tags, "sf")`.
 ///
 /// It means what the same expression means in Swift. A nil is neither less nor greater than a value.
+/// A query throws `limitExceeded` for a filter with more than 1,000 tests or 64 levels.
 public struct Filter<M: Model>: Sendable {
   let node: FilterNode
 
@@ -91,14 +92,16 @@ public struct Filter<M: Model>: Sendable {
 
   /// Both pass.
   public static func && (left: Filter, right: Filter) -> Filter {
-    Filter(node: .all([left.node, right.node]))
+    Filter(node: left.node.and(right.node))
   }
 
   /// Either passes.
   public static func || (left: Filter, right: Filter) -> Filter {
-    Filter(node: .any([left.node, right.node]))
+    Filter(node: left.node.or(right.node))
   }
 
   /// The filter does not pass.
-  public static prefix func ! (filter: Filter) -> Filter { Filter(node: .not(filter.node)) }
+  public static prefix func ! (filter: Filter) -> Filter {
+    Filter(node: FilterNode.not(filter.node).limited)
+  }
 }

@@ -5,6 +5,8 @@ indirect enum FilterNode: @unchecked Sendable {
   case not(FilterNode)
   case comparison(Comparison)
   case custom((_ model: Any) throws -> Bool)
+  /// Takes the place of a filter that has passed a limit, since an operator cannot throw.
+  case tooLarge
 
   init<Value: Comparable>(_ keyPath: AnyKeyPath, in range: some RangeExpression<Value>) {
     func from(_ bound: Value) -> FilterNode { .comparison(.above(keyPath, bound, inclusive: true)) }
@@ -23,6 +25,34 @@ indirect enum FilterNode: @unchecked Sendable {
     }
   }
 
+  func and(_ other: FilterNode) -> FilterNode {
+    FilterNode.all([self, other].flatMap { if case .all(let parts) = $0 { parts } else { [$0] } })
+      .limited
+  }
+
+  func or(_ other: FilterNode) -> FilterNode {
+    FilterNode.any([self, other].flatMap { if case .any(let parts) = $0 { parts } else { [$0] } })
+      .limited
+  }
+
+  /// Checking as a filter is built keeps every walk of it, and its release, shallow and short.
+  var limited: FilterNode {
+    var tests = 0
+    return fits(levels: QueryLimits.levels, tests: &tests) ? self : .tooLarge
+  }
+
+  private func fits(levels: Int, tests: inout Int) -> Bool {
+    switch self {
+    case .all(let parts), .any(let parts):
+      return levels > 1 && parts.allSatisfy { $0.fits(levels: levels - 1, tests: &tests) }
+    case .not(let inner): return levels > 1 && inner.fits(levels: levels - 1, tests: &tests)
+    case .tooLarge: return false
+    case .comparison, .custom:
+      tests += 1
+      return tests <= QueryLimits.tests
+    }
+  }
+
   /// The filter's meaning in Swift, which the engine's answer must equal.
   func matches(_ model: Any) throws -> Bool {
     switch self {
@@ -32,6 +62,7 @@ indirect enum FilterNode: @unchecked Sendable {
     case .comparison(let comparison):
       model[keyPath: comparison.keyPath].map(comparison.matches) ?? false
     case .custom(let test): try test(model)
+    case .tooLarge: throw QueryLimits.error
     }
   }
 }

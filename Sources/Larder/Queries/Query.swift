@@ -17,7 +17,7 @@ public struct Query<M: Model>: Sendable {
 
   /// Keeps only the models that also pass `filter`.
   public func `where`(_ filter: Filter<M>) -> Query {
-    changing { $0.filter = .all([$0.filter, filter.node]) }
+    changing { $0.filter = $0.filter.and(filter.node) }
   }
 
   /// Keeps only the models that also satisfy a `#Predicate`.

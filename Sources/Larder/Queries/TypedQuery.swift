@@ -41,17 +41,18 @@ final class TypedQuery<M: Model> {
         return try node.matches(decoded.models[0])
       }
     }
-    func condition(_ node: FilterNode) -> Condition {
+    func condition(_ node: FilterNode) throws -> Condition {
       switch node {
-      case .all(let parts): .and(parts.map(condition))
-      case .any(let parts): .or(parts.map(condition))
-      case .not(let inner): condition(inner).negated
+      case .all(let parts): .and(try parts.map(condition))
+      case .any(let parts): .or(try parts.map(condition))
+      case .not(let inner): try condition(inner).negated
       case .comparison(let comparison):
         comparison.condition(for: type, in: collection) ?? .document(inSwift(node))
       case .custom: .document(inSwift(node))
+      case .tooLarge: throw QueryLimits.error
       }
     }
-    stored.condition = condition(query.filter)
+    stored.condition = try condition(query.filter)
     stored.fallback = inSwift(query.filter)
     try scope.context?.unsaved(in: collection, scope: scope).apply(to: &stored)
     guard query.sort.allSatisfy({ hasStoredOrder($0.keyPath) }) else { return }

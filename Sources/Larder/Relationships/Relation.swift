@@ -31,8 +31,7 @@ final class Relation {
   var failure: (any Error)?
   /// Why a change that was made to it cannot be saved.
   var refusal: StoreError?
-  /// The visible members as the property's own type, and the deletions that this accounts for.
-  var typed: (array: Any, deletions: Int)?
+  var typed: VisibleMembers?
   private var membership: Set<ObjectIdentifier>?
 
   init(_ contents: Contents) {

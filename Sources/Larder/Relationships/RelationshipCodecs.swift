@@ -122,28 +122,33 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
     _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
     let (new, relation) = (unpack(value), model.relation(position))
-    // Only the inverse side of a many-to-many puts what is added anywhere but at the end.
-    guard isToMany, let record = model._state.record,
-      let side = record.type?.relationships[position],
-      !side.isInverse || side.partner?.isToMany == false,
-      relation.typed?.deletions == record.context.deletionCount,
-      let old = relation.typed?.array as? [Target], old.count < new.count,
-      old.indices.allSatisfy({ old[$0] === new[$0] })
+    let record = model._state.record
+    guard isToMany, var visible = relation.typed.take(), visible.deletions == model.deletionCount,
+      visible.isProperPrefix(of: new), model.canAppend(at: position)
     else { return model.setRelated(new, at: position) }
-    record.context.append(Array(new[old.count...]), to: side, of: model)
-    let members = relation.contents.members ?? []
-    if members.count == new.count,
-      new.indices.dropFirst(old.count).allSatisfy({
-        members[$0] === new[$0] && !new[$0]._state.isDeleted
-      })
-    {
-      relation.typed = (new, record.context.deletionCount)
+    let added = Array(new[visible.count...])
+    if let record, let side = record.type?.relationships[position] {
+      record.context.append(added, to: side, of: model)
+    } else {
+      model.notifying(position) { for member in added { relation.append(member) } }
+      model._state.isModified = true
     }
+    let members = relation.contents.members ?? []
+    guard members.count == new.count,
+      zip(members[visible.count...], added).allSatisfy({ $0 === $1 && !$1._state.isDeleted })
+    else { return }
+    visible.grow(to: new, deletions: model.deletionCount)
+    relation.typed = visible
+  }
+
+  /// Lets go of the array that the getter has just returned, so that changing it needs no copy.
+  public func lend(of model: some _ClassModel, _ position: Int) {
+    model.relation(position).typed?.array = nil
   }
 
   private func members(_ position: Int, of model: some _ClassModel) throws -> [Target] {
     let relation = model.relation(position)
-    let deletions = model._state.record?.context.deletionCount ?? -1
+    let deletions = model.deletionCount
     if let typed = relation.typed, typed.deletions == deletions,
       let array = typed.array as? [Target]
     {
@@ -152,8 +157,22 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
     let array = try model.loadRelated(at: position).compactMap {
       $0._state.isDeleted ? nil : $0 as? Target
     }
-    relation.typed = (array, deletions)
+    relation.typed = VisibleMembers(array, deletions: deletions)
     return array
+  }
+}
+
+extension _ClassModel {
+  fileprivate var deletionCount: Int { _state.record?.context.deletionCount ?? -1 }
+
+  /// Whether what is added to a list simply stays at its end.
+  fileprivate func canAppend(at position: Int) -> Bool {
+    guard let record = _state.record else {
+      return shape.properties[position].inverse == nil || _state.revision == nil
+    }
+    return record.type?.relationships[position].map {
+      !$0.isInverse || $0.partner?.isToMany == false
+    } ?? false
   }
 }
 

@@ -93,7 +93,7 @@ extension DocumentStore {
       var dumper = Dumper(
         from: transaction, to: try OutputFile(replacing: url.path, for: path), format: format,
         pretty: pretty)
-      let total = Double(try dumper.documentCount(of: collection))
+      let total = Double(try transaction.documentCount(of: collection))
       var count = 0
       dumper.onDocument = {
         count += 1
@@ -115,7 +115,7 @@ extension DocumentStore {
       collection: modelType(type).name, to: url, format: format, pretty: pretty, progress: progress)
   }
 
-  /// Checks every checksum, index entry, unique rule and link, as `larder verify` does.
+  /// Checks every page, checksum, index entry, unique rule and link, as `larder verify` does.
   ///
   /// - Returns: Up to 100 problems; none for a sound store.
   public func verify() throws -> [String] { try engine.verify().problems }

@@ -80,7 +80,14 @@ public final class DocumentStore: Sendable {
     }
   }
 
-  init(_ engine: Engine, _ opening: Opening, isTemporary: Bool = false) throws {
+  /// Opens a store on any storage.
+  package convenience init(
+    _ engine: Engine, for models: [any Model.Type], migrations: [Migration], options: Options
+  ) throws {
+    try self.init(engine, Opening(models, migrations: migrations, rules: [], options: options))
+  }
+
+  private init(_ engine: Engine, _ opening: Opening, isTemporary: Bool = false) throws {
     let catalog = try opening.apply(to: engine)
     self.engine = engine
     self.isTemporary = isTemporary

@@ -4,7 +4,7 @@ import LarderJSON
 enum CatalogKey {
   static var record: ByteView { ByteView("catalog") }
 
-  /// Holds how far the change log reaches, while there is one.
+  /// Holds how far the change log reaches; empty once the log has been disabled.
   static var changeLog: ByteView { ByteView("changes") }
 
   /// Holds the number of documents in a collection.

@@ -11,7 +11,7 @@ extension DocumentWriter {
     guard catalog != layout.catalog || layout.isNew else { return }
     try catalog.validate()
     try checkIDFields(in: catalog)
-    try sweepForNewUniqueRules(in: catalog)
+    try sweepForNewRules(in: catalog)
     try replaceRecord(with: layout.record.placing(catalog))
   }
 
@@ -52,23 +52,22 @@ extension DocumentWriter {
       if try !changeLogProblems().isEmpty { try restartChangeLog() }
       try storage.deleteAll(withPrefix: [], in: .entries)
       for collection in layout.collections {
+        try setCount(
+          storage.measure(.documents, prefix: collection.prefixBytes).count, of: collection)
+        // This refuses a damaged document even where there is no index.
+        try scan(collection) { _ in true }
         for index in collection.indexes { try build(index, of: collection) }
-        var count = 0
-        try scan(collection) { _ in
-          count += 1
-          return true
-        }
-        try setCount(count, of: collection)
       }
     }
   }
 
-  /// An expired document's values are free, so it must not stop an index from becoming unique.
-  private func sweepForNewUniqueRules(in catalog: Catalog) throws {
+  /// An expired document is gone, so it must not stop a new unique index or link.
+  private func sweepForNewRules(in catalog: Catalog) throws {
     for collection in layout.collections where collection.expires {
       guard let rules = catalog[collection.name],
         rules.expiry?.field == collection.rules.expiry?.field,
         rules.indexes.contains(where: { $0.isUnique && !collection.rules.indexes.contains($0) })
+          || !rules.links.allSatisfy(collection.rules.links.contains)
       else { continue }
       try sweep(collection)
     }
@@ -82,7 +81,7 @@ extension DocumentWriter {
         || (before.expires && after.rules.expiry?.field != before.rules.expiry?.field)
     }
     if old.hasChangeLog != layout.hasChangeLog || (isWholesale && old.hasChangeLog) {
-      try restartChangeLog(isWhole: !old.hasChangeLog)
+      try restartChangeLog(isWhole: !old.hasChangeLog && !isRestoring)
     } else if old.catalog.keptChanges != layout.catalog.keptChanges {
       try trimChangeLog()
     }

@@ -34,14 +34,16 @@ extension DocumentWriter {
 
   /// Empties the log, so that every reader has to start over.
   ///
-  /// - Parameter isWhole: Whether the log begins now, and so has missed nothing.
+  /// - Parameter isWhole: Whether the log is being enabled, and so has missed nothing unless it was before.
   package func restartChangeLog(isWhole: Bool = false) throws {
     try atomically {
       let start = ChangeLog.sequence(after: (try? changeLog())?.last ?? 0)
       try storage.deleteAll(withPrefix: [], in: .changes)
-      try storage.delete(CatalogKey.changeLog, in: .catalog)
+      // The key stays when the log is disabled, to show that a later one has missed something.
+      let isFirst = try storage.value(for: CatalogKey.changeLog, in: .catalog) == nil
+      try storage.put(.empty, for: CatalogKey.changeLog, in: .catalog, overwriting: true)
       changedLog = layout.catalog.keptChanges.map { _ in
-        ChangeLog(floor: start, last: start, isWhole: isWhole)
+        ChangeLog(floor: start, last: start, isWhole: isWhole && isFirst)
       }
     }
   }

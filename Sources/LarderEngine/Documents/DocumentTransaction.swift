@@ -48,25 +48,44 @@ package class DocumentTransaction {
   }
 
   /// Visits documents in key order, from `start` if given, until `body` returns false.
+  ///
+  /// A damaged key can end a scan early, so one of the whole collection checks its count.
   package final func scan(
     _ collection: DocumentCollection, from start: UUID? = nil,
     _ body: (StoredDocument) throws -> Bool
   ) throws {
+    var (count, wantsMore) = (0, true)
     try collection.withStorageKey(start ?? UUID(high: 0, low: 0)) { first in
       let prefix = first.slice(0, 4)
       try storage.scan(.documents, from: first, backwards: false) { key, value in
-        try key.hasPrefix(prefix) && body(collection.open(value, storageKey: key))
+        guard key.hasPrefix(prefix) else { return false }
+        count &+= 1
+        wantsMore = try body(collection.open(value, storageKey: key))
+        return wantsMore
       }
     }
+    if wantsMore && start == nil { try checkCount(count, of: collection) }
   }
 
   /// The number of documents, which is kept and not counted.
   package func count(of collection: DocumentCollection) throws -> Int {
-    let value = try CatalogKey.count(of: collection).withView {
-      try storage.value(for: $0, in: .catalog)
+    try CatalogKey.count(of: collection).withView { key in
+      guard let value = try storage.value(for: key, in: .catalog) else { return 0 }
+      guard let (bytes, _) = Seal.open(value, key: key), bytes.count == 8 else {
+        throw StoreError(
+          .damaged, "the count of \(collection.name) does not match its checksum",
+          advice: "Run `larder verify --repair`.", collection: collection.name)
+      }
+      return bytes.load(Int.self, at: 0).bigEndian
     }
-    guard let value, value.count == 8 else { return 0 }
-    return Int(value.load(Int64.self, at: 0).littleEndian)
+  }
+
+  final func checkCount(_ found: Int, of collection: DocumentCollection) throws {
+    let recorded = try count(of: collection)
+    guard recorded != found else { return }
+    throw StoreError(
+      .damaged, "\(collection.name) has \(found) documents, but its count says \(recorded)",
+      advice: "Run `larder verify`.", collection: collection.name)
   }
 
   /// Whether a document may lack a field whose default is generated.

@@ -167,10 +167,9 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   func setCount(_ count: Int, of collection: DocumentCollection) throws {
-    _ = try CatalogKey.count(of: collection).withView { key in
-      try ByteView.with(bytesOf: Int64(count).littleEndian) {
-        try storage.put($0, for: key, in: .catalog, overwriting: true)
-      }
+    try CatalogKey.count(of: collection).withView { key in
+      _ = ByteView.with(bytesOf: count.bigEndian) { scratch.seal($0, key: key) }
+      try storage.put(scratch.view, for: key, in: .catalog, overwriting: true)
     }
   }
 

@@ -11,36 +11,64 @@ public enum DumpFormat: String, CaseIterable, Sendable {
   static var catalogMember: String { "$larder" }
 }
 
+/// What a dump is made from: a snapshot, or what is left of a damaged store.
+package protocol DumpSource {
+  var catalog: Catalog { get }
+
+  /// Visits a collection's documents in key order.
+  func forEachDocument(in name: String, forWholeStore: Bool, _ body: (ByteView) throws -> Void)
+    throws
+}
+
+extension DocumentTransaction: DumpSource {
+  package var catalog: Catalog { layout.catalog }
+
+  package func forEachDocument(
+    in name: String, forWholeStore: Bool, _ body: (ByteView) throws -> Void
+  ) throws {
+    let collection = try collection(named: name)
+    try scan(collection) { document in
+      // A whole store must load again, so it keeps an expired document whose rules have yet to run.
+      if try !isExpired(document, in: collection)
+        || (forWholeStore && isHeldByLinks(document, in: collection))
+      {
+        try body(document.json)
+      }
+      return true
+    }
+  }
+
+  /// How many documents a collection has, or with nil the whole store.
+  package func documentCount(of name: String?) throws -> Int {
+    try layout.collections.filter { name == nil || $0.name == name }.reduce(0) {
+      try $0 + count(DocumentQuery(), in: $1)
+    }
+  }
+}
+
 /// Writes documents exactly as they are stored, in key order, from one snapshot.
 package struct Dumper {
   /// Called after each document.
   package var onDocument: (() -> Void)?
 
-  private let transaction: DocumentTransaction
+  private let source: any DumpSource
   private let output: OutputFile
   private let format: DumpFormat
   private let isPretty: Bool
 
   package init(
-    from transaction: DocumentTransaction, to output: OutputFile, format: DumpFormat, pretty: Bool
+    from source: any DumpSource, to output: OutputFile, format: DumpFormat, pretty: Bool
   ) {
-    self.transaction = transaction
+    self.source = source
     self.output = output
     self.format = format
     self.isPretty = pretty
   }
 
-  /// How many documents `dump(name)` writes.
-  package func documentCount(of name: String?) throws -> Int {
-    try transaction.layout.collections.filter { name == nil || $0.name == name }.reduce(0) {
-      try $0 + transaction.count(DocumentQuery(), in: $1)
-    }
-  }
-
   /// Dumps one collection, or with nil the whole store, and finishes the output.
   package func dump(_ name: String?) throws {
     if let name {
-      try write(transaction.collection(named: name), level: 0)
+      try write(collection: name, level: 0)
     } else {
       try writeStore()
     }
@@ -55,39 +83,32 @@ package struct Dumper {
         advice: "Name the collection, or dump the store as JSON.")
     }
     var catalog = ByteBuffer()
-    try LarderJSONEncoder().encode(transaction.layout.catalog, into: &catalog)
+    try LarderJSONEncoder().encode(source.catalog, into: &catalog)
     output.buffer.append(.openBrace)
     writeKey(DumpFormat.catalogMember)
     write(catalog.view, level: 1)
-    for collection in transaction.layout.collections {
+    for collection in source.catalog.collections {
       output.buffer.append(.comma)
       writeKey(collection.name)
-      try write(collection, level: 1)
+      try write(collection: collection.name, level: 1)
     }
     breakLine(level: 0)
     output.buffer.append(.closeBrace)
   }
 
-  private func write(_ collection: DocumentCollection, level: Int) throws {
+  private func write(collection: String, level: Int) throws {
     var isEmpty = true
     if format == .json { output.buffer.append(.openBracket) }
-    try transaction.scan(collection) { document in
-      // A whole store must load again, so it keeps an expired document whose rules have yet to run.
-      if transaction.isExpired(document, in: collection),
-        try level == 0 || !transaction.isHeldByLinks(document, in: collection)
-      {
-        return true
-      }
+    try source.forEachDocument(in: collection, forWholeStore: level > 0) { json in
       if format == .json {
         if !isEmpty { output.buffer.append(.comma) }
         breakLine(level: level + 1)
       }
-      write(document.json, level: format == .json ? level + 1 : 0)
+      write(json, level: format == .json ? level + 1 : 0)
       if format == .jsonl { output.buffer.append(.newline) }
       isEmpty = false
       try output.flushIfFull()
       onDocument?()
-      return true
     }
     guard format == .json else { return }
     if !isEmpty { breakLine(level: level) }

@@ -31,19 +31,27 @@ extension DocumentWriter {
       }
     }
     let old = try document(at: id.key, in: collection)
-    if mode == .insertUnlessIdentical && old?.json.equals(json) == true { return }
-    note(old, in: collection)
+    let isRepeated = mode == .insertUnlessIdentical && old?.json.equals(json) == true
+    if !isRepeated { note(old, in: collection) }
     if let old { previous.read(old.json) }
     for link in collection.links where layout.collections[link.target].expires && !isRestoring {
       let (field, targets) = (
         collection.indexes[link.index].fields[0], layout.collections[link.target]
       )
-      let kept = Set(old == nil ? [] : previous.value(of: field).linkedIDs)
-      for target in incoming.value(of: field).linkedIDs where !kept.contains(target) {
-        note(try document(at: target.key, in: targets), in: targets)
+      // Only an update may keep a reference that is waiting for the sweep.
+      let kept = Set(old == nil || mode != .update ? [] : previous.value(of: field).linkedIDs)
+      for target in incoming.value(of: field).linkedIDs {
+        guard let document = try document(at: target.key, in: targets),
+          isExpired(document, in: targets)
+        else { continue }
+        if kept.contains(target) {
+          checks.keptExpired[targets.prefix, default: []].insert(document.key)
+        } else {
+          note(document, in: targets)
+        }
       }
     }
-    for index in collection.indexes where index.rule.isUnique && collection.expires {
+    for index in collection.indexes where index.rule.isUnique && collection.expires && !isRepeated {
       // What is wrong with the document itself is left for its write to report.
       var values: [[UInt8]] = []
       try? index.forEachValue(of: &incoming, scratch: &scratch) { _, value in
@@ -57,6 +65,15 @@ extension DocumentWriter {
       }
     }
     guard !doomed.isEmpty else { return }
+    for (key, collection) in doomed
+    where checks.keptExpired[collection.prefix]?.contains(key) == true {
+      let id = try self.id(at: key, in: collection)
+      throw StoreError(
+        .conflict,
+        "\(collection.label(id)) has expired, and sweeping it now would undo an update that this write has made",
+        advice: "Write the document that takes its place first.", collection: collection.name,
+        id: id)
+    }
     // Delete rules write through `incoming` too.
     defer { incoming.read(json) }
     for (key, collection) in doomed { try delete([key], from: collection) }

@@ -20,6 +20,8 @@ struct PendingChecks {
   /// Holders that were deleted under a `deny` rule while this target existed.
   var deniedHolders: [(index: UInt32, holder: DocumentID, target: DocumentID)] = []
   var clashes: [(index: UInt32, value: [UInt8], key: UUID)] = []
+  /// By collection prefix, the expired documents that an updated document still refers to.
+  var keptExpired: [UInt32: Set<UUID>] = [:]
   /// The last target found for each link's index, as children tend to arrive together.
   var lastFound: [UInt32: DocumentID] = [:]
 }

@@ -36,6 +36,7 @@ package final class Loader {
   package var summaries: [LoadSummary] { targets.map(\.summary) }
 
   package func load(_ file: InputFile) throws {
+    defer { writer.isRestoring = false }
     do {
       try read(file)
       try putWaiting()
@@ -61,7 +62,7 @@ package final class Loader {
     current = nil
     waiting = WaitingDocuments()
     var hasCatalog = false
-    defer { writer.isRestoring = false }
+
     try documents.read { event in
       switch event {
       case .catalog(let catalog):

@@ -1,7 +1,17 @@
 import LarderLMDB
 
 extension Engine {
-  package func verify() throws -> Verification { try reading(Verification.init) }
+  /// What is wrong with LMDB's own pages, which are read in a way that cannot crash.
+  package func pageProblems() throws -> [String] {
+    guard let storage = try storage as? LMDBStorage else { return [] }
+    return try translating(at: path) { try storage.environment.pageProblems() }
+  }
+
+  /// Looks at the documents only if the pages that lead to them are sound.
+  package func verify() throws -> Verification {
+    let problems = try pageProblems()
+    return try problems.isEmpty ? reading(Verification.init) : Verification(pageProblems: problems)
+  }
 
   /// Copies one snapshot while writers go on, verifies the copy, and only then gives it its name.
   ///
@@ -17,6 +27,7 @@ extension Engine {
       throw StoreError(
         .alreadyExists, "\(destination) already exists, and a backup never replaces anything")
     }
+    try requireSoundPages()
     let draft = try DraftStore(for: destination)
     prepare(draft)
     try translating(at: destination) { try environment.copy(to: draft.path) }
@@ -30,7 +41,7 @@ extension Engine {
   /// Gives free pages back to the file system. No process may have the store open.
   package static func compact(path: String, prepare: (DraftStore) -> Void = { _ in }) throws {
     // Refuses what is no store, or a newer one, before anything is made inside it.
-    try Engine(path: path).close()
+    try Engine(path: path).requireSoundPages()
     let draft = try DraftStore(for: path)
     prepare(draft)
     var options = LMDBStorage.options
@@ -41,6 +52,12 @@ extension Engine {
       }
     }
     withExtendedLifetime(draft) {}
+  }
+
+  /// LMDB's copy trusts every page.
+  private func requireSoundPages() throws {
+    guard let problem = try pageProblems().first else { return }
+    throw StoreError(.damaged, "\(path) is damaged: \(problem)", advice: "Run `larder verify`.")
   }
 
   private static func approve(_ draft: DraftStore, copyOf original: String) throws -> Int {

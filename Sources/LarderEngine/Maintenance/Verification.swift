@@ -16,6 +16,10 @@ package struct Verification: Sendable {
   package private(set) var documentCount: Int = 0
   package private(set) var entryCount: Int = 0
 
+  init(pageProblems: [String]) {
+    for problem in pageProblems { report(problem) }
+  }
+
   /// Checks every hash, key, count, index entry, unique rule and link in one snapshot.
   package init(of transaction: DocumentTransaction) throws {
     try transaction.flushEntries()
@@ -100,9 +104,10 @@ package struct Verification: Sendable {
       }
     }
     documentCount += count
-    let recorded = try transaction.count(of: collection)
-    if recorded != count {
-      report("\(collection.name) has \(count) documents, but its count says \(recorded)")
+    do {
+      try transaction.checkCount(count, of: collection)
+    } catch let error as StoreError where error.code == .damaged {
+      report(error.message)
     }
     return found
   }

@@ -7,11 +7,12 @@ import LarderJSON
 #endif
 
 extension DocumentWriter {
-  /// Runs a migration's steps and records its name. Unique rules are judged when the write ends, and
-  /// expired documents are changed like any others.
+  /// Runs a migration's steps and records its name. What has expired is swept first, and nothing
+  /// expires while it runs.
   package func migrate(named name: String, _ steps: () throws -> Void) throws {
     (isMigrating, defersUniqueChecks) = (true, true)
     defer { (isMigrating, defersUniqueChecks) = (false, false) }
+    for collection in layout.collections { try sweep(collection) }
     try seeingExpired(steps)
     try changeRules { $0.migrations.append(name) }
     if layout.hasChangeLog { try restartChangeLog() }

@@ -80,6 +80,8 @@ extension DocumentTransaction {
   ) throws -> Bool {
     switch path.source {
     case .union(let paths): try paths.allSatisfy { try walk($0, in: collection, visit) }
+    case .documents where !path.isNarrow && !path.isBackwards && start == nil:
+      try walkAll(of: collection, visit)
     case .documents(let ranges):
       try (path.isBackwards ? ranges.reversed() : ranges).allSatisfy {
         try walk($0, of: collection, backwards: path.isBackwards, from: start?.key, visit)
@@ -90,6 +92,15 @@ extension DocumentTransaction {
           $0, under: index.header(lane: lane), backwards: path.isBackwards, from: start, visit)
       }
     }
+  }
+
+  private func walkAll(of collection: DocumentCollection, _ visit: Visit) throws -> Bool {
+    var wantsMore = true
+    try scan(collection) { document in
+      wantsMore = try visit(document.key, document, nil)
+      return wantsMore
+    }
+    return wantsMore
   }
 
   private func walk(
@@ -166,7 +177,8 @@ extension DocumentTransaction {
     var stem: [UInt8]?
     try upper.withView { upper in
       try storage.scan(.entries, from: upper, backwards: true) { bytes, _ in
-        if lower.withView({ bytes.compare($0) >= 0 }) {
+        // On a damaged page, a key that is out of order would keep the walk from ending.
+        if lower.withView({ bytes.compare($0) >= 0 }) && bytes.compare(upper) < 0 {
           stem = try IndexEntry(checking: bytes).stem.array
         }
         return false

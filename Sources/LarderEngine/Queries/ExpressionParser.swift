@@ -2,7 +2,6 @@ import LarderJSON
 
 /// Reads the tool's query language: `year >= 1990 and genres contains "Drama"`.
 package struct ExpressionParser {
-  private static var deepestNesting: Int { 64 }
 
   private var reader: JSONReader
   private let collection: DocumentCollection
@@ -36,8 +35,8 @@ package struct ExpressionParser {
   private mutating func parseTerm() throws -> Condition {
     depth += 1
     defer { depth -= 1 }
-    guard depth <= Self.deepestNesting else {
-      throw failure("the expression is nested more than \(Self.deepestNesting) levels deep")
+    guard depth <= QueryLimits.levels else {
+      throw failure("the expression is nested more than \(QueryLimits.levels) levels deep")
     }
     if pass(word: "not") { return try parseTerm().negated }
     guard pass(symbol: "(") else { return try parseTest() }
@@ -47,6 +46,10 @@ package struct ExpressionParser {
   }
 
   private mutating func parseTest() throws -> Condition {
+    guard paths.count < QueryLimits.tests else {
+      throw failure(
+        "the expression has more than \(QueryLimits.tests) tests; use `in` to match many values")
+    }
     let field = collection.field(try parsePath())
     if pass(symbol: "!=") { return equality(field, [try parseLiteral()]).negated }
     if pass(symbol: "==") || pass(symbol: "=") { return equality(field, [try parseLiteral()]) }

@@ -33,11 +33,13 @@ package final class WriteQueue: Sendable {
   private let engine: Engine
   private let capacity: Int
   private let thread: DispatchQueue = DispatchQueue(label: "larder.writer")
+  private let threadMark: DispatchSpecificKey<Bool> = DispatchSpecificKey()
   private let state: Locked<State> = Locked(State())
 
   package init(for engine: Engine, capacity: Int) {
     self.engine = engine
     self.capacity = capacity
+    thread.setSpecific(key: threadMark, value: true)
   }
 
   package var waitingCount: Int { state.withLock { $0.waiting } }
@@ -71,7 +73,10 @@ package final class WriteQueue: Sendable {
   /// It waits for that, unless it is called from inside a write, which they are waiting for.
   package func close(then finish: @escaping @Sendable () -> Void) {
     state.withLock { $0.isClosed = true }
-    let isInsideWrite = (try? engine.storage.isWritingOnThisThread) == true
+    // Releasing a write's closure can run a `deinit` on the queue's own thread.
+    let isInsideWrite =
+      DispatchQueue.getSpecific(key: threadMark) == true
+      || (try? engine.storage.isWritingOnThisThread) == true
     if isInsideWrite { thread.async(execute: finish) } else { thread.sync(execute: finish) }
   }
 

@@ -13,7 +13,7 @@ package final class LMDBStorage: Storage {
   let environment: Environment
 
   static var options: Environment.Options {
-    Environment.Options(databases: Table.allCases.map { "larder.\($0)" })
+    Environment.Options(databases: Table.allCases.map(\.databaseName))
   }
 
   package init(path: String, mode: OpenMode, maximumSize: Int? = nil) throws {
@@ -36,6 +36,10 @@ package final class LMDBStorage: Storage {
   package func write(_ body: (any StorageTransaction) throws -> Void) throws {
     try translating(at: path) { try environment.write(body) }
   }
+}
+
+extension Table {
+  var databaseName: String { "larder.\(self)" }
 }
 
 extension LarderLMDB.Transaction: StorageTransaction {
@@ -91,7 +95,9 @@ extension StoreError {
     case .foreign(let reason):
       self.init(.unsupportedFormat, "\(store) is not a Larder store: \(reason)")
     case .damaged(let reason):
-      self.init(.damaged, "\(store) is damaged: \(reason)", advice: "Restore it from a backup.")
+      self.init(
+        .damaged, "\(store) is damaged: \(reason)",
+        advice: "Restore it from a backup, or rescue its documents with `larder dump --salvage`.")
     case .otherFileFormat:
       self.init(
         .unsupportedFormat,
@@ -123,9 +129,7 @@ extension StoreError {
   /// The error for a failed system call; `operation` says what was being done.
   package init(errno number: Int32, _ operation: String) {
     let isFull = number == ENOSPC || number == EDQUOT || number == EFBIG
-    // LMDB reports a short write, which a full disk causes, as EIO.
-    let hint = number == EIO ? " (the disk may be full)" : ""
-    self.init(isFull ? .full : .system, "\(operation): \(String(cString: strerror(number)))\(hint)")
+    self.init(isFull ? .full : .system, "\(operation): \(String(cString: strerror(number)))")
   }
 }
 

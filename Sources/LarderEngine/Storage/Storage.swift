@@ -63,6 +63,7 @@ extension StorageTransaction {
 
   func deleteAll(withPrefix prefix: [UInt8], in table: Table) throws {
     var keys = KeyBatch()
+    var lastFirst: [UInt8] = []
     repeat {
       keys.removeAll()
       try prefix.withView { prefix in
@@ -72,6 +73,13 @@ extension StorageTransaction {
         }
       }
       for position in 0..<keys.count { try delete(keys[position], in: table) }
+      // On a damaged page, a scan can find a key that a search cannot, and it would be met for ever.
+      guard keys.count == 0 || !keys[0].elementsEqual(lastFirst) else {
+        throw StoreError(
+          .damaged, "an entry of the \(table) table cannot be deleted",
+          advice: "Run `larder verify`.")
+      }
+      if keys.count > 0 { lastFirst = keys[0].array }
     } while keys.count > 0
   }
 }

@@ -113,7 +113,9 @@ extension DocumentStore {
       default: try test.open(rules: [.dropChangeLog])
       }
       let reopened = try test.open(Folder.self, migrations: migrations, options: logging)
-      expectError(.changesLost) { try reopened.loggedChanges(since: position) }
+      for old in [0, position] {
+        expectError(.changesLost) { try reopened.loggedChanges(since: old) }
+      }
       let fresh = try reopened.position()
       try reopened.insert(Folder(id: 1))
       #expect(try fresh > position && reopened.loggedChanges(since: fresh) == ["insert Folder 1"])

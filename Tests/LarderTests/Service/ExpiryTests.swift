@@ -37,7 +37,7 @@ private let future: Date = Date(timeIntervalSince1970: 4e9)
 
   /// Session 1 has expired, with a visit that will go and one that will lose it. Sessions 2 and 3 have not.
   private func withExpiredSession(_ body: (DocumentStore, TestStore) throws -> Void) throws {
-    try TestStore.with(Visit.self, options: unswept) { store, test in
+    try TestStore.with(Session.self, Visit.self, options: unswept) { store, test in
       try store.write { tx in
         try tx.insert(User(id: 1))
         try tx.insert(Session(id: 1, token: "a", ends: future, user: 1))
@@ -117,6 +117,42 @@ private let future: Date = Date(timeIntervalSince1970: 4e9)
     }
   }
 
+  @Test func aChildThatIsWrittenBeforeItsParentIsReplacedIsNeverSilentlyLost() throws {
+    try withExpiredSession { store, _ in
+      expectError(.conflict, mentioning: "has expired") {
+        try store.write { tx -> Void in
+          try tx.update(Visit(id: 1, session: 1, page: "new"))
+          try tx.insert(Session(id: 1))
+        }
+      }
+      try store.write { tx in
+        try tx.upsert(Visit(id: 1, session: 1, page: "new"))
+        try tx.upsert(Session(id: 1))
+      }
+      #expect(try store.get(Visit.self, 1)?.page == "new")
+    }
+  }
+
+  @Test func aSaveMayExpireOneModelAndDeleteAnother() throws {
+    try withExpiredSession { store, _ in
+      try store.perform { context in
+        context.update(Session(id: 2, ends: past))
+        context.delete(Session(id: 3))
+      }
+      #expect(try store.ids(Session.all) == [])
+    }
+  }
+
+  @Test func aMigrationDoesNotSeeIt() throws {
+    try withExpiredSession { _, test in
+      let copying = Migration("copy") { store in
+        try store.forEach(in: "Session") { try store.insert($0, into: "Archive") }
+      }
+      try test.open(migrations: [copying])
+      #expect(try test.larder("query", "Archive", "--count").lines == ["2"])
+    }
+  }
+
   @Test func aSweepFollowsDeleteRulesInSmallBatches() throws {
     try withExpiredSession { store, _ in
       let position = try store.position()
@@ -140,16 +176,24 @@ private let future: Date = Date(timeIntervalSince1970: 4e9)
       let lease = Lease(ends: .now + 0.05)
       context.insert(lease)
       try await context.save()
-      try await eventually { try context.get(Lease.self, id: 1) == nil }
       try await eventually { store.metrics.sweptDocuments == 1 }
       lease.ends = future
       #expect(await errorCode { try await context.save() } == .conflict)
+      context.rollback()
+      #expect(try context.get(Lease.self, id: 1) == nil)
+      context.insert(Lease(ends: future))
+      try await context.save()
     }
   }
 
   @Test func aDumpOfAStoreWithUnsweptDocumentsLoadsAgain() throws {
     try withExpiredSession { store, test in
       try store.insert(Session(id: 7, token: "unreferenced", ends: past))
+      // The collection that links to the expired document comes last in the dump.
+
+      try Engine(path: store.path).write {
+        try $0.changeRules { $0.collections.sort { $0.name < $1.name } }
+      }
       let script =
         "set -e; larder dump store -o a; larder load copy a; larder load copy a; larder dump copy -o b; cmp a b; cat a"
       let result = try Subprocess.shell(script, in: test.directory)
@@ -161,10 +205,14 @@ private let future: Date = Date(timeIntervalSince1970: 4e9)
     }
   }
 
-  @Test func anExpiredValueDoesNotStopANewUniqueIndex() throws {
+  @Test func anExpiredValueDoesNotStopANewUniqueIndexOrLink() throws {
     try withExpiredSession { store, test in
       try store.insert(Session(id: 4, user: 1))
       #expect(try test.larder("index", "Session", "user", "--unique").status == 0)
+    }
+    try withExpiredSession { _, test in
+      try test.load(#"{"id":9,"ends":"2001-01-01","other":404}"#, into: "Session")
+      #expect(try test.larder("link", "Session", "other", "User").status == 0)
     }
   }
 

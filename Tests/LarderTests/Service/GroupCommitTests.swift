@@ -194,6 +194,19 @@ private struct Jam {
     }
   }
 
+  @Test func aStoreCanBeClosedByWhatAWritesClosureHeld() async throws {
+    final class Service: Sendable {
+      let store: DocumentStore
+      init(_ store: DocumentStore) { self.store = store }
+      deinit { store.close() }
+    }
+    for _ in 0..<20 {
+      let store = try DocumentStore.temporary(for: Row.self)
+      try await store.write { [service = Service(store)] _ in _ = service.store }
+      try await eventually { (try? store.ids(Row.all)) == nil }
+    }
+  }
+
   @Test func contextSavesJoinAGroupAndConflictWithinIt() async throws {
     try await TestStore.withAsync(Row.self) { store, _ in
       try store.insert(Row(1))

@@ -11,6 +11,7 @@ extension Command {
           name: "format", of: DumpFormat.self,
           help: "An array, or one document a line; json unless given"),
         Option(name: "pretty", help: "Indent the JSON"),
+        Option(name: "salvage", help: "Rescue the intact documents of a damaged store"),
         Option(
           name: "output", short: "o", value: "FILE", help: "Replace FILE, once the dump is complete"
         ),
@@ -28,18 +29,27 @@ extension Command {
         throw UsageError("--pretty does not go with --format jsonl")
       }
 
-      let engine = try Engine(path: arguments.store, mode: .readOnly)
+      let engine = Result { try Engine(path: arguments.store, mode: .readOnly) }
+      if !arguments.has("salvage") { _ = try engine.get() }
       let file = try arguments["output"].flatMap {
         $0 == "-" || $0 == "/dev/stdout" ? nil : try OutputFile(replacing: $0, for: arguments.store)
       }
       if let draft = file?.draftPath { Interruption.removes([draft]) }
       let progress = ProgressBar(isWanted: file != nil || !ProgressBar.outputIsTerminal)
       defer { progress.erase() }
-      try engine.read { transaction in
-        var dumper = Dumper(
-          from: transaction, to: file ?? Console.output(), format: format,
+      func dumper(of source: any DumpSource) -> Dumper {
+        Dumper(
+          from: source, to: file ?? Console.output(), format: format,
           pretty: arguments.has("pretty"))
-        let total = try dumper.documentCount(of: name)
+      }
+      guard !arguments.has("salvage") else {
+        return try salvage(arguments.store, beside: try? engine.get()) {
+          try dumper(of: $0).dump(name)
+        }
+      }
+      try engine.get().read { transaction in
+        var dumper = dumper(of: transaction)
+        let total = try transaction.documentCount(of: name)
         if progress.isVisible {
           dumper.onDocument = { progress.advance { Double($0) / Double(total) } }
         }
@@ -50,4 +60,22 @@ extension Command {
       }
     }
   }
+}
+
+/// If the store still opens, a read keeps writers from reusing the pages that are being rescued.
+private func salvage(_ store: String, beside engine: Engine?, _ write: (Salvage) throws -> Void)
+  throws
+{
+  var problems: [String] = []
+  func rescue() throws {
+    let salvage = try Salvage(path: store)
+    try write(salvage)
+    problems = salvage.problems
+  }
+  if let engine { try engine.read { _ in try rescue() } } else { try rescue() }
+  guard !problems.isEmpty else { return }
+  for problem in problems { Console.report(problem) }
+  throw Failure(
+    "\(store) is damaged; the dump has every intact document that could be found",
+    advice: "Load it into a new store.")
 }

@@ -3,7 +3,7 @@ import LarderEngine
 extension Command {
   static var verify: Command {
     Command(
-      name: "verify", summary: "Check every checksum, index entry, unique rule and link",
+      name: "verify", summary: "Check every page, checksum, index entry, unique rule and link",
       example: "library.larder", operands: ["STORE"],
       options: [
         Option(name: "repair", help: "First rebuild every index and count from the documents")
@@ -12,7 +12,8 @@ extension Command {
     ) { arguments in
       let engine = try Engine(
         path: arguments.store, mode: arguments.has("repair") ? .existing : .readOnly)
-      if arguments.has("repair") {
+      // Writing to a file whose pages are damaged could destroy more of it.
+      if arguments.has("repair"), try engine.pageProblems().isEmpty {
         do {
           try engine.write { try $0.rebuildIndexes() }
           Console.report("Rebuilt every index.")
@@ -27,7 +28,8 @@ extension Command {
         throw Failure(
           "\(arguments.store) has \(result.problemCount.counted("problem"))",
           advice:
-            "`larder verify --repair` mends indexes and counts. Damaged documents need a backup.")
+            "`larder verify --repair` mends indexes and counts. For damaged documents or pages, restore a backup, or use `larder dump --salvage`."
+        )
       }
       Console.report(
         "No problems in \(result.documentCount.counted("document")) and \(result.entryCount.counted("index entry", plural: "index entries"))."

@@ -21,6 +21,14 @@ enum Interruption {
     removes(draft.files + [draft.path])
   }
 
+  static func removeTemporaryFiles() {
+    var next = paths
+    while let path = next?.pointee {
+      if unlink(path) != 0 { rmdir(path) }
+      next = next?.successor()
+    }
+  }
+
   /// Files come before the directories that hold them.
   static func removes(_ temporary: [String]) {
     var (blocked, before) = (sigset_t(), sigset_t())
@@ -33,11 +41,7 @@ enum Interruption {
     paths?.initialize(from: temporary.map { strdup($0) } + [nil], count: temporary.count + 1)
     for number in signals {
       let earlier = signal(number) { number in
-        var next = Interruption.paths
-        while let path = next?.pointee {
-          if unlink(path) != 0 { rmdir(path) }
-          next = next?.successor()
-        }
+        Interruption.removeTemporaryFiles()
         signal(number, SIG_DFL)
         raise(number)
       }

@@ -3,14 +3,12 @@ import LarderJSON
 import Synchronization
 
 /// Real storage that counts the calls made to it, and can fail one of them.
-final class WatchedStorage: Storage {
-  struct Fault: Error {}
-
-  struct Tally {
-    var calls: Int = 0
-    var documentReads: Int = 0
-    var entryReads: Int = 0
-    var entryWrites: Int = 0
+package final class WatchedStorage: Storage {
+  package struct Tally {
+    package var calls: Int = 0
+    package var documentReads: Int = 0
+    package var entryReads: Int = 0
+    package var entryWrites: Int = 0
     /// The call that throws, counting from 1.
     var failingCall: Int?
   }
@@ -18,27 +16,41 @@ final class WatchedStorage: Storage {
   private let base: any Storage
   private let tally: Mutex<Tally> = Mutex(Tally())
 
-  init(_ base: any Storage) {
+  package init(_ base: any Storage) {
     self.base = base
   }
 
-  var isWritingOnThisThread: Bool { base.isWritingOnThisThread }
-  var isReplaced: Bool { base.isReplaced }
+  package var isWritingOnThisThread: Bool { base.isWritingOnThisThread }
+  package var isReplaced: Bool { base.isReplaced }
+
+  /// Starts counting afresh, and returns the tally so far.
+  @discardableResult
+  package func fail(call: Int?) -> Tally {
+    tally.withLock { tally in
+      defer { tally = Tally(failingCall: call) }
+      return tally
+    }
+  }
 
   /// Runs `body` and returns what it asked of the storage.
-  func watch(failing call: Int? = nil, _ body: () throws -> Void) rethrows -> Tally {
-    tally.withLock { $0 = Tally(failingCall: call) }
-    defer { tally.withLock { $0.failingCall = nil } }
+  package func watch(failing call: Int? = nil, _ body: () throws -> Void) rethrows -> Tally {
+    fail(call: call)
+    defer { fail(call: nil) }
     try body()
     return tally.withLock { $0 }
   }
 
-  func read(_ body: (any StorageTransaction) throws -> Void) throws {
+  package func read(_ body: (any StorageTransaction) throws -> Void) throws {
     try base.read { try body(Watched($0, by: self)) }
   }
 
-  func write(_ body: (any StorageTransaction) throws -> Void) throws {
-    try base.write { try body(Watched($0, by: self)) }
+  package func write(_ body: (any StorageTransaction) throws -> Void) throws {
+    try note(.catalog, isWrite: true)
+    try base.write {
+      try body(Watched($0, by: self))
+      // The commit.
+      try note(.catalog, isWrite: true)
+    }
   }
 
   private func note(_ table: Table, isWrite: Bool) throws {
@@ -47,7 +59,7 @@ final class WatchedStorage: Storage {
       if table == .documents && !isWrite { tally.documentReads += 1 }
       if table == .entries && isWrite { tally.entryWrites += 1 }
       if table == .entries && !isWrite { tally.entryReads += 1 }
-      if tally.calls == tally.failingCall { throw Fault() }
+      if tally.calls == tally.failingCall { throw StoreError(.system, "an injected failure") }
     }
   }
 

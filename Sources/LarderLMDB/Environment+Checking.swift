@@ -1,0 +1,45 @@
+import CLMDB
+
+extension Environment {
+  /// What is wrong with LMDB's own pages. If nothing is, no read of them can crash.
+  package func pageProblems() throws -> [String] {
+    try withExtendedLifetime(self) {
+      try mapped.handle.pageProblems(in: mapped.dataDescriptor) { $0.checkEverything() }
+    }
+  }
+}
+
+extension OpaquePointer? {
+  /// Checks pages of this `MDB_env`, while a read keeps writers from reusing them.
+  func pageProblems(in descriptor: Int32, _ walk: (inout PageCheck) -> Void) throws(LMDBError)
+    -> [String]
+  {
+    guard PageFile.isUnderstood else { return [] }
+    let file = PageFile(descriptor: descriptor)
+    // Two quick commits can replace the snapshot's meta page before it has been read.
+    for _ in 0..<1000 {
+      let transaction = try beginRead()
+      defer { mdb_txn_abort(transaction) }
+      guard let meta = file.meta(ofCommit: Int(truncatingIfNeeded: mdb_txn_id(transaction))) else {
+        continue
+      }
+      var check = PageCheck(file, meta: meta)
+      walk(&check)
+      return check.problems
+    }
+    return ["no meta page describes the last commit"]
+  }
+
+  /// Begins a read of this `MDB_env`, taking a dead process's slot if there is no other.
+  @inline(__always)
+  func beginRead() throws(LMDBError) -> OpaquePointer? {
+    var transaction: OpaquePointer?
+    var code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
+    if code == MDB_READERS_FULL {
+      mdb_reader_check(self, nil)
+      code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
+    }
+    try check(code, "beginning a read")
+    return transaction
+  }
+}

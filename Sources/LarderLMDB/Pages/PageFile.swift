@@ -1,0 +1,129 @@
+import CLMDB
+
+#if canImport(Glibc)
+  import Glibc
+#else
+  import Darwin
+#endif
+
+/// A data file, read without LMDB and without a map, so that no damage can crash the reader.
+///
+/// It knows LMDB 0.9's 64-bit little-endian layout. Every read is a `pread` into an array, and every
+/// offset that comes from the file is checked before it is used.
+struct PageFile {
+  /// What is wrong with a page.
+  struct Flaw: Error {
+    let description: String
+  }
+
+  /// One B-tree, as its 48-byte record describes it.
+  struct Tree: Equatable {
+    let flags: Int
+    let depth: Int
+    let entries: Int
+    /// -1 for an empty tree.
+    let root: Int
+
+    init(_ bytes: [UInt8], at offset: Int) {
+      flags = bytes.number(at: offset + 4, width: 2)
+      depth = bytes.number(at: offset + 6, width: 2)
+      entries = bytes.number(at: offset + 32)
+      root = bytes.number(at: offset + 40)
+    }
+  }
+
+  /// One of the two pages that each describe a commit.
+  struct Meta: Equatable {
+    let free: Tree
+    let main: Tree
+    let lastPage: Int
+    let commit: Int
+  }
+
+  /// Whether the LMDB in use has the layout that this reads.
+  static var isUnderstood: Bool { MDB_VERSION_MAJOR == 0 }
+  static var magic: Int { 0xBEEF_C0DE }
+  static var headerSize: Int { 16 }
+
+  let descriptor: Int32
+  let pageSize: Int
+
+  /// The page size is the one at which the second meta page is found, or else the one that the first states.
+  init(descriptor: Int32) {
+    let probe = PageFile(descriptor: descriptor, pageSize: 0)
+    let sizes = (9...16).map { 1 << $0 }
+    let stated = (try? probe.bytes(at: 40, count: 4))?.number(at: 0, width: 4)
+    let found = sizes.first {
+      (try? probe.bytes(at: $0 + 16, count: 4))?.number(at: 0, width: 4) == Self.magic
+    }
+    self.init(descriptor: descriptor, pageSize: found ?? sizes.first { $0 == stated } ?? 4096)
+  }
+
+  private init(descriptor: Int32, pageSize: Int) {
+    self.descriptor = descriptor
+    self.pageSize = pageSize
+  }
+
+  var pageCount: Int {
+    var status = stat()
+    return fstat(descriptor, &status) == 0 ? Int(status.st_size) / pageSize : 0
+  }
+
+  func bytes(at offset: Int, count: Int) throws(Flaw) -> [UInt8] {
+    var done = 0
+    let bytes = [UInt8](unsafeUninitializedCapacity: count) { buffer, initialized in
+      while done < count,
+        case let got = pread(
+          descriptor, buffer.baseAddress?.advanced(by: done), count - done, off_t(offset + done)),
+        got > 0 || (got < 0 && errno == EINTR)
+      {
+        done += max(got, 0)
+      }
+      initialized = done
+    }
+    guard done == count else {
+      throw Flaw(description: "cannot be read, or is past the end of the file")
+    }
+    return bytes
+  }
+
+  /// Nil if that page is no meta page.
+  func meta(_ index: Int) -> Meta? {
+    guard let page = try? bytes(at: index * pageSize, count: 152),
+      page.number(at: 16, width: 4) == Self.magic
+    else { return nil }
+    return Meta(
+      free: Tree(page, at: 40), main: Tree(page, at: 88), lastPage: page.number(at: 136),
+      commit: page.number(at: 144))
+  }
+
+  var newestMeta: Meta? { [meta(0), meta(1)].compactMap { $0 }.max { $0.commit < $1.commit } }
+
+  /// Commits take the two meta pages in turn. No writer may be at work while this looks.
+  var metaProblem: String? {
+    guard let even = meta(0), let odd = meta(1) else { return "a meta page is missing" }
+    let isSound =
+      even.commit >= 0 && odd.commit >= 0 && even.commit & 1 == 0
+      && (abs(even.commit - odd.commit) == 1 || (even.commit, odd.commit) == (0, 0))
+      && min(even.lastPage, odd.lastPage) >= 1
+      && [0, pageSize].allSatisfy {
+        (try? bytes(at: $0 + 40, count: 4))?.number(at: 0, width: 4) == pageSize
+      }
+    return isSound ? nil : "the two meta pages disagree"
+  }
+
+  /// The meta page of a commit, unless a writer has replaced it or is replacing it.
+  func meta(ofCommit commit: Int) -> Meta? {
+    guard let found = meta(commit & 1), found.commit == commit, meta(commit & 1) == found else {
+      return nil
+    }
+    return found
+  }
+}
+
+extension [UInt8] {
+  /// The little-endian number at `offset`, which must be within the array.
+  func number(at offset: Int, width: Int = 8) -> Int {
+    (0..<width).reduce(0) { $0 | Int(self[offset + $1]) &<< (8 * $1) }
+  }
+}

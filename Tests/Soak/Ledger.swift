@@ -1,0 +1,192 @@
+import Foundation
+import Larder
+import TestSupport
+
+// A bank whose invariants no part of a transaction can keep by itself.
+
+@Model struct Account {
+  var id: Int
+  @Attribute(.indexed) var balance = 0
+}
+
+/// Each clerk keeps its last few transfers, and takes an older one back when it makes a new one.
+@Model struct Transfer {
+  var id: Int
+  @Attribute(.unique) var receipt: String
+  @Attribute(.link(to: Account.self)) var from: Int
+  @Attribute(.link(to: Account.self)) var to: Int
+  var amount: Int
+  var note: String
+}
+
+@Model struct Clerk {
+  var id: Int
+  var transfers = 0
+}
+
+/// Written in bulk: every one has the same `batch` and `generation`.
+@Model struct Item {
+  var id: Int
+  var batch = 0
+}
+
+@Model struct Relic {
+  var id: Int
+  var generation = 0
+}
+
+@Model struct Ticket {
+  @Attribute(.expiry) var ends: Date
+}
+
+struct Violation: Error, CustomStringConvertible {
+  let description: String
+}
+
+func require(_ holds: Bool, _ otherwise: @autoclosure () -> String) throws {
+  guard holds else { throw Violation(description: otherwise()) }
+}
+
+enum Ledger {
+  static let models: [any Model.Type] = [
+    Transfer.self, Clerk.self, Item.self, Relic.self, Ticket.self,
+  ]
+  static let accounts: Int = 40
+  static let clerks: Int = 32
+  static let keptTransfers: Int = 20
+  static let items: Int = 600
+
+  static func migrations(_ count: Int) -> [Migration] {
+    (0..<count).map { number in
+      Migration("generation \(number)") { store in
+        try store.transform("Relic") {
+          $0["generation"] = JSONValue(($0["generation"]?.int ?? 0) + 1)
+        }
+      }
+    }
+  }
+
+  static func create(at path: String) throws {
+    try DocumentStore(path: path, for: models, options: .init(keptChanges: 500)).write { tx in
+      for id in 0..<accounts { try tx.insert(Account(id: id)) }
+      for id in 0..<clerks { try tx.insert(Clerk(id: id)) }
+      for id in 0..<items {
+        try tx.insert(Item(id: id))
+        try tx.insert(Relic(id: id))
+      }
+    }
+  }
+
+  static func catalog(at path: String) throws -> Catalog {
+    try Engine(path: path).reading(\.catalog)
+  }
+
+  /// Opens it with the migrations that it has had, and perhaps one more.
+  static func open(_ path: String, migrating: Bool = false) throws -> DocumentStore {
+    try DocumentStore(
+      path: path, for: models,
+      migrations: migrations(catalog(at: path).migrations.count + (migrating ? 1 : 0)))
+  }
+
+  /// The models that a clerk's next transfer changes. The transfer itself depends only on its number.
+  static func nextTransfer(by id: Int, in reader: borrowing some ModelReader & ~Copyable) throws
+    -> (
+      clerk: Clerk, transfer: Transfer, isNew: Bool, accounts: [Account]
+    )
+  {
+    guard var clerk = try reader.get(Clerk.self, id: id) else {
+      throw Violation(description: "clerk \(id) is gone")
+    }
+    clerk.transfers += 1
+    var random = SeededGenerator(seed: UInt64(clerk.transfers * clerks + id))
+    let new = Transfer(
+      id: id * keptTransfers + clerk.transfers % keptTransfers, receipt: "\(id)/\(clerk.transfers)",
+      from: random.int(0...accounts - 1), to: random.int(0...accounts - 1),
+      amount: random.int(1...999),
+      note: String(
+        repeating: "n", count: random.oneIn(8) ? random.int(2000...12_000) : random.int(0...200)))
+    let old = try reader.get(Transfer.self, id: new.id)
+    var changes: [Int: Int] = [:]
+    for (transfer, sign) in [(new, 1)] + (old.map { [($0, -1)] } ?? []) {
+      changes[transfer.from, default: 0] -= sign * transfer.amount
+      changes[transfer.to, default: 0] += sign * transfer.amount
+    }
+    let changed = try reader.get(Account.self, ids: changes.keys.sorted()).map {
+      Account(id: $0.id, balance: $0.balance + changes[$0.id, default: 0])
+    }
+    return (clerk, new, old == nil, changed)
+  }
+
+  /// Returns the transfer's number.
+  static func transfer(by id: Int, in tx: borrowing WriteTransaction) throws -> Int {
+    let next = try nextTransfer(by: id, in: tx)
+    try tx.update(next.clerk)
+    try tx.upsert(next.transfer)
+    for account in next.accounts { try tx.update(account) }
+    return next.clerk.transfers
+  }
+
+  static func transfer(by id: Int, in context: ModelContext) throws -> Int {
+    let next = try nextTransfer(by: id, in: context)
+    context.update(next.clerk)
+    if next.isNew { context.insert(next.transfer) } else { context.update(next.transfer) }
+    for account in next.accounts { context.update(account) }
+    return next.clerk.transfers
+  }
+
+  /// Throws unless the snapshot is that of whole transfers. Returns how many each clerk has made.
+  @discardableResult
+  static func checkBooks(_ tx: borrowing ReadTransaction) throws -> [Int] {
+    let (transfers, counts) = try (tx.fetch(Transfer.self), tx.fetch(Clerk.self).map(\.transfers))
+    var balances = Array(repeating: 0, count: accounts)
+    for transfer in transfers {
+      balances[transfer.from] -= transfer.amount
+      balances[transfer.to] += transfer.amount
+    }
+    try require(
+      tx.fetch(Account.self).map(\.balance) == balances,
+      "the balances are not those of the transfers")
+    let receipts = counts.enumerated().flatMap { id, count in
+      (0..<count).suffix(keptTransfers).map { "\(id)/\($0 + 1)" }
+    }
+    try require(
+      counts.count == clerks && Set(transfers.map(\.receipt)) == Set(receipts),
+      "the transfers are not those that the clerks made")
+    return counts
+  }
+
+  /// Opens a store with no help, checks everything, and returns how far each kind of work has come.
+  @discardableResult
+  static func check(at path: String) throws -> [String: Int] {
+    let problems = try Engine(path: path).verify().problems
+    try require(problems.isEmpty, "verify says: \(problems)")
+    let catalog = try catalog(at: path)
+    return try open(path).read { tx in
+      var progress = Dictionary(
+        uniqueKeysWithValues: try checkBooks(tx).enumerated().map { ("clerk\($0)", $1) })
+      let (batches, generations) = try (
+        tx.count(Item.all, groupedBy: \.batch), tx.count(Relic.all, groupedBy: \.generation)
+      )
+      try require(Array(batches.values) == [items], "a load is half there: \(batches)")
+      try require(
+        generations == [catalog.migrations.count: items],
+        "a migration is half there: \(generations)")
+      let indexes = catalog["Item"]?.indexes ?? []
+      try require(indexes.count <= 1, "a change of index is half there")
+      progress["load"] = batches.keys.first
+      progress["migration"] = catalog.migrations.count
+      progress["index"] = indexes.first?.fields.last.flatMap { Int($0.description) } ?? 0
+      return progress
+    }
+  }
+
+  /// Throws if the store lacks anything that a worker said was done.
+  static func check(at path: String, has acknowledged: some Sequence<String>) throws {
+    let progress = try check(at: path)
+    for words in acknowledged.map({ $0.split(separator: " ") }) where words.count == 2 {
+      try require(
+        progress[String(words[0])] ?? -1 >= Int(words[1]) ?? .max,
+        "\(words) was acknowledged, and is lost")
+    }
+  }
+}
