@@ -1,56 +1,90 @@
 import BenchmarkHarness
 import Foundation
 import Larder
+import SimdjsonPeer
+
+/// What the tables call each coder.
+enum Name {
+  static let foundation: String = "Foundation"
+  static let simdjson: String = "simdjson"
+  static let codable: String = "Larder Codable"
+  static let model: String = "Larder @Model"
+}
+
+/// Foundation's coders, set to write dates as RFC 3339 text, as the store does.
+private struct FoundationCoders {
+  let encoder: JSONEncoder = JSONEncoder()
+  let decoder: JSONDecoder = JSONDecoder()
+
+  init() {
+    encoder.dateEncodingStrategy = .iso8601
+    decoder.dateDecodingStrategy = .iso8601
+  }
+}
 
 extension Benchmark {
-  /// Times Foundation, Larder's `Codable` coders and the macros' codec on the same documents.
+  /// Times Foundation, simdjson, Larder's `Codable` coders and the macros' codec on the same texts.
   ///
-  /// Every contender starts from `Data` or ends with it, and writes dates as RFC 3339 text, as the
-  /// store does.
-  func compareCoders<Value: Codable & Equatable, Direct: _DirectValue & Equatable>(
-    _ name: String, count: Int, _ make: (Int) -> Value, direct: Direct.Type
+  /// The Swift contenders start from `Data` or end with it. Every result is checked by the `Value`
+  /// that Foundation reads from it.
+  func compareCoders<Value: Codable & Hashable, Direct: _DirectValue>(
+    _ name: String, as type: Value.Type, _ direct: Direct.Type, _ shape: SimdjsonShape,
+    encodes: Bool = true, rounds: Int? = nil, texts makeTexts: () throws -> [Data]
   ) throws {
-    guard selects("\(name) decode", "\(name) encode") else { return }
-    let (theirEncoder, theirDecoder) = (JSONEncoder(), JSONDecoder())
-    theirEncoder.dateEncodingStrategy = .iso8601
-    theirDecoder.dateDecodingStrategy = .iso8601
-    let (encoder, decoder, codec) = (
-      LarderJSONEncoder.storage, LarderJSONDecoder.storage, DirectCoder()
-    )
+    guard selects("\(name) decode") || encodes && selects("\(name) encode") else { return }
+    let texts = try makeTexts()
+    let (theirs, simdjson) = (FoundationCoders(), Simdjson(shape, texts: texts))
+    let (encoder, decoder) = (LarderJSONEncoder.storage, LarderJSONDecoder.storage)
+    let codec = DirectCoder()
+    func value(of text: Data) throws -> Value { try theirs.decoder.decode(type, from: text) }
 
-    let values = (0..<max(count, 1)).map(make)
-    let texts = try values.map { try encoder.encode($0) }
-    let directValues = try texts.map { try codec.decode(direct, from: $0) }
-    for (value, (text, directValue)) in zip(values, zip(texts, directValues)) {
-      let results = try [
-        decoder.decode(Value.self, from: text), theirDecoder.decode(Value.self, from: text),
-        theirDecoder.decode(Value.self, from: codec.encode(directValue)),
-      ]
-      precondition(results == [value, value, value], "The coders disagree.")
-    }
-
-    func decoding<Result>(_ name: String, _ decode: @escaping (Data) throws -> Result) -> Contender
+    func decoding<Result: Encodable>(_ name: String, _ decode: @escaping (Data) throws -> Result)
+      -> Contender
     {
-      Contender(name) {
-        for text in texts { consume(try decode(text)) }
-        return texts.count
+      Contender(name) { checksum in
+        for text in texts {
+          let result = try decode(text)
+          consume(result)
+          try checksum.add(key: 1) {
+            try result as? Value ?? value(of: theirs.encoder.encode(result))
+          }
+        }
       }
     }
     try compare(
-      "\(name) decode", operations: texts.count,
+      "\(name) decode", operations: texts.count, rounds: rounds,
       [
-        decoding("Foundation") { try theirDecoder.decode(Value.self, from: $0) },
-        decoding("Larder Codable") { try decoder.decode(Value.self, from: $0) },
-        decoding("Larder @Model") { try codec.decode(direct, from: $0) },
-      ])
-    try compare(
-      "\(name) encode", operations: texts.count,
-      [
-        Contender("Foundation") { try values.reduce(0) { try $0 + theirEncoder.encode($1).count } },
-        Contender("Larder Codable") { try values.reduce(0) { try $0 + encoder.encode($1).count } },
-        Contender("Larder @Model") {
-          try directValues.reduce(0) { try $0 + codec.encode($1).count }
+        decoding(Name.foundation, value),
+        Contender(Name.simdjson) { checksum in
+          for position in texts.indices {
+            simdjson.decode(at: position)
+            try checksum.add(key: 1) { try value(of: simdjson.echo(at: position)) }
+          }
         },
+        decoding(Name.codable) { try decoder.decode(type, from: $0) },
+        decoding(Name.model) { try codec.decode(direct, from: $0) },
+      ])
+
+    guard encodes && selects("\(name) encode") else { return }
+    func encoding<Input>(
+      _ name: String, _ inputs: [Input], _ encode: @escaping (Input) throws -> Data
+    ) -> Contender {
+      Contender(name) { checksum in
+        for input in inputs {
+          let text = try encode(input)
+          consume(text)
+          try checksum.add(key: 1) { try value(of: text) }
+        }
+      }
+    }
+    let values = try texts.map(value)
+    let directValues = try texts.map { try codec.decode(direct, from: $0) }
+    try compare(
+      "\(name) encode", operations: texts.count, rounds: rounds,
+      [
+        encoding(Name.foundation, values) { try theirs.encoder.encode($0) },
+        encoding(Name.codable, values) { try encoder.encode($0) },
+        encoding(Name.model, directValues) { try codec.encode($0) },
       ])
   }
 }

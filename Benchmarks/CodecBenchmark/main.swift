@@ -1,9 +1,56 @@
 import BenchmarkHarness
+import SimdjsonPeer
 
 let benchmark = Benchmark(usualSize: 5000, usualRounds: 41)
-try benchmark.compareCoders("small", count: benchmark.size, Person.init, direct: DirectPerson.self)
+let size = benchmark.size
+
+try benchmark.compareCoders("small", as: Person.self, DirectPerson.self, ShapePerson) {
+  try texts(size, Person.init(_:))
+}
+try benchmark.compareCoders("class", as: Person.self, PersonObject.self, ShapePerson) {
+  try texts(size, Person.init(_:))
+}
 try benchmark.compareCoders(
-  "nested", count: benchmark.size / 10, Order.init, direct: DirectOrder.self)
+  "shuffled keys", as: Person.self, DirectPerson.self, ShapePerson, encodes: false
+) {
+  var random = SeededGenerator()
+  return try texts(size, Person.init(_:)).map { try Members($0).shuffled(using: &random) }
+}
 try benchmark.compareCoders(
-  "numeric", count: benchmark.size / 100, Series.init, direct: DirectSeries.self)
+  "unknown keys", as: Person.self, DirectPerson.self, ShapePerson, encodes: false
+) {
+  try texts(size, Person.init(_:)).map { try Members($0).withUnknownKeys() }
+}
+try benchmark.compareCoders("escapes", as: Person.self, DirectPerson.self, ShapePerson) {
+  try texts(size, Person.init(awkward:)).enumerated().map {
+    $0 % 2 == 0 ? $1 : escapingNonASCII($1)
+  }
+}
+try benchmark.compareCoders("nested", as: Order.self, DirectOrder.self, ShapeOrder) {
+  try texts(size / 10) { Order($0) }
+}
+try benchmark.compareCoders("100 KB", as: Order.self, DirectOrder.self, ShapeOrder) {
+  try texts(size / 500) { Order($0, lines: 950) }
+}
+try benchmark.compareCoders("numeric", as: Series.self, DirectSeries.self, ShapeSeries) {
+  try texts(size / 100, Series.init)
+}
+try benchmark.compareCoders("canada", as: Canada.self, DirectCanada.self, ShapeCanada, rounds: 15) {
+  try sample("canada.json", else: Canada.generated)
+}
+try benchmark.compareCoders("citm", as: Catalog.self, DirectCatalog.self, ShapeCatalog) {
+  try sample("citm_catalog.json", isIndented: true, else: Catalog.generated)
+}
+
+for name in ["small decode", "small encode"] {
+  benchmark.headline(name, Name.codable, against: Name.foundation, required: 7)
+  benchmark.headline(name, Name.model, against: Name.foundation, required: 20)
+}
+for name in ["numeric decode", "numeric encode"] {
+  benchmark.headline(name, Name.codable, against: Name.foundation, required: 15)
+  benchmark.headline(name, Name.model, against: Name.foundation, required: 15)
+}
+for name in ["small decode", "nested decode", "numeric decode"] {
+  benchmark.headline(name, Name.model, against: Name.simdjson)
+}
 try benchmark.finish()

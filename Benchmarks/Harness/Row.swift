@@ -1,37 +1,73 @@
 import Foundation
 
+/// How many times as fast one contender is as another: the median over the rounds, and the range.
+struct Speed: Encodable, CustomStringConvertible {
+  let median: Double
+  let lowest: Double
+  let highest: Double
+
+  init(of times: [Double], against baseline: [Double]) {
+    let speeds = zip(baseline, times).map(/).sorted()
+    (median, lowest, highest) = (speeds[speeds.count / 2], speeds[0], speeds[speeds.count - 1])
+  }
+
+  var description: String {
+    String(format: "%6.2fx (%.2f to %.2f)", median, lowest, highest).padded(to: 25)
+  }
+}
+
 /// One contender's result in one comparison.
 struct Row: Encodable, CustomStringConvertible {
   let comparison: String
   let contender: String
-  /// The median time of one operation.
+  /// The time of one operation in each round.
+  let times: [Double]
+  /// The median of `times`.
   let nanoseconds: Double
-  /// How many times faster than the comparison's first contender: the median over the rounds.
-  let speed: Double
-  let lowestSpeed: Double
-  let highestSpeed: Double
+  /// Against the comparison's first contender.
+  let speed: Speed
+  /// For one operation.
+  let allocations: Double?
+  /// The most that the heap grew in a round; for another process, its anonymous memory.
+  let peakBytes: Int?
+  let fileBytes: Int?
 
-  init(comparison: String, contender: String, times: [Double], baseline: [Double]) {
-    let speeds = zip(baseline, times).map(/).sorted()
-    self.comparison = comparison
-    self.contender = contender
-    nanoseconds = times.sorted()[times.count / 2]
-    speed = speeds[speeds.count / 2]
-    lowestSpeed = speeds[0]
-    highestSpeed = speeds[speeds.count - 1]
-  }
-
-  static var heading: String {
-    Self.columns("comparison", "contender") + "     ns each    speed  (range)"
-  }
+  static let heading: String =
+    "comparison".padded(to: 24) + "contender".padded(to: 28) + "    ns each "
+    + "  speed (range)".padded(to: 25) + "    allocs  peak MB  file MB"
 
   var description: String {
-    Self.columns(comparison, contender)
-      + String(
-        format: "%12.0f %7.2fx  (%.2f to %.2f)", nanoseconds, speed, lowestSpeed, highestSpeed)
+    func column(_ value: Double?, width: Int) -> String {
+      value.map { String(format: "%\(width).1f", $0) } ?? String(repeating: " ", count: width)
+    }
+    return comparison.padded(to: 24) + contender.padded(to: 28)
+      + String(format: "%11.0f ", nanoseconds) + speed.description + column(allocations, width: 10)
+      + [peakBytes, fileBytes].map { column($0.map { Double($0) / 1e6 }, width: 9) }.joined()
   }
+}
 
-  private static func columns(_ first: String, _ second: String) -> String {
-    [first, second].map { $0 + String(repeating: " ", count: max(1, 26 - $0.count)) }.joined()
+/// A ratio that a run ends with.
+struct Headline: Encodable, CustomStringConvertible {
+  let comparison: String
+  let contender: String
+  let peer: String
+  let speed: Speed
+  /// The least speed that Larder holds itself to.
+  let required: Double?
+
+  static let heading: String =
+    "\n" + "comparison".padded(to: 24) + "contender".padded(to: 24) + "against".padded(to: 28)
+    + "  speed (range)".padded(to: 25) + "required"
+
+  var description: String {
+    comparison.padded(to: 24) + contender.padded(to: 24) + peer.padded(to: 28) + speed.description
+      + (required.map { String(format: "%7.2fx ", $0) + (speed.median >= $0 ? "met" : "MISSED") }
+        ?? "")
+  }
+}
+
+extension String {
+  fileprivate func padded(to width: Int) -> String {
+    self + String(repeating: " ", count: max(1, width - count))
   }
 }

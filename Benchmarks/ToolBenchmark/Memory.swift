@@ -25,7 +25,7 @@ func reportMemory(in workspace: Workspace) throws {
 }
 
 /// Zero once the process has ended.
-private func anonymousBytes(of process: Int32) -> Int {
+func anonymousBytes(of process: Int32) -> Int {
   let status = FileHandle(forReadingAtPath: "/proc/\(process)/status").flatMap {
     try? $0.read(upToCount: 4096)
   }

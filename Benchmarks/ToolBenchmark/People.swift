@@ -1,11 +1,11 @@
+import BenchmarkHarness
 import Foundation
 
 /// Generated documents with version 4 UUIDs, the usual and the dearest order for a B-tree.
 struct People {
   /// The least length of a document, which its `notes` field makes up.
   private let length: Int
-  /// A linear congruential generator, so that every run writes the same file.
-  private var state: UInt64 = 1
+  private var random: SeededGenerator = SeededGenerator()
 
   init(length: Int = 0) {
     self.length = length
@@ -31,12 +31,11 @@ struct People {
   }
 
   private mutating func line(number: Int) -> String {
-    var id = unsafeBitCast((next(), next()), to: uuid_t.self)
-    (id.6, id.8) = (id.6 & 0x0F | 0x40, id.8 & 0x3F | 0x80)
+    let id = random.uuid()
     let name = pick(["Ada Lovelace", "Grace Hopper", "Émilie du Châtelet", "Alan Turing"])
     let city = pick(["Lisbon", "Wellington", "São Paulo", "Reykjavík", "Nairobi"])
     let fields = """
-      {"id":"\(UUID(uuid: id).uuidString)","name":"\(name)","email":"person\(number)@example.com",\
+      {"id":"\(id.uuidString)","name":"\(name)","email":"person\(number)@example.com",\
       "age":\(18 + next() % 70),"score":\(next() % 1000).\(next() % 10),"active":\(next() % 2 == 0),\
       "joined":"20\(10 + next() % 15)-0\(1 + next() % 9)-\(10 + next() % 18)T09:30:00Z",\
       "tags":["\(pick(["new", "staff", "trial"]))","reader"],"visits":\(next() % 9000),"vip":null,\
@@ -51,8 +50,5 @@ struct People {
     words[Int(next() % UInt64(words.count))]
   }
 
-  private mutating func next() -> UInt64 {
-    state = state &* 6_364_136_223_846_793_005 &+ 1_442_695_040_888_963_407
-    return state ^ state >> 32
-  }
+  private mutating func next() -> UInt64 { random.next() }
 }

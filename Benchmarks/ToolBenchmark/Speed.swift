@@ -8,48 +8,55 @@ extension Benchmark {
     var people = People()
     try people.write(to: workspace.create("people.jsonl")) { documents, _ in documents == size }
 
-    let loaders = [("sqlite3", "people.db", sqliteImport), ("larder", "people.larder", larderLoad)]
+    let programs = [
+      (name: "sqlite3", store: "people.db", load: sqliteImport, dump: sqlitePrint),
+      (name: "larder", store: "people.larder", load: larderLoad, dump: larderDump),
+    ]
+    let expected = try workspace.hashOfLines(in: "people.jsonl")
+
+    /// Runs `command`, and checks that `dump` gives back the documents that were loaded.
+    func contender(_ name: String, _ command: [String], removing: String, dump: [String])
+      -> Contender
+    {
+      var peak = 0
+      var contender = Contender(name) {
+        workspace.remove(removing)
+      } run: { checksum in
+        guard checksum.isThorough else { return try workspace.run(command) }
+        try workspace.run(command) { peak = max(peak, anonymousBytes(of: $0)) }
+      } inspect: { checksum in
+        if (try? workspace.size(of: "dump")) == nil { try workspace.run(dump, output: "dump") }
+        let hash = try workspace.hashOfLines(in: "dump")
+        workspace.remove("dump")
+        guard hash == expected else { fatalError("\(name) did not give back what it was given") }
+        checksum.add(hash)
+      }
+      contender.peakMemory = { peak }
+      return contender
+    }
+
     try compare(
       "load", operations: size,
-      loaders.map { name, store, command in
-        Contender(name, prepare: { workspace.remove(store) }) {
-          try workspace.run(command)
-          return 0
-        }
+      programs.map { program in
+        var loader = contender(
+          program.name, program.load, removing: program.store, dump: program.dump)
+        loader.fileSize = { try workspace.size(ofStore: program.store) }
+        return loader
       })
-    for (_, store, command) in loaders
-    where (try? workspace.url(store).checkResourceIsReachable()) != true {
-      try workspace.run(command)
+    for program in programs
+    where (try? workspace.url(program.store).checkResourceIsReachable()) != true {
+      try workspace.run(program.load)
     }
 
-    let dumpers = [("sqlite3", sqlitePrint), ("larder", larderDump)]
     // A file's cost is mostly the kernel's, so the other two show the programs themselves.
     for (sink, redirection) in [
-      ("file", "> dump"), ("pipe", "| cat > /dev/null"), ("null", "> /dev/null"),
+      ("file", "> dump"), ("pipe", "> >(cat > /dev/null)"), ("null", "> /dev/null"),
     ] {
+      let shell = ["bash", "-c", #"exec "$@" "# + redirection, "bash"]
       try compare(
-        "dump to \(sink)", operations: size,
-        dumpers.map { name, command in
-          Contender(name, prepare: { workspace.remove("dump") }) {
-            try workspace.run(
-              ["bash", "-o", "pipefail", "-c", #""$@" "# + redirection, "bash"] + command)
-            return 0
-          }
-        })
-    }
-
-    // Untimed, this checks both the loads and the dumps.
-    func sortedLines(of name: String) throws -> [Data] {
-      try Data(contentsOf: workspace.url(name)).split(separator: 10).sorted {
-        $0.lexicographicallyPrecedes($1)
-      }
-    }
-    let expected = try sortedLines(of: "people.jsonl")
-    for (name, command) in dumpers {
-      try workspace.run(command)
-      guard try sortedLines(of: "output") == expected else {
-        fatalError("\(name) did not give back the documents that it was given")
-      }
+        "dump to \(sink)", operations: size, rounds: 9,
+        programs.map { contender($0.name, shell + $0.dump, removing: "dump", dump: $0.dump) })
+      workspace.remove("dump")
     }
   }
 }

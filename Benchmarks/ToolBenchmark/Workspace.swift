@@ -37,6 +37,25 @@ struct Workspace {
     Int(try FileHandle(forReadingFrom: url(name)).seekToEnd())
   }
 
+  /// The size of a file, or of the files in a directory.
+  func size(ofStore name: String) throws -> Int {
+    guard let files = try? FileManager.default.contentsOfDirectory(atPath: url(name).path) else {
+      return try size(of: name)
+    }
+    return try files.reduce(0) { try $0 + size(of: name + "/" + $1) }
+  }
+
+  /// A hash of every byte of a file's lines, whatever their order.
+  func hashOfLines(in name: String) throws -> Int {
+    try Data(contentsOf: url(name)).withUnsafeBytes { bytes in
+      bytes.split(separator: 10).reduce(0) { sum, line in
+        var hasher = Hasher()
+        hasher.combine(bytes: UnsafeRawBufferPointer(rebasing: line))
+        return sum &+ hasher.finalize()
+      }
+    }
+  }
+
   /// Runs a command to its end, with its output in the file `output`.
   ///
   /// `watch` is given the process's id every two milliseconds.

@@ -2,8 +2,8 @@ import Foundation
 import Larder
 
 /// About 280 bytes: a UUID, strings, numbers, a date, an array and a nested value.
-struct Person: Codable, Equatable {
-  struct Address: Codable, Equatable {
+struct Person: Codable, Hashable {
+  struct Address: Codable, Hashable {
     var street: String
     var city: String
     var zip: String
@@ -31,14 +31,23 @@ struct Person: Codable, Equatable {
     address = Address(
       street: "\(number) Long Meadow Road", city: "Portland", zip: "97\(100 + number % 900)")
   }
+
+  /// A person whose strings need escapes, or are not ASCII.
+  init(awkward number: Int) {
+    self.init(number)
+    name = "Zoë \"Ursula\" Ångström-Łukasiewicz \(number)"
+    tags = ["日本語のタグ", "C:\\Users\\\(number)", "🍞 хлеб"]
+    address.street = "\(number) Rue de l’Église\n\tBâtiment B"
+    address.city = "São Paulo"
+  }
 }
 
 /// About 2 KB: objects in arrays in objects, with optionals and an enum.
-struct Order: Codable, Equatable {
+struct Order: Codable, Hashable {
   enum Status: String, Codable { case open, paid, shipped }
 
-  struct Line: Codable, Equatable {
-    struct Product: Codable, Equatable {
+  struct Line: Codable, Hashable {
+    struct Product: Codable, Hashable {
       var sku: String
       var title: String
       var price: Double
@@ -54,11 +63,11 @@ struct Order: Codable, Equatable {
   var customer: Person
   var lines: [Line]
 
-  init(_ number: Int) {
+  init(_ number: Int, lines count: Int = 16) {
     id = UUID()
     status = [.open, .paid, .shipped][number % 3]
     customer = Person(number)
-    lines = (number..<number + 16).map {
+    lines = (number..<number + count).map {
       Line(
         product: .init(
           sku: "SKU-\($0)", title: "Crème brûlée dish no. \($0)", price: Double($0 % 900) + 0.99),
@@ -68,7 +77,7 @@ struct Order: Codable, Equatable {
 }
 
 /// About 19 KB: a thousand `Double`s at full precision.
-struct Series: Codable, Equatable {
+struct Series: Codable, Hashable {
   var name: String
   var values: [Double]
 
@@ -79,8 +88,8 @@ struct Series: Codable, Equatable {
 }
 
 /// `Person`, written with the macros.
-@Model struct DirectPerson: Equatable {
-  @Embeddable struct Address: Equatable {
+@Model struct DirectPerson {
+  @Embeddable struct Address {
     var street: String
     var city: String
     var zip: String
@@ -97,12 +106,25 @@ struct Series: Codable, Equatable {
   var address: Address
 }
 
+/// `Person` as a class.
+@Model final class PersonObject {
+  let id: UUID
+  var name: String
+  var email: String
+  var age: Int
+  var score: Double
+  var isActive: Bool
+  var created: Date
+  var tags: [String]
+  var address: DirectPerson.Address
+}
+
 /// `Order`, written with the macros.
-@Model struct DirectOrder: Equatable {
+@Model struct DirectOrder {
   @Embeddable enum Status { case open, paid, shipped }
 
-  @Embeddable struct Line: Equatable {
-    @Embeddable struct Product: Equatable {
+  @Embeddable struct Line {
+    @Embeddable struct Product {
       var sku: String
       var title: String
       var price: Double
@@ -120,7 +142,7 @@ struct Series: Codable, Equatable {
 }
 
 /// `Series`, written with the macros.
-@Embeddable struct DirectSeries: Equatable {
+@Embeddable struct DirectSeries {
   var name: String
   var values: [Double]
 }
