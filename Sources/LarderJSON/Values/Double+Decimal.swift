@@ -53,6 +53,18 @@ extension Double {
     return (digits, power)
   }
 
+  /// The same digits as `shortestDecimal`, with zeros after them to make 17.
+  @inline(__always) var paddedDecimal: (digits: UInt64, power: Int) {
+    let (digits, power) = nearbyDecimal
+    if _slowPath(digits < 1_000_000_000_000_000) {
+      let missing = 17 &- digits.decimalDigitCount
+      return (digits &* PowersOfTen.integer(missing), power &- missing)
+    }
+    let isShort = (digits &- 10_000_000_000_000_000) &>> 63
+    return (digits &+ digits &* 9 & (0 &- isShort), power &- Int(truncatingIfNeeded: isShort))
+  }
+
+  /// The shortest digits and perhaps zeros: 16 or 17 in all, unless the value is subnormal.
   @inline(__always) private var nearbyDecimal: (digits: UInt64, power: Int) {
     let fraction = significandBitPattern
     let significand = exponentBitPattern == 0 ? fraction : fraction | 1 << 52
@@ -77,18 +89,17 @@ extension Double {
     let center = scaled(4 &* significand)
     let highest = scaled(4 &* significand &+ 2) &- excludesEnds
 
-    let floor = center / 4
-    if floor >= 10 {
-      let shorter = floor / 10
-      let fitsAbove = 40 &* shorter &+ 40 <= highest
-      if (lowest <= 40 &* shorter) != fitsAbove {
-        return (fitsAbove ? shorter &+ 1 : shorter, power &+ 1)
-      }
+    // Which candidate wins cannot be predicted, so these are bits and not branches.
+    @inline(__always) func isAtMost(_ left: UInt64, _ right: UInt64) -> UInt64 {
+      ((right &- left) &>> 63) ^ 1
     }
-    let fitsAbove = 4 &* floor &+ 4 <= highest
-    if (lowest <= 4 &* floor) != fitsAbove { return (fitsAbove ? floor &+ 1 : floor, power) }
-    let halfway = 4 &* floor &+ 2
-    let roundsUp = center > halfway || (center == halfway && floor & 1 == 1)
-    return (roundsUp ? floor &+ 1 : floor, power)
+    let floor = center / 4
+    let prefersAbove = isAtMost(4 &* floor &+ 3, center &+ floor & 1)
+    let roundsUp =
+      isAtMost(4 &* floor &+ 4, highest) & (prefersAbove | isAtMost(4 &* floor &+ 1, lowest))
+    // The interval is less than ten wide, so at most one multiple of ten lies in it.
+    let shorter = highest / 40 &* 10
+    let fits = 0 &- isAtMost(lowest, 4 &* shorter)
+    return (shorter & fits | (floor &+ roundsUp) & ~fits, power)
   }
 }

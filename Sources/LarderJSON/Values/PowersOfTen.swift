@@ -73,6 +73,17 @@ package enum PowersOfTen {
 }
 
 extension UInt64 {
+  /// The eight decimal digits of a number below 10^8, one to a byte, with the first lowest.
+  @inline(__always) var digitLanes: UInt64 {
+    // Split into halves, quarters and digits, dividing every lane at once by multiplication.
+    let upper = (self &* 109_951_163) &>> 40
+    var lanes = upper | (self &- upper &* 10_000) &<< 32
+    let hundreds = ((lanes &* 10_486) &>> 20) & 0x0000_007F_0000_007F
+    lanes = hundreds | (lanes &- hundreds &* 100) &<< 16
+    let tens = ((lanes &* 103) &>> 10) & 0x000F_000F_000F_000F
+    return tens | (lanes &- tens &* 10) &<< 8
+  }
+
   /// How many decimal digits the number has; zero has one.
   @inline(__always) package var decimalDigitCount: Int {
     let estimate = ((64 &- (self | 1).leadingZeroBitCount) &* 1233) &>> 12

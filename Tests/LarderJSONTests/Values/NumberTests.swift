@@ -49,6 +49,17 @@ import Testing
     #expect(try encode([0.1, 3] as [Float]) == "[0.1,3]")
   }
 
+  @Test func thePointAndTheExponentFitAnyNumberOfDigits() throws {
+    for count in 1...15 {
+      for exponent in -25...14 {
+        let value = try #require(Double("-0.\("918273645546372".prefix(count))e\(exponent)"))
+        #expect(try encode(value) == String(decoding: JSONEncoder().encode(value), as: UTF8.self))
+      }
+    }
+    let least = Double.leastNonzeroMagnitude
+    #expect(try encode([least, 2 * least, 0.1 + 0.2]) == "[5e-324,1e-323,0.30000000000000004]")
+  }
+
   @Test(arguments: [
     "1.7976931348623157e308", "1.5", "9223372036854775808", "1e19", "1e-1", "1e999999999999",
   ])
