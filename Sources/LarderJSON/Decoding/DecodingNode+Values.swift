@@ -20,10 +20,11 @@ extension DecodingNode {
         reader = start
       }
     }
-    var child = child(step(), at: reader)
-    let value = try child.run(passing: &reader) { try $0.construct(type) }
-    if isKnownUniquelyReferenced(&child) { source.keep(consume child) }
-    return value
+    let child = source.lendNode(parent: self, step: step(), at: reader)
+    defer { source.nodes.takeBack(child) }
+    return try child._withUnsafeGuaranteedRef { child in
+      try child.run(passing: &reader) { try $0.construct(type) }
+    }
   }
 
   /// Decodes this node's own value.

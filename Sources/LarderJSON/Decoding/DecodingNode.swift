@@ -2,7 +2,7 @@
 ///
 /// A node reads no further than it is asked to, and remembers how far the text is known to be
 /// valid. `finish()` validates the rest, so every byte is read once when keys come in order.
-final class DecodingNode: Decoder {
+final class DecodingNode: Decoder, PooledNode {
   /// How much of an object has been read.
   enum Progress {
     case notBegun
@@ -15,7 +15,7 @@ final class DecodingNode: Decoder {
   }
 
   let source: DecodingSource
-  @exclusivity(unchecked) var parent: DecodingNode?
+  @exclusivity(unchecked) var link: NodeLink<DecodingNode> = NodeLink()
   @exclusivity(unchecked) private(set) var start: Int = 0
   @exclusivity(unchecked) private(set) var depth: Int = 0
   @exclusivity(unchecked) private var step: PathStep = .root
@@ -35,8 +35,7 @@ final class DecodingNode: Decoder {
   }
 
   @inline(__always)
-  func begin(parent: DecodingNode?, step: consuming PathStep, at reader: JSONReader) {
-    self.parent = parent
+  func begin(step: consuming PathStep, at reader: JSONReader) {
     self.step = step
     start = reader.offset
     depth = reader.depth
@@ -47,8 +46,11 @@ final class DecodingNode: Decoder {
     elementCount = nil
   }
 
+  @inline(__always)
+  func clear() { members.removeAll() }
+
   var codingPath: [any CodingKey] {
-    sequence(first: self, next: \.parent).reversed().flatMap(\.step.codingKeys)
+    sequence(first: self, next: \.link.parent).reversed().flatMap(\.step.codingKeys)
   }
 
   var userInfo: [CodingUserInfoKey: Any] { source.options.userInfo }

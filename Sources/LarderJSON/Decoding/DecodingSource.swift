@@ -7,10 +7,7 @@ final class DecodingSource: ThreadCached {
   @exclusivity(unchecked) private(set) var convertsKeys: Bool = false
   /// Whether any strategy changes which types need a `Decoder`, or what they see through it.
   @exclusivity(unchecked) private(set) var hasUnusualOptions: Bool = false
-  /// A list, linked through `parent`, of nodes that nothing else refers to.
-  @exclusivity(unchecked) private var spare: DecodingNode?
-  /// Whether a value has kept a node. Spare nodes would then form a cycle that nobody breaks.
-  @exclusivity(unchecked) private var isOnItsOwn: Bool = false
+  @exclusivity(unchecked) var nodes: NodePool<DecodingNode> = NodePool(isOpen: true)
   private var copy: ByteBuffer = ByteBuffer()
 
   private static let cache: ThreadCache<DecodingSource> = ThreadCache()
@@ -21,27 +18,18 @@ final class DecodingSource: ThreadCached {
   ) throws -> Value {
     let source = cache.take() ?? DecodingSource()
     source.begin(reader.input, options: options)
-    let root = source.node(parent: nil, step: .root, at: reader)
-    do {
-      let value = try root.run(passing: &reader) { try $0.decode(type) }
-      end(root: consume root, of: consume source)
-      return value
-    } catch {
-      end(root: consume root, of: consume source)
-      throw error
+    let root = source.lendNode(parent: nil, step: .root, at: reader)
+    defer {
+      if !source.nodes.takeBack(root) {
+        source.keepCopyOfInput()
+      } else if source.hasUnusualOptions || !options.userInfo.isEmpty {
+        source.dismantle()
+      } else {
+        cache.put(source)
+      }
     }
-  }
-
-  @inline(__always)
-  private static func end(root: consuming DecodingNode, of source: consuming DecodingSource) {
-    // Every node refers to the root, so this asks whether a value has kept any `Decoder`.
-    if !isKnownUniquelyReferenced(&root) {
-      source.keepCopyOfInput()
-    } else if source.hasUnusualOptions || !source.options.userInfo.isEmpty {
-      source.dismantle()
-    } else {
-      source.keep(root)
-      cache.put(source)
+    return try root._withUnsafeGuaranteedRef { root in
+      try root.run(passing: &reader) { try $0.decode(type) }
     }
   }
 
@@ -63,33 +51,29 @@ final class DecodingSource: ThreadCached {
     }
   }
 
+  /// A node for one call, after which the caller hands it back to `nodes`.
   @inline(__always)
-  func node(parent: DecodingNode?, step: consuming PathStep, at reader: JSONReader) -> DecodingNode
+  func lendNode(parent: DecodingNode?, step: PathStep, at reader: JSONReader)
+    -> Unmanaged<DecodingNode>
   {
-    let node = spare.take() ?? DecodingNode(source: self)
-    spare = node.parent.take()
-    node.begin(parent: parent, step: step, at: reader)
+    let node = nodes.lend(under: parent) { DecodingNode(source: self) }
+    node._withUnsafeGuaranteedRef { $0.begin(step: step, at: reader) }
     return node
   }
 
-  /// Takes back a node that nothing else refers to.
-  @inline(__always)
-  func keep(_ node: consuming DecodingNode) {
-    guard !isOnItsOwn else { return }
-    node.members.removeAll()
-    node.parent = spare.take()
-    spare = node
+  /// A node that lives as long as anything refers to it.
+  func node(parent: DecodingNode?, step: PathStep, at reader: JSONReader) -> DecodingNode {
+    NodePool.giveUp(lendNode(parent: parent, step: step, at: reader))
   }
 
   func dismantle() {
-    spare = nil
+    nodes.close()
   }
 
   /// A value that keeps its `Decoder` must not keep borrowed bytes, such as a mapped page.
   func keepCopyOfInput() {
     copy.append(input)
     input = copy.view
-    isOnItsOwn = true
     dismantle()
   }
 }

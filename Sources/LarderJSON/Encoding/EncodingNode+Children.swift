@@ -106,11 +106,10 @@ extension EncodingNode {
   ) throws {
     do {
       if try writeKnown(value, depth: depth &+ 1, at: step) { return }
-      var child = output.node(parent: self, step: step(), depth: depth &+ 1)
+      let child = output.lendNode(parent: self, step: step(), depth: depth &+ 1)
       ownsEndOfOutput = false
       defer { ownsEndOfOutput = true }
-      try child.finish { try $0.runEncoding(of: value) }
-      if isKnownUniquelyReferenced(&child) { output.keep(consume child) }
+      try output.finish(child) { try $0.runEncoding(of: value) }
     } catch {
       output.bytes.truncate(to: mark)
       throw error

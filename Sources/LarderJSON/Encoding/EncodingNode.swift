@@ -2,11 +2,11 @@
 ///
 /// A nested container or a super encoder may be written to at any time, so each is a detached
 /// node with an output of its own, which is put in its place when this node finishes.
-final class EncodingNode: Encoder {
+final class EncodingNode: Encoder, PooledNode {
   enum Shape { case nothing, value, array, object }
 
   let output: EncodingOutput
-  @exclusivity(unchecked) var parent: EncodingNode?
+  @exclusivity(unchecked) var link: NodeLink<EncodingNode> = NodeLink()
   @exclusivity(unchecked) private(set) var start: Int = 0
   @exclusivity(unchecked) private(set) var depth: Int = 0
   @exclusivity(unchecked) private var step: PathStep = .root
@@ -31,8 +31,7 @@ final class EncodingNode: Encoder {
 
   /// The node must be new, or have finished without an error.
   @inline(__always)
-  func begin(parent: EncodingNode?, step: consuming PathStep, depth: Int) {
-    self.parent = parent
+  func begin(step: consuming PathStep, depth: Int) {
     self.step = step
     self.depth = depth
     start = output.bytes.count
@@ -43,8 +42,11 @@ final class EncodingNode: Encoder {
     needsRewrite = false
   }
 
+  @inline(__always)
+  func clear() { members.removeAll() }
+
   var codingPath: [any CodingKey] {
-    sequence(first: self, next: \.parent).reversed().flatMap(\.step.codingKeys)
+    sequence(first: self, next: \.link.parent).reversed().flatMap(\.step.codingKeys)
   }
 
   var userInfo: [CodingUserInfoKey: Any] { output.options.userInfo }
@@ -91,9 +93,9 @@ final class EncodingNode: Encoder {
   }
 
   func detachedChild(_ step: PathStep) -> EncodingNode {
-    let own = EncodingOutput()
-    own.begin(options: output.options, keepsNodes: false)
-    return own.node(parent: self, step: step, depth: depth + 1)
+    let own = EncodingOutput(keepsNodes: false)
+    own.begin(options: output.options)
+    return NodePool.giveUp(own.lendNode(parent: self, step: step, depth: depth + 1))
   }
 
   /// Runs `body` and closes the value. If either throws, the node's bytes are taken back.

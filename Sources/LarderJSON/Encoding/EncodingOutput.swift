@@ -6,22 +6,25 @@ final class EncodingOutput: ThreadCached {
   @exclusivity(unchecked) private(set) var options: LarderJSONEncoder = LarderJSONEncoder()
   @exclusivity(unchecked) private(set) var convertsKeys: Bool = false
   @exclusivity(unchecked) private(set) var sortsKeys: Bool = false
-  /// A list, linked through `parent`, of nodes that nothing else refers to.
-  @exclusivity(unchecked) private var spare: EncodingNode?
-  /// Whether somebody will break the cycle that spare nodes form.
-  @exclusivity(unchecked) private var keepsNodes: Bool = false
+  @exclusivity(unchecked) private var nodes: NodePool<EncodingNode>
 
   private static let cache: ThreadCache<EncodingOutput> = ThreadCache()
   private static var largestKeptBuffer: Int { 1 << 20 }
+
+  /// Whoever asks for `keepsNodes` must call `dismantle`, as spare nodes refer to their output.
+  init(keepsNodes: Bool) {
+    nodes = NodePool(isOpen: keepsNodes)
+  }
 
   @inline(__always)
   static func with<Result>(
     options: LarderJSONEncoder, _ body: (EncodingOutput) throws -> Result
   ) throws -> Result {
-    let output = cache.take() ?? EncodingOutput()
-    output.begin(options: options, keepsNodes: true)
+    let output = cache.take() ?? EncodingOutput(keepsNodes: true)
+    output.begin(options: options)
     defer {
-      if output.keepsNodes && output.bytes.capacity <= largestKeptBuffer && options.userInfo.isEmpty
+      if output.nodes.isOpen && output.bytes.capacity <= largestKeptBuffer
+        && options.userInfo.isEmpty
       {
         output.bytes.truncate()
         cache.put(output)
@@ -33,9 +36,8 @@ final class EncodingOutput: ThreadCached {
   }
 
   @inline(__always)
-  func begin(options: LarderJSONEncoder, keepsNodes: Bool) {
+  func begin(options: LarderJSONEncoder) {
     self.options = options
-    self.keepsNodes = keepsNodes
     sortsKeys = options.outputFormatting.contains(.sortedKeys)
     if case .useDefaultKeys = options.keyEncodingStrategy {
       convertsKeys = false
@@ -46,39 +48,40 @@ final class EncodingOutput: ThreadCached {
 
   @inline(__always)
   func encodeRoot(_ value: some Encodable, depth: Int) throws {
-    var root = node(parent: nil, step: .root, depth: depth)
     // After an error, or if a value has kept its `Encoder`, this output is not used again.
     var isReusable = false
-    defer { keepsNodes = isReusable }
-    try root.finish { root in
+    defer { if !isReusable { dismantle() } }
+    isReusable = try finish(lendNode(parent: nil, step: .root, depth: depth)) { root in
       try root.encode(value)
       guard root.shape != .nothing || depth > 0 else {
         throw root.invalid(value, "the top-level \(type(of: value)) encoded nothing")
       }
     }
-    isReusable = isKnownUniquelyReferenced(&root)
-    if isReusable { keep(root) }
   }
 
+  /// A node for `finish`.
   @inline(__always)
-  func node(parent: EncodingNode?, step: consuming PathStep, depth: Int) -> EncodingNode {
-    let node = spare.take() ?? EncodingNode(output: self)
-    spare = node.parent.take()
-    node.begin(parent: parent, step: step, depth: depth)
+  func lendNode(parent: EncodingNode?, step: PathStep, depth: Int) -> Unmanaged<EncodingNode> {
+    let node = nodes.lend(under: parent) { EncodingNode(output: self) }
+    node._withUnsafeGuaranteedRef { $0.begin(step: step, depth: depth) }
     return node
   }
 
-  /// Takes back a finished node that nothing else refers to.
-  @inline(__always)
-  func keep(_ node: consuming EncodingNode) {
-    guard keepsNodes else { return }
-    node.members.removeAll()
-    node.parent = spare.take()
-    spare = node
+  /// Writes a lent node's value with `body`, and ends the loan. False if a value has kept the node.
+  @inline(__always) @discardableResult
+  func finish(_ node: Unmanaged<EncodingNode>, after body: (EncodingNode) throws -> Void) throws
+    -> Bool
+  {
+    do {
+      try node._withUnsafeGuaranteedRef { try $0.finish(after: body) }
+    } catch {
+      NodePool.giveUp(node)
+      throw error
+    }
+    return nodes.takeBack(node)
   }
 
   func dismantle() {
-    keepsNodes = false
-    spare = nil
+    nodes.close()
   }
 }

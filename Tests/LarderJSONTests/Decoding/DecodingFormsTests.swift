@@ -127,6 +127,19 @@ import Testing
     #expect(try [String: String](from: lazy[0].decoder) == ["a": "kept for later"])
   }
 
+  @Test func aDecoderKeptByAnErrorStillKnowsItsPath() throws {
+    struct Kept: Error, @unchecked Sendable { let decoder: any Decoder }
+    struct Thrower: Decodable {
+      init(from decoder: any Decoder) throws { throw Kept(decoder: decoder) }
+    }
+    let kept = try #require(throws: Kept.self) {
+      try decode([String: [[Thrower]]].self, #"{"a":[[],[7]]}"#)
+    }
+    #expect(try decode([String: [[Bool]]].self, #"{"b":[[true]]}"#) == ["b": [[true]]])
+    #expect(kept.decoder.codingPath.map(\.stringValue) == ["a", "Index 1", "Index 0"])
+    #expect(try Int(from: kept.decoder) == 7)
+  }
+
   @Test func keptContainersOutliveTheirInputAndLaterDecodings() throws {
     struct Lazy: Decodable {
       let container: KeyedDecodingContainer<Letter>
