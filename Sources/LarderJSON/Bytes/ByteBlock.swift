@@ -1,3 +1,7 @@
+#if arch(x86_64) && canImport(_Builtin_intrinsics.intel.sse2)
+  internal import _Builtin_intrinsics.intel.sse2
+#endif
+
 /// Sixteen bytes that are compared all at once.
 ///
 /// Only the standard library's operators on two concrete vectors become vector instructions; the
@@ -19,10 +23,15 @@ struct ByteBlock {
 
     /// The first lane, or 16 if there is none.
     @inline(__always) var first: Int {
-      let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
-      // With no branch, since where a string ends cannot be predicted.
-      let low = halves[0].littleEndian.trailingZeroBitCount
-      return (low &+ (halves[1].littleEndian.trailingZeroBitCount & (0 &- low &>> 6))) &>> 3
+      #if arch(x86_64) && canImport(_Builtin_intrinsics.intel.sse2)
+        let bits = _mm_movemask_epi8(unsafeBitCast(mask, to: SIMD2<Int64>.self))
+        return (bits | 0x10000).trailingZeroBitCount
+      #else
+        let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
+        // With no branch, since where a string ends cannot be predicted.
+        let low = halves[0].littleEndian.trailingZeroBitCount
+        return (low &+ (halves[1].littleEndian.trailingZeroBitCount & (0 &- low &>> 6))) &>> 3
+      #endif
     }
 
     @inline(__always) var count: Int {
@@ -60,6 +69,23 @@ struct ByteBlock {
 
   @inline(__always)
   func firstDifference(from other: ByteBlock) -> Int { Matches(mask: bytes .!= other.bytes).first }
+
+  /// The first byte that is not a space, or 16 if there is none.
+  @inline(__always) var endOfSpaces: Int {
+    Matches(mask: bytes .!= SIMD16<UInt8>(repeating: .space)).first
+  }
+
+  /// The first byte that is not a hexadecimal digit, or 16 if there is none.
+  @inline(__always) var endOfHexadecimal: Int {
+    @inline(__always) func outside(_ first: Unicode.Scalar, count: UInt8) -> SIMDMask<SIMD16<Int8>>
+    {
+      bytes &- SIMD16<UInt8>(repeating: UInt8(ascii: first)) .>= SIMD16<UInt8>(repeating: count)
+    }
+    return Matches(
+      mask: outside("0", count: 10) .& outside("A", count: 6) .& outside("a", count: 6)
+    )
+    .first
+  }
 
   @inline(__always) var control: Matches {
     Matches(mask: bytes .< SIMD16<UInt8>(repeating: .space))

@@ -154,6 +154,10 @@ extension String {
   package func withView<Result>(_ body: (ByteView) throws -> Result) rethrows -> Result {
     // `withUTF8` would retain the string. Only a string bridged from Objective-C is not contiguous.
     try utf8.withContiguousStorageIfAvailable { try body(ByteView(UnsafeRawBufferPointer($0))) }
-      ?? [UInt8](utf8).withView(body)
+      ?? copyOfUTF8().withView(body)
   }
+
+  /// Inlined, this would make every caller retain the string.
+  @usableFromInline @inline(never)
+  func copyOfUTF8() -> [UInt8] { [UInt8](utf8) }
 }

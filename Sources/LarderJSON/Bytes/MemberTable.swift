@@ -45,7 +45,9 @@ struct MemberTable: ~Copyable {
 
   mutating func append(_ member: Member, in bytes: ByteView) {
     if count == capacity { grow() }
-    append(member, filterBits: Self.filterBits(bytes.slice(member.keyStart, member.keyEnd)))
+    let key = ShortText(
+      ByteBlock(bytes, paddedAt: member.keyStart), count: min(member.keyEnd &- member.keyStart, 15))
+    append(member, filterBits: Self.filterBits(key))
     if count > Self.largestUnindexed { indexLastMember(in: bytes) }
   }
 
@@ -75,6 +77,22 @@ struct MemberTable: ~Copyable {
   @inline(__always)
   func position(of key: ByteView, in bytes: ByteView) -> Int? {
     ~filter & Self.filterBits(key) != 0 ? nil : search(for: key, in: bytes)
+  }
+
+  /// The same for a short key, which is compared in registers.
+  @inline(__always)
+  func position(of key: ShortText, in bytes: ByteView) -> Int? {
+    guard mayContain(key) else { return nil }
+    guard count <= Self.largestUnindexed else {
+      return ByteView.with(bytesOf: key.block.bytes) {
+        search(for: $0.slice(0, key.count), in: bytes)
+      }
+    }
+    return (0..<count).first {
+      let member = self[$0]
+      return member.keyEnd &- member.keyStart == key.count && !member.isReplaced
+        && key.isPrefix(of: ByteBlock(bytes, paddedAt: member.keyStart))
+    }
   }
 
   private func search(for key: ByteView, in bytes: ByteView) -> Int? {

@@ -38,6 +38,9 @@ struct ShortText: Equatable {
   /// Whether JSON writes the text with no escapes.
   @inline(__always) var isPlain: Bool { block.endOfPlainText == count }
 
+  @inline(__always)
+  func isPrefix(of other: ByteBlock) -> Bool { other.firstDifference(from: block) >= count }
+
   @inline(__always) var string: String? {
     Self.matchesStringLayout ? unsafeBitCast((low, high), to: String.self) : nil
   }

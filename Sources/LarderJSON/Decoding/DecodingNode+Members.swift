@@ -31,9 +31,7 @@ extension DecodingNode {
       if namedMembers == nil && !convertsKeys {
         // An object that was passed as a whole has not listed its members.
         if progress == .complete && members.count == 0 { (progress, frontier) = (.notBegun, start) }
-        let found = name.withView { name in Result { () throws(JSONReadError) in try search(name) }
-        }
-        if let start = try found.get() { return start }
+        if let start = try search(name) { return start }
         if namedMembers == nil { return nil }
       }
       return try readNamedMembers().valueStarts[name]
@@ -51,13 +49,29 @@ extension DecodingNode {
   }
 
   @inline(__always)
-  private func search(_ name: ByteView) throws(JSONReadError) -> Int? {
-    if let position = members.position(of: name, in: source.input) {
-      return members[position].valueStart
+  private func search(_ name: String) throws(JSONReadError) -> Int? {
+    let input = source.input
+    guard let short = ShortText(name) else {
+      return try name.withView { name in
+        Result { () throws(JSONReadError) in
+          try search(knownAt: members.position(of: name, in: input)) { $0.equals(name) }
+        }
+      }.get()
     }
+    return try search(knownAt: members.position(of: short, in: input)) { key in
+      key.count == short.count
+        && short.isPrefix(of: ByteBlock(input, paddedAt: key.base - input.base))
+    }
+  }
+
+  @inline(__always)
+  private func search(knownAt position: Int?, orFor matches: (ByteView) -> Bool)
+    throws(JSONReadError) -> Int?
+  {
+    if let position { return members[position].valueStart }
     while let key = try nextMember() {
       guard namedMembers == nil else { return nil }
-      if key.equals(name) { return frontier }
+      if matches(key) { return frontier }
     }
     return nil
   }

@@ -30,8 +30,29 @@ struct ObjectDecodingContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
     }
   }
 
-  @inline(__always)
+  // Without these the standard library's own would be chosen, which look the key up three times.
+  func decodeIfPresent(_ type: String.Type, forKey key: Key) throws -> String? {
+    try present(type, forKey: key)
+  }
+
+  func decodeIfPresent(_ type: Int.Type, forKey key: Key) throws -> Int? {
+    try present(type, forKey: key)
+  }
+
+  func decodeIfPresent(_ type: Double.Type, forKey key: Key) throws -> Double? {
+    try present(type, forKey: key)
+  }
+
+  func decodeIfPresent(_ type: Bool.Type, forKey key: Key) throws -> Bool? {
+    try present(type, forKey: key)
+  }
+
   func decodeIfPresent<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value? {
+    try present(type, forKey: key)
+  }
+
+  @inline(__always)
+  private func present<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value? {
     guard
       let start = try reference._withUnsafeGuaranteedRef({
         try $0.presentValueStart(named: key.stringValue)

@@ -92,18 +92,22 @@ extension JSONReader {
   }
 
   /// The escape whose backslash is at `index`; a surrogate pair is one escape.
+  @inline(__always)
   func readEscape(at index: Int) throws(JSONReadError) -> (scalar: Unicode.Scalar, end: Int) {
-    let letter = Unicode.Scalar(byte(at: index + 1))
+    let letter = Unicode.Scalar(byte(at: index &+ 1))
     switch letter {
-    case "\"", "\\", "/": return (letter, index + 2)
-    case "n": return ("\n", index + 2)
-    case "r": return ("\r", index + 2)
-    case "t": return ("\t", index + 2)
-    case "b": return ("\u{8}", index + 2)
-    case "f": return ("\u{C}", index + 2)
-    case "u": break
+    case "\"", "\\", "/": return (letter, index &+ 2)
+    case "n": return ("\n", index &+ 2)
+    case "r": return ("\r", index &+ 2)
+    case "t": return ("\t", index &+ 2)
+    case "b": return ("\u{8}", index &+ 2)
+    case "f": return ("\u{C}", index &+ 2)
+    case "u": return try readCodeUnits(at: index)
     default: throw failure(.invalidEscape, at: index + 1)
     }
+  }
+
+  private func readCodeUnits(at index: Int) throws(JSONReadError) -> (Unicode.Scalar, Int) {
     let first = try readCodeUnit(at: index + 2)
     if let scalar = Unicode.Scalar(first) { return (scalar, index + 6) }
     if first < 0xDC00 && byte(at: index + 6) == .backslash {
@@ -120,14 +124,11 @@ extension JSONReader {
     throw failure(.loneSurrogate, at: index + 6 < input.count ? index : input.count)
   }
 
+  @inline(__always)
   private func readCodeUnit(at index: Int) throws(JSONReadError) -> UInt32 {
-    var unit: UInt32 = 0
-    for position in index..<index + 4 {
-      guard let digit = byte(at: position).hexValue else {
-        throw failure(.invalidEscape, at: position)
-      }
-      unit = unit << 4 | UInt32(digit)
-    }
-    return unit
+    let count = ByteBlock(input, paddedAt: index).endOfHexadecimal
+    guard count >= 4 else { throw failure(.invalidEscape, at: index + count) }
+    let bytes = UInt64(input.load(UInt32.self, at: index).littleEndian).packedHexadecimal
+    return UInt32(UInt16(truncatingIfNeeded: bytes).byteSwapped)
   }
 }

@@ -32,7 +32,19 @@ package struct JSONReader {
 
   @inline(__always)
   package mutating func skipWhiteSpace() {
-    while current <= .space && current.isWhiteSpace { offset &+= 1 }
+    if current <= .space { offset = Self.endOfWhiteSpace(in: input, from: offset) }
+  }
+
+  @inline(never)
+  private static func endOfWhiteSpace(in input: ByteView, from start: Int) -> Int {
+    var rest = JSONReader(input, at: start)
+    while rest.current.isWhiteSpace {
+      rest.offset &+= 1
+      if rest.current == .space {
+        rest.offset &+= ByteBlock(input, paddedAt: rest.offset).endOfSpaces
+      }
+    }
+    return rest.offset
   }
 
   /// Checks that only white space is left.
@@ -113,7 +125,7 @@ package struct JSONReader {
     let base = input.base
     guard base[offset] == .quote, base[valueStart &- 2] == .quote, base[valueStart &- 1] == .colon,
       base[valueStart] > .space,
-      ByteBlock(input, paddedAt: offset &+ 1).firstDifference(from: name.block) >= name.count
+      name.isPrefix(of: ByteBlock(input, paddedAt: offset &+ 1))
     else { return false }
     offset = valueStart
     return true

@@ -14,10 +14,20 @@ package struct KeyList: @unchecked Sendable {
 
   /// Reads the key at the cursor and returns its position, looking from `expected` onwards first.
   package func match(_ reader: inout JSONReader, expected: Int) throws(JSONReadError) -> Int? {
-    try reader.readKey().withBytes { name in
-      func matches(_ position: Int) -> Bool { !name.isEmpty && keys[position].equals(name) }
-      let next = min(expected, keys.count)
-      return (next..<keys.count).first(where: matches) ?? (0..<next).first(where: matches)
+    let key = try reader.readKey()
+    guard !key.hasEscapes else { return key.withBytes { position(of: $0, from: expected) } }
+    return position(of: key.text, from: expected)
+  }
+
+  @inline(__always)
+  private func position(of name: ByteView, from expected: Int) -> Int? {
+    guard !name.isEmpty else { return nil }
+    var position = expected
+    for _ in 0..<keys.count {
+      if position >= keys.count { position = 0 }
+      if keys[position].equals(name) { return position }
+      position &+= 1
     }
+    return nil
   }
 }

@@ -5,16 +5,23 @@
 #endif
 
 // Invariant: the bit casts here are between plain values of 16 bytes, in little-endian order.
+// A `UUID` of that size is nothing but its bytes, and `uuid` would pass them one at a time.
 extension UUID {
   /// The 16 bytes as two big-endian halves, which sort as the UUID does.
   @inline(__always) package var halves: (high: UInt64, low: UInt64) {
-    let words = unsafeBitCast(uuid, to: (UInt64, UInt64).self)
+    let words =
+      MemoryLayout<UUID>.size == 16
+      ? unsafeBitCast(self, to: (UInt64, UInt64).self)
+      : unsafeBitCast(uuid, to: (UInt64, UInt64).self)
     return (words.0.bigEndian, words.1.bigEndian)
   }
 
   @inline(__always)
   package init(high: UInt64, low: UInt64) {
-    self.init(uuid: unsafeBitCast((high.bigEndian, low.bigEndian), to: uuid_t.self))
+    let words = (high.bigEndian, low.bigEndian)
+    self =
+      MemoryLayout<UUID>.size == 16
+      ? unsafeBitCast(words, to: UUID.self) : UUID(uuid: unsafeBitCast(words, to: uuid_t.self))
   }
 
   /// Reads the 36-character form in any letter case.
@@ -23,25 +30,18 @@ extension UUID {
     guard text.count == 36, text[8] == .minus, text[13] == .minus, text[18] == .minus,
       text[23] == .minus
     else { return nil }
-    var faults: UInt64 = 0
-    /// The value of two groups of four hexadecimal digits, worked out on all eight at once.
-    @inline(__always) func value(_ first: Int, _ second: Int) -> UInt64 {
-      let ones: UInt64 = 0x0101_0101_0101_0101
-      let characters =
-        UInt64(text.load(UInt32.self, at: first).bigEndian) &<< 32
-        | UInt64(text.load(UInt32.self, at: second).bigEndian)
-      let lowered = characters | (ones &* 0x20)
-      // Adding sets a lane's top bit when it is at least the bound that the addend stands for.
-      let digits = (characters &+ ones &* 0x50) & ~(characters &+ ones &* 0x46)
-      let letters = (lowered &+ ones &* 0x1F) & ~(lowered &+ ones &* 0x19)
-      faults |= (characters | ~(digits | letters)) & (ones &* 0x80)
-      var lanes = (characters & (ones &* 0x0F)) &+ ((letters &>> 7) & ones) &* 9
-      lanes = (lanes | lanes &>> 4) & 0x00FF_00FF_00FF_00FF
-      lanes = (lanes | lanes &>> 8) & 0x0000_FFFF_0000_FFFF
-      return (lanes | lanes &>> 16) & 0xFFFF_FFFF
+    /// Two groups of four characters.
+    @inline(__always) func word(_ first: Int, _ second: Int) -> UInt64 {
+      UInt64(text.load(UInt32.self, at: first).littleEndian)
+        | UInt64(text.load(UInt32.self, at: second).littleEndian) &<< 32
     }
-    self.init(high: value(0, 4) &<< 32 | value(9, 14), low: value(19, 24) &<< 32 | value(28, 32))
-    guard faults == 0 else { return nil }
+    @inline(__always) func half(_ first: UInt64, _ second: UInt64) -> UInt64? {
+      guard ByteBlock(low: first, high: second).endOfHexadecimal == 16 else { return nil }
+      return (first.packedHexadecimal | second.packedHexadecimal &<< 32).byteSwapped
+    }
+    guard let high = half(word(0, 4), word(9, 14)), let low = half(word(19, 24), word(28, 32))
+    else { return nil }
+    self.init(high: high, low: low)
   }
 }
 
