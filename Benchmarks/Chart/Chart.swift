@@ -62,6 +62,7 @@ struct Chart {
     let speed = headline.speed
     let (start, end) = (x(min(1, speed.median)), x(max(1, speed.median)))
     let subject = headline.contender.replacing("Larder ", with: "")
+    let peer = headline.peer.replacing("Larder ", with: "")
     let figure = String(format: speed.median < 10 ? "%.2f×" : "%.1f×", speed.median)
     let bar = """
       <rect class="\(speed.median < 1 ? "loss" : "win")" x="\(number(start))" \
@@ -69,7 +70,7 @@ struct Chart {
       """
     return [
       text(headline.comparison, x: 20, y: y),
-      text("\(subject) against \(headline.peer)", x: 140, y: y, style: "note"), bar,
+      text("\(subject) against \(peer)", x: 140, y: y, style: "note"), bar,
       line(x(speed.lowest), y, x(speed.highest), y, style: "range"),
       text(figure, x: Self.width - 20, y: y, style: "figure"),
     ] + (headline.required.map { [line(x($0), y - 8, x($0), y + 8, style: "required")] } ?? [])

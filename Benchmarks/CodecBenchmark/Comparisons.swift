@@ -22,6 +22,15 @@ private struct FoundationCoders {
   }
 }
 
+/// Lends a value in place. Taking one from an array would copy it, which is no part of the work.
+private final class Box<Value> {
+  let value: Value
+
+  init(_ value: Value) {
+    self.value = value
+  }
+}
+
 extension Benchmark {
   /// Times Foundation, simdjson, Larder's `Codable` coders and the macros' codec on the same texts.
   ///
@@ -69,9 +78,10 @@ extension Benchmark {
     func encoding<Input>(
       _ name: String, _ inputs: [Input], _ encode: @escaping (Input) throws -> Data
     ) -> Contender {
-      Contender(name) { checksum in
-        for input in inputs {
-          let text = try encode(input)
+      let boxes = inputs.map(Box.init)
+      return Contender(name) { checksum in
+        for box in boxes {
+          let text = try encode(box.value)
           consume(text)
           try checksum.add(key: 1) { try value(of: text) }
         }

@@ -25,6 +25,11 @@ public final class Benchmark {
     names.contains(where: options.selects)
   }
 
+  /// Whether every contender of a comparison has run, and so left its work behind.
+  public func hasRun(_ name: String) -> Bool {
+    report.rows.contains { $0.comparison == name }
+  }
+
   /// Runs a comparison in which each contender does `operations` operations a round.
   ///
   /// A slow comparison may ask for fewer `rounds` than usual, which `--rounds` overrides.

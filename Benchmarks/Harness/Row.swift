@@ -12,7 +12,9 @@ struct Speed: Encodable, CustomStringConvertible {
   }
 
   var description: String {
-    String(format: "%6.2fx (%.2f to %.2f)", median, lowest, highest).padded(to: 25)
+    let form = median < 0.01 ? ".4f" : median < 0.1 ? ".3f" : ".2f"
+    return String(format: "%6\(form)x (%\(form) to %\(form))", median, lowest, highest)
+      .padded(to: 27)
   }
 }
 
@@ -34,7 +36,7 @@ struct Row: Encodable, CustomStringConvertible {
 
   static let heading: String =
     "comparison".padded(to: 24) + "contender".padded(to: 28) + "    ns each "
-    + "  speed (range)".padded(to: 25) + "    allocs  peak MB  file MB"
+    + "  speed (range)".padded(to: 27) + "    allocs  peak MB  file MB"
 
   var description: String {
     func column(_ value: Double?, width: Int) -> String {
@@ -57,7 +59,7 @@ struct Headline: Encodable, CustomStringConvertible {
 
   static let heading: String =
     "\n" + "comparison".padded(to: 24) + "contender".padded(to: 24) + "against".padded(to: 28)
-    + "  speed (range)".padded(to: 25) + "required"
+    + "  speed (range)".padded(to: 27) + "required"
 
   var description: String {
     comparison.padded(to: 24) + contender.padded(to: 24) + peer.padded(to: 28) + speed.description

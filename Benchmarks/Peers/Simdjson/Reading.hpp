@@ -14,7 +14,8 @@ template <class T> void read(Value value, Map<T> &result);
 
 inline void read(Value value, bool &result) { result = value.get_bool(); }
 inline void read(Value value, int64_t &result) { result = value.get_int64(); }
-inline void read(Value value, double &result) { result = value.get_double(); }
+// get_number is a little faster than get_double.
+inline void read(Value value, double &result) { result = value.get_number().value().as_double(); }
 inline void read(Value value, string &result) { result = value.get_string().value(); }
 
 inline void read(Value value, UUID &result) {

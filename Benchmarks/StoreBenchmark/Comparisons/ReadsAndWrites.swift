@@ -12,7 +12,7 @@ extension Benchmark {
       "bulk insert", operations: size, rounds: 3, (stores + loaders).map { $0.inserting(batch) })
 
     guard selects("point read", "scan", "lookup", "update", "delete") else { return }
-    for store in stores { try store.fill(with: batch) }
+    for store in stores where !hasRun("bulk insert") { try store.fill(with: batch) }
     try compareReads(of: batch, in: stores)
     try compareChanges(to: batch, in: stores)
   }
@@ -25,7 +25,7 @@ extension Benchmark {
     let batch = Batch(count: size, ids: .random)
     let stores = try makeStores(withFoundation: false)
     try compare("random insert", operations: size, rounds: 3, stores.map { $0.inserting(batch) })
-    for store in stores { try store.fill(with: batch) }
+    for store in stores where !hasRun("random insert") { try store.fill(with: batch) }
     try compareReads("random ", of: batch, in: stores)
   }
 
@@ -37,7 +37,7 @@ extension Benchmark {
     let stores = try makeStores(hasLargeRows: true)
     try compare(
       "100 KB insert", operations: batch.count, rounds: 3, stores.map { $0.inserting(batch) })
-    for store in stores { try store.fill(with: batch) }
+    for store in stores where !hasRun("100 KB insert") { try store.fill(with: batch) }
     try compareReads("100 KB ", of: batch, in: stores, rounds: 3)
   }
 
@@ -57,7 +57,7 @@ extension Benchmark {
       stores.map { try $0.lookingUp(lookups, teamsOf: batch) })
   }
 
-  /// Changes, and then deletes, a random tenth of the members in one transaction.
+  /// Deletes a random tenth of the members in one transaction, and changes them in another.
   private func compareChanges(to batch: Batch, in stores: [any MemberStore]) throws {
     let original = Batch(batch.sample(max(1, batch.count / 10)))
     let revised = Batch(
@@ -67,6 +67,31 @@ extension Benchmark {
         member.joined += 1000
         return member
       })
+    /// A whole scan is left to the inserts, as it takes longer than these comparisons do.
+    func inspect(_ store: any MemberStore, into checksum: inout Checksum) throws {
+      let reader = try store.makeReader()
+      for team in 0..<1000 { try reader.lookUp(team: team, into: &checksum) }
+    }
+
+    var areDeleted = stores.map { _ in false }
+    func restore(_ position: Int) throws {
+      stores[position].prepare(original)
+      if areDeleted[position] { try stores[position].insert(original) }
+      areDeleted[position] = false
+    }
+    let deleters = stores.enumerated().map { position, store in
+      Contender(store.name) {
+        try restore(position)
+      } run: { _ in
+        try store.delete(original)
+        areDeleted[position] = true
+      } inspect: {
+        try inspect(store, into: &$0)
+      }
+    }
+    try compare("delete", operations: original.count, rounds: 3, deleters)
+    for position in stores.indices where selects("update") { try restore(position) }
+
     let updaters = stores.map { store in
       var (old, new) = (revised, original)
       return Contender(store.name) {
@@ -75,24 +100,9 @@ extension Benchmark {
       } run: { _ in
         try store.update(new, from: old)
       } inspect: {
-        try store.inspect(into: &$0)
+        try inspect(store, into: &$0)
       }
     }
     try compare("update", operations: original.count, rounds: 3, updaters)
-
-    guard selects("delete") else { return }
-    let deleters = try stores.map { store in
-      if selects("update") { try store.fill(with: batch) }
-      var isDeleted = false
-      return Contender(store.name) {
-        if isDeleted { try store.insert(original) }
-        isDeleted = true
-      } run: { _ in
-        try store.delete(original)
-      } inspect: {
-        try store.inspect(into: &$0)
-      }
-    }
-    try compare("delete", operations: original.count, rounds: 3, deleters)
   }
 }

@@ -34,7 +34,7 @@ extension Benchmark {
     try compare("x10 insert", rounds: 3) { $0.inserting($1) }
 
     guard reads else { return }
-    for (batch, larder, raw) in scales {
+    for (batch, larder, raw) in scales where !hasRun("x10 insert") {
       try larder.fill(with: batch)
       try raw.fill(with: batch)
     }

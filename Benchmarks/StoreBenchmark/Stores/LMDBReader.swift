@@ -1,6 +1,7 @@
 import BenchmarkHarness
 import CLMDB
 import Foundation
+import Larder
 
 /// Reads an `LMDBStore`, with Foundation or with no codec.
 final class LMDBReader: MemberReader {
@@ -40,6 +41,8 @@ final class LMDBReader: MemberReader {
   private func add(_ json: UnsafeRawBufferPointer, _ id: uuid_t, to sum: inout Checksum) throws {
     if decodes { return sum.add(try coder.decode(json)) }
     precondition(json.first == UInt8(ascii: "{") && json.last == UInt8(ascii: "}"))
-    try sum.add(key: UUID(uuid: id).checksumKey) { try coder.decode(json).member }
+    try sum.add(key: UUID(uuid: id).checksumKey) {
+      try DirectCoder().decode(Member.self, from: Data(json))
+    }
   }
 }
