@@ -1,7 +1,7 @@
 import BenchmarkHarness
 import SimdjsonPeer
 
-let benchmark = Benchmark(usualSize: 5000, usualRounds: 41)
+let benchmark = Benchmark(usualSize: 5000, usualRounds: 31)
 let size = benchmark.size
 
 try benchmark.compareCoders("small", as: Person.self, DirectPerson.self, ShapePerson) {

@@ -35,7 +35,7 @@ extension Benchmark {
   func compareReadersBesideWriter() throws {
     guard selects("readers and a writer") else { return }
     let batch = Batch(count: size)
-    let (ids, extra) = (batch.sample(max(1, size / 2)).map(\.id), Batch(count: 10))
+    let (ids, extra) = (batch.sample(max(1, size / 5)).map(\.id), Batch(count: 10))
     let cores = ProcessInfo.processInfo.activeProcessorCount
     let contenders = try makeStores(withFoundation: false).map { store in
       try store.fill(with: batch)
