@@ -6,8 +6,8 @@ package final class Engine: Sendable {
   private struct State {
     var storage: (any Storage)?
     var layout: Layout = Layout(CatalogRecord(), revision: nil)
-    /// A snapshot that is known to have `layout`, which spares its readers a look at the catalog.
-    var snapshotID: Int = -1
+    /// Readers that are not in use. Each keeps one of the store's reader slots.
+    var spare: [SnapshotReader] = []
     var reads: Int = 0
     /// The migrations that the program was written for; nil if any will do.
     var migrations: [String]?
@@ -45,34 +45,55 @@ package final class Engine: Sendable {
 
   /// Refuses new transactions. The files close when the running ones have ended.
   package func close() {
-    _ = state.withLock { $0.storage.take() }
+    // The files close after the lock has been let go.
+    _ = state.withLock { state in
+      defer { state.spare = [] }
+      return (state.storage.take(), state.spare)
+    }
     watcher.check(self)
   }
 
   /// From now on, refuses every transaction that finds the store with other migrations.
   package func require(migrations: [String]) {
-    state.withLock { ($0.migrations, $0.snapshotID) = (migrations, -1) }
+    state.withLock { ($0.migrations, $0.spare) = (migrations, []) }
   }
 
   /// Runs `body` on one snapshot.
   package func read(_ body: (DocumentTransaction) throws -> Void) throws {
-    let (storage, knownLayout, knownID) = state.withLock { state in
+    let transaction = try beginRead()
+    defer { endRead(transaction) }
+    try body(transaction)
+  }
+
+  /// Takes a snapshot, which must be given to `endRead` and not used after that.
+  package func beginRead() throws -> SnapshotReader {
+    let spare = state.withLock { state in
       state.reads &+= 1
-      return (state.storage, state.layout, state.snapshotID)
+      return state.spare.popLast()
     }
-    guard let storage else { throw closedError }
-    try storage.read { transaction in
-      let snapshotID = transaction.snapshotID
-      let layout =
-        try snapshotID == knownID ? knownLayout : layout(in: transaction, snapshotID: snapshotID)
-      try body(DocumentTransaction(transaction, layout: layout))
+    let transaction =
+      try spare ?? SnapshotReader(storage.makeReader(), layout: state.withLock { $0.layout })
+    let snapshotID = try transaction.reader.begin()
+    transaction.clockKey = nil
+    if snapshotID != transaction.layoutSnapshotID {
+      // A reader that is dropped by a throw lets go of its snapshot.
+      transaction.layout = try layout(in: transaction.storage)
+      (transaction.layoutSnapshotID, transaction.knownAbsences) = (snapshotID, [])
     }
+    return transaction
+  }
+
+  package func endRead(_ transaction: SnapshotReader) {
+    transaction.reader.end()
+    state.withLock { if $0.spare.count < 16 && $0.storage != nil { $0.spare.append(transaction) } }
   }
 
   /// Runs `body` on one snapshot, and returns what it does.
   @inline(__always)
   package func reading<Result>(_ body: (DocumentTransaction) throws -> Result) throws -> Result {
-    try produce { deliver in try read { deliver(try body($0)) } }
+    let transaction = try beginRead()
+    defer { endRead(transaction) }
+    return try body(transaction)
   }
 
   /// Runs `body` as the only writer, checks its links, and commits durably; or leaves nothing.
@@ -89,7 +110,10 @@ package final class Engine: Sendable {
   /// Runs `body` as `write` does, and returns what it does.
   @inline(__always)
   package func writing<Result>(_ body: (DocumentWriter) throws -> Result) throws -> Result {
-    try produce { deliver in try write { deliver(try body($0)) } }
+    var result: Result?
+    try write { result = try body($0) }
+    guard let result else { preconditionFailure("A write either runs its closure or throws.") }
+    return result
   }
 
   /// One durable transaction, which may hold several writes.
@@ -117,7 +141,7 @@ package final class Engine: Sendable {
   /// One write, with the checks that wait for its end.
   func run(_ body: (DocumentWriter) throws -> Void, in transaction: any StorageTransaction) throws {
     // Another process may have changed the rules since the last transaction.
-    let writer = DocumentWriter(transaction, layout: try layout(in: transaction, snapshotID: -1))
+    let writer = DocumentWriter(transaction, layout: try layout(in: transaction))
     try body(writer)
     try writer.finish()
   }
@@ -126,28 +150,25 @@ package final class Engine: Sendable {
     StoreError(.closed, "the store at \(path) has been closed")
   }
 
-  /// A write has no snapshot that a reader could share, and gives -1.
-  private func layout(in transaction: any StorageTransaction, snapshotID: Int) throws -> Layout {
+  private func layout(in transaction: any StorageTransaction) throws -> Layout {
     let (known, migrations) = state.withLock { ($0.layout, $0.migrations) }
     let layout = try Layout.read(from: transaction, known: known, store: path)
     if let migrations, layout.catalog.migrations != migrations {
       throw layout.catalog.mismatch(with: migrations, store: path)
     }
-    state.withLock {
-      if $0.layout !== layout || snapshotID != -1 {
-        ($0.layout, $0.snapshotID) = (layout, snapshotID)
-      }
-    }
+    if layout !== known { state.withLock { $0.layout = layout } }
     return layout
   }
 }
 
-/// Carries a result out of a closure that returns nothing.
-@inline(__always)
-package func produce<Result>(_ run: (_ deliver: (Result) -> Void) throws -> Void) rethrows -> Result
-{
-  var result: Result?
-  try run { result = $0 }
-  guard let result else { preconditionFailure("A transaction either runs its closure or throws.") }
-  return result
+/// A read transaction that an engine uses again and again.
+package final class SnapshotReader: DocumentTransaction {
+  fileprivate let reader: any StorageReader
+  /// A snapshot that is known to have `layout`, which spares a look at the catalog.
+  @exclusivity(unchecked) fileprivate var layoutSnapshotID: Int = -1
+
+  fileprivate init(_ reader: any StorageReader, layout: Layout) {
+    self.reader = reader
+    super.init(reader, layout: layout)
+  }
 }

@@ -43,11 +43,15 @@ package final class Environment: Sendable {
 
   /// Runs `body` on a snapshot. Readers never wait, for a writer or for each other.
   package func read(_ body: (Transaction) throws -> Void) throws {
-    let handle = try mapped.handle.beginRead()
-    let transaction = Transaction(handle, in: mapped, isReadOnly: true)
-    defer { withExtendedLifetime(self) { transaction.abort() } }
+    let transaction = makeReader()
+    try transaction.renew()
+    defer { transaction.reset() }
     try body(transaction)
   }
+
+  /// A read transaction with no snapshot yet. It keeps the environment open and, once it has been
+  /// used, a reader slot.
+  package func makeReader() -> Transaction { Transaction(readerOf: self) }
 
   /// Runs `body` as the only writer and commits durably, or aborts if it throws.
   ///

@@ -35,7 +35,8 @@ final class MappedEnvironment: @unchecked Sendable {
       throw .noEnvironment
     }
     var flags = MDB_NOTLS | (options.syncs ? 0 : MDB_NOSYNC)
-    if options.onlyReads, let refusal = directory.writeRefusal {
+    if let refusal = directory.writeRefusal {
+      guard options.onlyReads else { throw .system(refusal, doing: "opening for writing") }
       unlockedReader = try UnlockedReader(of: directory, refusal: refusal)
       flags |= MDB_RDONLY | MDB_NOLOCK
     } else {

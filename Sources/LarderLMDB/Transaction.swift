@@ -1,6 +1,6 @@
 import CLMDB
 
-/// One LMDB transaction, lent to a closure. It is not for use from two threads at once.
+/// One LMDB transaction over at most four databases. It is not for use from two threads at once.
 ///
 /// Invariant: `handle` is nil once the transaction has ended, and while a child runs. Bytes that
 /// it hands out are unaligned, and die at its next write or its end.
@@ -14,15 +14,52 @@ package final class Transaction {
   /// After most errors LMDB's state is undefined, so the first one ends all further use.
   @exclusivity(unchecked) private var failure: LMDBError?
   /// Writing through a kept cursor skips the search from the root while keys stay on one page.
-  @exclusivity(unchecked) private var writeCursors: [OpaquePointer?] = []
+  @exclusivity(unchecked) private var writeCursors: SIMD4<UInt> = .zero
+  /// Set for a reader, which can outlive any one call.
+  private let owner: Environment?
   private let isReadOnly: Bool
+  /// A reader's handle while it has no snapshot.
+  @exclusivity(unchecked) private var idle: OpaquePointer?
+  private let databases: SIMD4<MDB_dbi>
+  /// One bit for each database whose last new key was not its greatest.
+  @exclusivity(unchecked) private var scattered: UInt8 = 0
   /// Only keeps the reads of a `PageWarmer` from being optimised away.
   @exclusivity(unchecked) var warmed: UInt8 = 0
 
-  init(_ handle: OpaquePointer?, in environment: MappedEnvironment, isReadOnly: Bool) {
-    self.isReadOnly = isReadOnly
+  private init(_ handle: OpaquePointer?, in environment: MappedEnvironment, owner: Environment?) {
     self.handle = handle
     self.environment = environment
+    self.owner = owner
+    isReadOnly = owner != nil
+    databases = environment.databases.enumerated().reduce(into: .zero) {
+      $0[$1.offset] = $1.element
+    }
+  }
+
+  convenience init(readerOf owner: Environment) { self.init(nil, in: owner.mapped, owner: owner) }
+
+  deinit {
+    if let handle = handle ?? idle { mdb_txn_abort(handle) }
+  }
+
+  /// Moves a reader to the newest snapshot, and returns its `id`.
+  @discardableResult
+  package func renew() throws(LMDBError) -> Int {
+    if let idle {
+      try check(mdb_txn_renew(idle), "beginning a read")
+      (handle, self.idle) = (idle, nil)
+    } else {
+      handle = try environment.handle.beginRead()
+    }
+    return id
+  }
+
+  /// Lets go of a reader's snapshot.
+  package func reset() {
+    guard let handle = handle.take() else { return }
+    mdb_txn_reset(handle)
+    idle = handle
+    if failure != nil { failure = nil }
   }
 
   /// The number of the snapshot that a read sees, or that a write will make.
@@ -30,7 +67,7 @@ package final class Transaction {
 
   package func value(for key: Bytes, in database: Int) throws(LMDBError) -> Bytes? {
     var (key, value) = (MDB_val(key), MDB_val())
-    let code = mdb_get(try usable(), environment.databases[database], &key, &value)
+    let code = mdb_get(try usable(), databases[database], &key, &value)
     return try succeeded(code, unless: MDB_NOTFOUND, "reading") ? value.bytes : nil
   }
 
@@ -40,23 +77,29 @@ package final class Transaction {
     _ value: Bytes, for key: Bytes, in database: Int, overwriting: Bool = true
   ) throws(LMDBError) -> Bool {
     let handle = try usable()
-    if writeCursors.isEmpty { writeCursors = environment.databases.map { _ in nil } }
-    if writeCursors[database] == nil {
+    var cursor = OpaquePointer(bitPattern: writeCursors[database])
+    if cursor == nil {
       // LMDB frees a write transaction's cursors when it ends.
-      let code = mdb_cursor_open(handle, environment.databases[database], &writeCursors[database])
-      try succeeded(code, "writing")
+      try succeeded(mdb_cursor_open(handle, databases[database], &cursor), "writing")
+      writeCursors[database] = UInt(bitPattern: cursor)
     }
     var (key, value) = (MDB_val(key), MDB_val(value))
+    // Appending needs no search, and leaves pages full. LMDB refuses a key that is not the greatest.
+    if scattered & 1 << database == 0 {
+      let code = mdb_cursor_put(cursor, &key, &value, UInt32(MDB_APPEND))
+      if try succeeded(code, unless: MDB_KEYEXIST, "writing") { return true }
+      scattered |= 1 << database
+    }
     let flags = overwriting ? 0 : UInt32(MDB_NOOVERWRITE)
     return try succeeded(
-      mdb_cursor_put(writeCursors[database], &key, &value, flags), unless: MDB_KEYEXIST, "writing")
+      mdb_cursor_put(cursor, &key, &value, flags), unless: MDB_KEYEXIST, "writing")
   }
 
   /// Returns whether the key existed.
   @discardableResult
   package func delete(_ key: Bytes, in database: Int) throws(LMDBError) -> Bool {
     var key = MDB_val(key)
-    let code = mdb_del(try usable(), environment.databases[database], &key, nil)
+    let code = mdb_del(try usable(), databases[database], &key, nil)
     return try succeeded(code, unless: MDB_NOTFOUND, "deleting")
   }
 
@@ -68,22 +111,30 @@ package final class Transaction {
   ) throws {
     var cursor: OpaquePointer?
     try succeeded(
-      mdb_cursor_open(try usable(), environment.databases[database], &cursor), "reading")
+      mdb_cursor_open(try usable(), databases[database], &cursor), "reading")
     defer { mdb_cursor_close(cursor) }
     var (key, value) = (MDB_val(start), MDB_val())
-    func move(_ operation: MDB_cursor_op) throws(LMDBError) -> Bool {
-      _ = try usable()
-      return try succeeded(
-        mdb_cursor_get(cursor, &key, &value, operation), unless: MDB_NOTFOUND, "reading")
-    }
-    var isAtEntry = try start.isEmpty ? !backwards && move(MDB_FIRST) : move(MDB_SET_RANGE)
-    if backwards { isAtEntry = try move(isAtEntry ? MDB_PREV : MDB_LAST) }
+    var isAtEntry =
+      try !(start.isEmpty && backwards)
+      && move(cursor, start.isEmpty ? MDB_FIRST : MDB_SET_RANGE, &key, &value)
+    if backwards { isAtEntry = try move(cursor, isAtEntry ? MDB_PREV : MDB_LAST, &key, &value) }
     var warmer = PageWarmer()
     while isAtEntry, try body(key.bytes, value.bytes) {
-      isAtEntry = try move(backwards ? MDB_PREV : MDB_NEXT)
+      isAtEntry = try move(cursor, backwards ? MDB_PREV : MDB_NEXT, &key, &value)
       if isAtEntry && isReadOnly { warmer.visit(key.mv_data) }
     }
     warmed = warmer.sum
+  }
+
+  /// Returns whether there is an entry there.
+  @inline(__always)
+  private func move(
+    _ cursor: OpaquePointer?, _ operation: MDB_cursor_op, _ key: inout MDB_val,
+    _ value: inout MDB_val
+  ) throws(LMDBError) -> Bool {
+    _ = try usable()
+    return try succeeded(
+      mdb_cursor_get(cursor, &key, &value, operation), unless: MDB_NOTFOUND, "reading")
   }
 
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
@@ -99,14 +150,14 @@ package final class Transaction {
   ) throws {
     var handle: OpaquePointer?
     try check(mdb_txn_begin(environment.handle, parent, 0, &handle), "beginning a write")
-    let transaction = Transaction(handle, in: environment, isReadOnly: false)
+    let transaction = Transaction(handle, in: environment, owner: nil)
     defer { transaction.abort() }
     try body(transaction)
     _ = try transaction.usable()
     try check(environment.explained(mdb_txn_commit(transaction.handle.take())), "committing")
   }
 
-  func abort() {
+  private func abort() {
     if let handle = handle.take() { mdb_txn_abort(handle) }
   }
 

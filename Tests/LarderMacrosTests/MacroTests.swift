@@ -96,7 +96,7 @@ import Testing
       ##".write(self.`title`, 1, #""name":"#, hasDefault: false, to: &writer)"##,
       "if let value = v2 { self.`year` = value }",
       #".property("title", \Novel.`title`, [.unique])"#, "default: { 1990 }, form: .literal",
-      "extension Novel: Larder._GeneratedModel",
+      "extension Novel: Larder.Model, Larder._GeneratedModel",
     ]
     for code in expected { #expect(text.contains(code.filter { !$0.isWhitespace }), "\(code)") }
     for name in ["shelf", "scratch", "decade"] { #expect(!text.contains("`\(name)`")) }

@@ -8,7 +8,7 @@ final class Child {
 
   init(_ arguments: String..., in directory: TemporaryDirectory) throws {
     output = try directory.write("", to: "output-\(UUID())")
-    let words = ([CommandLine.arguments[0]] + arguments).map { strdup($0) }
+    let words = (["soak"] + arguments).map { strdup($0) }
     let environment = ProcessInfo.processInfo.environment.map { strdup("\($0)=\($1)") }
     defer { for word in words + environment { free(word) } }
     #if canImport(Glibc)
@@ -20,7 +20,7 @@ final class Child {
     defer { posix_spawn_file_actions_destroy(&actions) }
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_APPEND, 0)
     let failure = posix_spawn(
-      &id, CommandLine.arguments[0], &actions, nil, words + [nil], environment + [nil])
+      &id, Subprocess.builtFile("soak"), &actions, nil, words + [nil], environment + [nil])
     try require(failure == 0, "a worker cannot be started: \(failure)")
   }
 

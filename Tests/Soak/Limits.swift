@@ -135,7 +135,7 @@ func soakLimits(size: Int) throws {
   }
   for (position, shape) in shapes.enumerated() {
     let runs = try [size, 4 * size].map {
-      try measure([URL(filePath: CommandLine.arguments[0]).path, "shape", "\(position)", "\($0)"])
+      try measure([Subprocess.builtFile("soak"), "shape", "\(position)", "\($0)"])
     }
     say(
       "limits: \(size) and \(4 * size) \(shape.name) take \(runs.map { "\($0.seconds) s and \($0.megabytes) MB" }.joined(separator: ", then "))"
@@ -153,5 +153,5 @@ func soakLimits(size: Int) throws {
 }
 
 func runShape(_ position: Int, size: Int) throws {
-  try onSmallStack { try shapes[position].run(size) }
+  try onStack { try shapes[position].run(size) }
 }

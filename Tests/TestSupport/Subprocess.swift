@@ -7,7 +7,8 @@ public struct Subprocess: Sendable {
 
   /// A program or library that was built with the tests.
   public static func builtFile(_ name: String) -> String {
-    URL(filePath: CommandLine.arguments[0]).deletingLastPathComponent().appending(path: name).path
+    (Bundle.main.executableURL ?? URL(filePath: CommandLine.arguments[0]))
+      .deletingLastPathComponent().appending(path: name).path
   }
 
   public let status: Int32

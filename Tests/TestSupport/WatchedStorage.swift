@@ -40,9 +40,7 @@ package final class WatchedStorage: Storage {
     return tally.withLock { $0 }
   }
 
-  package func read(_ body: (any StorageTransaction) throws -> Void) throws {
-    try base.read { try body(Watched($0, by: self)) }
-  }
+  package func makeReader() throws -> any StorageReader { Watched(try base.makeReader(), by: self) }
 
   package func write(_ body: (any StorageTransaction) throws -> Void) throws {
     try note(.catalog, isWrite: true)
@@ -63,7 +61,7 @@ package final class WatchedStorage: Storage {
     }
   }
 
-  private final class Watched: StorageTransaction {
+  private final class Watched: StorageReader {
     private let base: any StorageTransaction
     private let watcher: WatchedStorage
 
@@ -73,6 +71,13 @@ package final class WatchedStorage: Storage {
     }
 
     var snapshotID: Int { base.snapshotID }
+
+    func begin() throws -> Int {
+      try watcher.note(.catalog, isWrite: false)
+      return try (base as? any StorageReader)?.begin() ?? 0
+    }
+
+    func end() { (base as? any StorageReader)?.end() }
 
     func value(for key: ByteView, in table: Table) throws -> ByteView? {
       try watcher.note(table, isWrite: false)

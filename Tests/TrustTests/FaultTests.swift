@@ -80,7 +80,8 @@ private func works(_ script: String) -> Bool {
     let lines = try lines(of: script).filter { !$0.hasPrefix("Run both") }
     #expect(
       lines == [
-        busy, "status 1", #"{"id":1}"#, "larder: s: opening: Permission denied", "status 1",
+        busy, "status 1", #"{"id":1}"#, "larder: s: opening for writing: Permission denied",
+        "status 1",
         "larder: s: opening the directory: Permission denied", "status 1", busy, "status 1",
         "Deleted 1 document from t.",
       ])

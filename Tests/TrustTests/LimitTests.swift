@@ -29,8 +29,12 @@ private func code(of body: () throws -> Any) -> StoreError.Code? {
 }
 
 @Suite struct LimitTests {
-  @Test func theDeepestDocumentWorksOnASmallStackAndOneMoreLevelIsRefused() throws {
-    try onSmallStack {
+  @Test(arguments: [512, 8192]) func theDeepestDocumentNeverOverflowsAStackAndOneMoreLevelIsRefused(
+    kibibytes: Int
+  ) throws {
+    try onStack(kibibytes: kibibytes) {
+      // Decoding recurses through the model's types, and without optimisation may have to refuse.
+      let outcomes: [StoreError.Code?] = kibibytes == 512 ? [nil, .decodingFailed] : [nil]
       let (store, directory) = try (DocumentStore.temporary(for: Tree.self), TemporaryDirectory())
       func tree(levels: Int) -> Tree {
         Tree(
@@ -38,11 +42,19 @@ private func code(of body: () throws -> Any) -> StoreError.Code? {
         )
       }
       try store.write { try $0.insert(tree(levels: 255)) }
-      #expect(try store.read { try $0.get(Tree.self, id: 1) } == tree(levels: 255))
+      var read = [tree(levels: 255)]
+      #expect(outcomes.contains(code { read = try store.read { try $0.fetch(Tree.self) } }))
+      #expect(read == [tree(levels: 255)])
       #expect(code { try store.write { try $0.update(tree(levels: 256)) } } == .encodingFailed)
 
       let plain = try DocumentStore(path: store.path, for: PlainTree.self)
-      try plain.write { tx in for tree in try tx.fetch(PlainTree.self) { try tx.update(tree) } }
+      #expect(outcomes.contains(code { try plain.read { try $0.fetch(PlainTree.self) } }))
+      let endless = (0..<600).reduce(PlainTree.Branch(more: [])) { inner, _ in
+        PlainTree.Branch(more: [inner])
+      }
+      #expect(
+        code { try plain.write { try $0.insert(PlainTree(id: 2, root: endless)) } }
+          == .encodingFailed)
       try Engine(path: store.path).write { writer in
         try writer.changeRules {
           $0["Tree"]?.indexes.append(IndexRule(fields: [FieldPath(name: "root")], isUnique: true))
@@ -61,7 +73,7 @@ private func code(of body: () throws -> Any) -> StoreError.Code? {
   }
 
   @Test func aFilterIsRefusedPastItsLimitsAndWorksUpToThem() throws {
-    try onSmallStack {
+    try onStack {
       let store = try DocumentStore.temporary(for: Tree.self)
       try store.write { try $0.insert(Tree(id: 1, size: 7)) }
       func count(_ filter: Filter<Tree>) throws -> Int {

@@ -11,7 +11,7 @@ final class LMDBEnvironment {
   init(path: String) throws {
     try check(mdb_env_create(&handle))
     try check(mdb_env_set_maxdbs(handle, 2))
-    try check(mdb_env_set_mapsize(handle, 256 << 30))
+    try check(mdb_env_set_mapsize(handle, 8 << 30))
     try check(mdb_env_open(handle, path, UInt32(MDB_NOTLS), 0o600))
     let transaction = try begin(flags: 0)
     try check(mdb_dbi_open(transaction, "documents", UInt32(MDB_CREATE), &databases[0]))

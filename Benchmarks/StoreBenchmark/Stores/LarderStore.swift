@@ -32,6 +32,8 @@ final class LarderStore<M: MemberForm>: MemberStore, MemberReader {
 
   func prepare(_ batch: Batch) { _ = models(batch) }
 
+  // The peers' code is written for one type, and so is a program's.
+  @specialized(where M == Member) @specialized(where M == PlainMember)
   func insert(_ batch: Batch, _ range: Range<Int>) throws {
     try store.write { tx in for model in models(batch)[range] { try tx.insert(model) } }
   }
@@ -46,14 +48,17 @@ final class LarderStore<M: MemberForm>: MemberStore, MemberReader {
 
   func makeReader() -> any MemberReader { self }
 
+  @specialized(where M == Member) @specialized(where M == PlainMember)
   func get(_ id: UUID, into checksum: inout Checksum) throws {
     if let model = try store.read({ try $0.get(M.self, id: id) }) { checksum.add(model) }
   }
 
+  @specialized(where M == Member) @specialized(where M == PlainMember)
   func scan(into checksum: inout Checksum) throws {
     try store.read { tx in try tx.forEach(M.self) { checksum.add($0) } }
   }
 
+  @specialized(where M == Member) @specialized(where M == PlainMember)
   func lookUp(team: Int, into checksum: inout Checksum) throws {
     try store.read { tx in try tx.forEach(query(team)) { checksum.add($0) } }
   }

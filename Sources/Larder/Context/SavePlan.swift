@@ -51,6 +51,7 @@ struct SavePlan: Sendable {
 
     // Writes come first, so that delete rules see the links as the context does.
     var deletes: [Int: [UUID]] = [:]
+    var members: [FieldReader.Member] = []
     let revisions: [UInt64] = try steps.map { step in
       let collection =
         try step.type?.collection(in: documents) ?? documents.collection(named: step.collection)
@@ -58,9 +59,11 @@ struct SavePlan: Sendable {
         deletes[collection.position, default: []].append(step.id.key)
       }
       guard !step.json.isEmpty else { return 0 }
+      members.removeAll(keepingCapacity: true)
       try bytes.withView {
         try writer.put(
-          $0.slice(step.json.lowerBound, step.json.upperBound), id: step.id, of: step.type,
+          $0.slice(step.json.lowerBound, step.json.upperBound), members: &members, id: step.id,
+          of: step.type,
           into: collection, mode: step.mode)
       }
       return documents.lastRevision

@@ -83,7 +83,11 @@ extension _Reader {
   mutating func readDoubles() throws -> [Double] { try json.readDoubles() }
 
   @usableFromInline
-  mutating func beginArray() throws -> Bool { try json.beginArray() }
+  mutating func beginArray() throws -> Bool {
+    // A type can hold itself only through an array.
+    guard Nesting.allows(json.depth) else { throw json.failure(.tooDeep) }
+    return try json.beginArray()
+  }
 
   @usableFromInline
   mutating func nextElement() throws -> Bool { try json.nextElement() }

@@ -50,7 +50,7 @@ public struct _Writer: ~Copyable {
 
   @inlinable @inline(__always)
   mutating func begin(_ bracket: UInt8) throws {
-    guard depth < JSONReader.maximumDepth else { throw Self.tooDeep }
+    guard Nesting.allows(depth) else { throw Self.tooDeep }
     depth &+= 1
     bytes.append(bracket)
   }

@@ -16,18 +16,18 @@ final class ModelType: @unchecked Sendable {
   /// What `@Model` found, if it made this type.
   let shape: _Shape?
   let isClass: Bool
-  var rules: CollectionRules
+  @exclusivity(unchecked) var rules: CollectionRules
   var fields: [AnyKeyPath: NamedField] = [:]
   /// The fields that a schema named by hand, which every write checks against the JSON.
-  var handNamedFields: [NamedField] = []
+  @exclusivity(unchecked) var handNamedFields: [NamedField] = []
   /// By the position of their property.
-  var relationships: [Int: Relationship] = [:]
+  @exclusivity(unchecked) var relationships: [Int: Relationship] = [:]
   /// The stored sides that keep a rank.
   var rankedSides: [Relationship] = []
   /// The types that this one links to, which a store opens with it.
   var targets: [any Model.Type] = []
   var idField: NamedField?
-  var decoder: LarderJSONDecoder = .storage
+  @exclusivity(unchecked) var decoder: LarderJSONDecoder = .storage
   /// Whether an id has been seen to survive encoding and decoding.
   let hasProvenID: Atomic<Bool> = Atomic(false)
   /// The prefix that the collection had when it was last looked for.
@@ -55,7 +55,7 @@ final class ModelType: @unchecked Sendable {
 
   func collection(in transaction: DocumentTransaction) throws -> DocumentCollection {
     let known = prefix.load(ordering: .relaxed)
-    if let found = transaction.layout.collections.first(where: { $0.prefix == known }) {
+    if let found = transaction.collection(withPrefix: known) {
       return found
     }
     guard let found = transaction.layout.collection(named: name) else {

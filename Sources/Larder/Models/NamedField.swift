@@ -58,10 +58,15 @@ final class NamedField: @unchecked Sendable {
 
   /// The key that a value of the property, or of one of its elements, has; nil if it has none.
   static func key(of value: Any, as kind: FieldKind) -> [UInt8]? {
-    guard let value = unwrapped(value) else { return [ValueKey.Tag.null.rawValue] }
     var writer = _Writer()
-    guard let value = value as? any Encodable, (try? writer.encode(value)) != nil else {
-      return nil
+    if let plain = plainValue(value) {
+      guard (try? plain._write(to: &writer)) != nil else { return nil }
+    } else if let value = unwrapped(value) {
+      guard let value = value as? any Encodable, (try? writer.encode(value)) != nil else {
+        return nil
+      }
+    } else {
+      return [ValueKey.Tag.null.rawValue]
     }
     return ValueKey.make(writer.bytes.view, as: kind)
   }

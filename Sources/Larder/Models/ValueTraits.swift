@@ -104,6 +104,17 @@ extension Optional: AnyOptional {
   var wrapped: Any? { map { $0 } }
 }
 
+/// The value, if it is of one of the commonest types. A cast to a protocol would cost far more.
+func plainValue(_ operand: Any) -> (any _DirectValue)? {
+  switch ObjectIdentifier(type(of: operand)) {
+  case ObjectIdentifier(Int.self): operand as? Int
+  case ObjectIdentifier(String.self): operand as? String
+  case ObjectIdentifier(UUID.self): operand as? UUID
+  case ObjectIdentifier(Date.self): operand as? Date
+  default: nil
+  }
+}
+
 /// The value inside any number of optionals.
 func unwrapped(_ value: Any) -> Any? {
   guard let optional = value as? any AnyOptional else { return value }

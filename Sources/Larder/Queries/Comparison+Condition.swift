@@ -41,7 +41,9 @@ extension Comparison {
 
   private func agreement(with traits: ValueTraits) -> ValueTraits.Agreement {
     switch operation {
-    case .oneOf(let values): values.allSatisfy { unwrapped($0) == nil } ? .exact : traits.equality
+    case .oneOf(let values):
+      traits.equality == .exact || values.allSatisfy { unwrapped($0) == nil }
+        ? .exact : traits.equality
     case .below, .above: traits.order
     default: .unknown
     }

@@ -26,8 +26,11 @@ indirect enum FilterNode: @unchecked Sendable {
   }
 
   func and(_ other: FilterNode) -> FilterNode {
-    FilterNode.all([self, other].flatMap { if case .all(let parts) = $0 { parts } else { [$0] } })
-      .limited
+    if case .all(let parts) = self, parts.isEmpty { return other }
+    return FilterNode.all(
+      [self, other].flatMap { if case .all(let parts) = $0 { parts } else { [$0] } }
+    )
+    .limited
   }
 
   func or(_ other: FilterNode) -> FilterNode {

@@ -23,13 +23,28 @@ public struct _ModelSource {
     }
   }
 
+  @usableFromInline
+  func find<M: Model>(_ type: M.Type, id: _Identity, deliver: (consuming M) -> Void) throws {
+    guard case .scope(let scope) = origin else {
+      return try findInContext(type, id: id, deliver: deliver)
+    }
+    try scope.find(type, id: id.id, deliver: deliver)
+  }
+
+  @inline(never)
+  private func findInContext<M: Model>(
+    _ type: M.Type, id: _Identity, deliver: (consuming M) -> Void
+  ) throws {
+    if let model = try withScope({ try $0.get(type, id: id.id) }) { deliver(model) }
+  }
+
   func run<M, Result>(_ query: Query<M>, _ body: (TypedQuery<M>) throws -> Result) throws -> Result
   {
     try withScope { scope in
-      let start = scope.store.startTiming()
       let run = try TypedQuery(query, in: scope)
-      defer { scope.store.endTiming(from: start, collection: run.type.name) { try? run.explain() } }
-      return try body(run)
+      return try scope.store.timing(collection: run.type.name, plan: { try? run.explain() }) {
+        try body(run)
+      }
     }
   }
 }
@@ -38,8 +53,11 @@ extension ModelReader where Self: ~Copyable {
   /// The model with this id, or nil.
   ///
   /// - Throws: `decodingFailed`, naming the field, if the stored document no longer fits the type.
+  @inlinable
   public func get<M: Model>(_ type: M.Type, id: M.ID) throws -> M? {
-    try _source.withScope { try $0.get(type, id: id._identity.id) }
+    var found: M?
+    try _source.find(type, id: id._identity) { found = $0 }
+    return found
   }
 
   /// The models with these ids, in that order, leaving out any that do not exist.

@@ -141,7 +141,7 @@ final class TypedQuery<M: Model> {
 
   @inline(__always)
   func model(for document: StoredDocument) throws -> M {
-    try decoded.key == document.key
+    try decoded.key != nil && decoded.key == document.key
       ? decoded.models[0] : scope.model(M.self, for: document, of: type, in: collection)
   }
 

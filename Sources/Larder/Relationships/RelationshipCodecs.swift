@@ -188,7 +188,7 @@ extension _Reader {
 public func _codec<Target: _ClassModel>(for type: Target?.Type) -> _RelationshipCodec<
   Target, Target?
 > {
-  .init(isToMany: false, pack: \.first, unpack: { $0.map { [$0] } ?? [] })
+  .init(isToMany: false, pack: { $0.first }, unpack: { $0.map { [$0] } ?? [] })
 }
 
 /// For macro expansions only.

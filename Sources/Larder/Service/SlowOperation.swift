@@ -23,18 +23,27 @@ extension DocumentStore {
     return metrics
   }
 
-  /// The clock is read only if somebody listens.
+  /// Runs `body`, and tells the hook if it was slow. The clock is read only if there is a hook.
   @inline(__always)
-  func startTiming() -> ContinuousClock.Instant? { hearsOfSlowOperations ? .now : nil }
+  func timing<Result>(
+    collection: @autoclosure () -> String? = nil, plan: () -> String? = { nil },
+    _ body: () throws -> Result
+  ) rethrows -> Result {
+    guard hearsOfSlowOperations else { return try body() }
+    return try reportingIfSlow(collection: collection(), plan: plan, body)
+  }
 
-  @inline(__always)
-  func endTiming(
-    from start: ContinuousClock.Instant?, collection: String? = nil, plan: () -> String? = { nil }
-  ) {
-    guard let start, case let duration = ContinuousClock.now - start,
-      duration >= options.slowThreshold
-    else { return }
-    options.onSlowOperation?(
-      SlowOperation(duration: duration, collection: collection, plan: plan()))
+  @inline(never)
+  private func reportingIfSlow<Result>(
+    collection: String?, plan: () -> String?, _ body: () throws -> Result
+  ) rethrows -> Result {
+    let start = ContinuousClock.now
+    defer {
+      if case let duration = ContinuousClock.now - start, duration >= options.slowThreshold {
+        options.onSlowOperation?(
+          SlowOperation(duration: duration, collection: collection, plan: plan()))
+      }
+    }
+    return try body()
   }
 }

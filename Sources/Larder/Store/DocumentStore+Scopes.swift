@@ -16,9 +16,9 @@ extension DocumentStore {
   func withReadScope<Result>(context: ModelContext? = nil, _ body: (Scope) throws -> Result) throws
     -> Result
   {
-    let start = startTiming()
-    defer { endTiming(from: start) }
-    return try engine.reading { try body(Scope(store: self, transaction: $0, context: context)) }
+    try timing {
+      try engine.reading { try body(Scope(store: self, transaction: $0, context: context)) }
+    }
   }
 
   func withWriter<Result>(_ body: (ModelWriter) throws -> Result) throws -> Result {

@@ -18,6 +18,7 @@ public final class DocumentStore: Sendable {
   let writes: WriteQueue
   let hasRelationships: Bool
   let hearsOfSlowOperations: Bool
+  private let typeIDs: [ObjectIdentifier]
   private let sweeper: Sweeper?
   private let isTemporary: Bool
 
@@ -92,6 +93,7 @@ public final class DocumentStore: Sendable {
     self.engine = engine
     self.isTemporary = isTemporary
     (types, options) = (opening.types, opening.options)
+    typeIDs = types.map { ObjectIdentifier($0.swiftType) }
     writes = WriteQueue(for: engine, capacity: options.maximumQueuedWrites)
     hasRelationships = types.contains { !$0.relationships.isEmpty }
     hearsOfSlowOperations = options.onSlowOperation != nil
@@ -164,13 +166,13 @@ public final class DocumentStore: Sendable {
   }
 
   func modelType(_ type: any Model.Type) throws -> ModelType {
-    guard let found = types.first(where: { $0.swiftType == type }) else {
+    guard let position = typeIDs.firstIndex(of: ObjectIdentifier(type)) else {
       throw StoreError(
         .invalidSchema, "\(type) is not one of this store's models",
         advice: "Add \(type).self to the types in DocumentStore(path:for:).",
         collection: type.collection)
     }
-    return found
+    return types[position]
   }
 
   private func lend<Result>(

@@ -25,23 +25,24 @@ final class ModelWriter {
       try checkInverseSides(of: object, type: type)
     }
     try type.encode(model, id: id, to: &writer)
-    swap(&documents.incoming.members, &writer.members)
     try put(
-      writer.bytes.view, id: id, of: type, into: type.collection(in: documents), mode: mode,
-      membersAreListed: true)
-    if let object = model._classModel, object._state.record == nil {
+      writer.bytes.view, members: &writer.members, id: id, of: type,
+      into: type.collection(in: documents), mode: mode)
+    if type.isClass, let object = model._classModel, object._state.record == nil {
       written.append((object, documents.lastRevision))
     }
   }
 
   /// With a `type`, the fields that it does not know stay as they are stored.
+  ///
+  /// `members` says where the document's first members are, or is empty. It is left with other contents.
   func put(
-    _ json: ByteView, id: DocumentID, of type: ModelType?, into collection: DocumentCollection,
-    mode: DocumentWriter.Mode,
-    membersAreListed: Bool = false
+    _ json: ByteView, members: inout [FieldReader.Member], id: DocumentID, of type: ModelType?,
+    into collection: DocumentCollection,
+    mode: DocumentWriter.Mode
   ) throws {
     func put(_ json: ByteView) throws {
-      documents.incoming.read(json, keepingMembers: membersAreListed)
+      documents.setIncoming(json, members: &members)
       try documents.put(id: id, into: collection, mode: mode)
     }
     guard mode != .insert, let type, type.shape != nil,

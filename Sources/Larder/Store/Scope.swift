@@ -5,10 +5,24 @@
 #endif
 
 /// One snapshot, seen as models: directly, or through a context with its unsaved changes.
-struct Scope {
+final class Scope {
   let store: DocumentStore
   let transaction: DocumentTransaction
   let context: ModelContext?
+
+  init(store: DocumentStore, transaction: DocumentTransaction, context: ModelContext?) {
+    self.store = store
+    self.transaction = transaction
+    self.context = context
+  }
+
+  /// What `get` does without a context. An optional of a generic type would cost it metadata look-ups.
+  func find<M: Model>(_ swiftType: M.Type, id: DocumentID, deliver: (consuming M) -> Void) throws {
+    let type = try store.modelType(swiftType)
+    let collection = try type.collection(in: transaction)
+    guard let document = try transaction.document(id: id, in: collection) else { return }
+    deliver(try decode(swiftType, from: document, of: type, in: collection))
+  }
 
   func get<M: Model>(_ swiftType: M.Type, id: DocumentID, includingDeleted: Bool = false) throws
     -> M?
@@ -53,7 +67,7 @@ struct Scope {
     in collection: DocumentCollection
   ) throws -> M {
     let model = try type.decode(swiftType, from: document, in: collection)
-    if let state = model._classModel?._state {
+    if type.isClass, let state = model._classModel?._state {
       (state.store, state.revision) = (store, document.revision)
     }
     return model

@@ -47,11 +47,13 @@ package final class Layout: Sendable {
   /// The stored record's hash, or nil for a store that has none yet.
   let revision: UInt64?
   package let collections: [DocumentCollection]
+  private let prefixes: [UInt32]
   let hasChangeLog: Bool
 
   init(_ record: CatalogRecord, revision: UInt64?) {
     self.record = record
     self.revision = revision
+    prefixes = record.places.map(\.prefix)
     hasChangeLog = record.rules.keptChanges != nil
     collections = zip(record.rules.collections, record.places).enumerated().map { position, pair in
       DocumentCollection(pair.0, place: pair.1, position: position, in: record.rules)
@@ -68,7 +70,7 @@ package final class Layout: Sendable {
   }
 
   func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
-    collections.first { $0.prefix == prefix }
+    prefixes.firstIndex(of: prefix).map { collections[$0] }
   }
 }
 
@@ -86,6 +88,7 @@ package final class DocumentCollection: Sendable {
   package let incomingLinks: [Link]
   /// The fields whose defaults a program must write into documents that lack them.
   let generatedFields: [Field]
+  let uniquePrefixes: [UInt32]
   let expiryIndex: Index?
   package let expires: Bool
   /// Whether an expired document can be in the way of a write to it.
@@ -113,6 +116,7 @@ package final class DocumentCollection: Sendable {
     indexes = zip(rules.allIndexes, place.indexes).map {
       Index(rule: $0, fields: $1.fields.map(Field.init), prefix: $1.prefix)
     }
+    uniquePrefixes = indexes.filter(\.rule.isUnique).map(\.prefix)
     expiryIndex = indexes.first { $0.rule.fields == [rules.expiry?.field] }
     expires = rules.expiry != nil
     meetsExpiry = expires || rules.links.contains { catalog[$0.target]?.expiry != nil }
@@ -152,6 +156,11 @@ package final class Field: Sendable {
     self.rule = rule.forReading
     kind = rule.kind
     names = rule.path.names.map { Array($0.utf8) }
+  }
+
+  /// Most fields that differ have other names, which is quick to see.
+  func readsLike(_ other: Field) -> Bool {
+    self === other || (names == other.names && rule == other.rule)
   }
 
   /// The path in quotes, for a message.

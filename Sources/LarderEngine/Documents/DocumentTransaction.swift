@@ -14,9 +14,16 @@ package class DocumentTransaction {
   /// Made when expiry is first judged.
   @exclusivity(unchecked) final var clockKey: [UInt8]?
 
+  /// Indexes that have none of these values in their first field; nil in a write, which could add one.
+  @exclusivity(unchecked) final var knownAbsences: [(index: UInt32, values: KeySet)]?
+
   init(_ storage: any StorageTransaction, layout: Layout) {
     self.storage = storage
     self.layout = layout
+  }
+
+  package final func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
+    layout.collection(withPrefix: prefix)
   }
 
   /// The collection with this name; the error suggests the nearest one.

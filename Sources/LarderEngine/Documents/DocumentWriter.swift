@@ -107,6 +107,12 @@ package final class DocumentWriter: DocumentTransaction {
     return .unchanged
   }
 
+  /// Makes a document the incoming one, taking the list of its members and leaving an old one to reuse.
+  package func setIncoming(_ json: ByteView, members: inout [FieldReader.Member]) {
+    swap(&incoming.members, &members)
+    incoming.read(json, keepingMembers: true)
+  }
+
   /// Writes a changed copy of a stored document.
   package func replace(_ id: DocumentID, in collection: DocumentCollection, with json: ByteView)
     throws
@@ -127,6 +133,7 @@ package final class DocumentWriter: DocumentTransaction {
     try atomically {
       waitingEntries.sort()
       for position in 0..<waitingEntries.count {
+        waitingEntries.warm(from: position)
         try storage.put(.empty, for: waitingEntries[position], in: .entries, overwriting: true)
       }
       waitingEntries.removeAll()

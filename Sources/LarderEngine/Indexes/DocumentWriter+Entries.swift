@@ -59,7 +59,7 @@ extension DocumentWriter {
       }
       // The next write's check must see a unique entry, so it cannot wait.
       let prefix = IndexEntry(entry).prefix
-      if collection.indexes.contains(where: { $0.prefix == prefix && $0.rule.isUnique }) {
+      if collection.uniquePrefixes.contains(prefix) {
         try storage.put(.empty, for: entry, in: .entries, overwriting: true)
       } else {
         waitingEntries.append(entry)

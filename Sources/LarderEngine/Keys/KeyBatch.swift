@@ -2,18 +2,32 @@ import LarderJSON
 
 /// Many byte strings in one buffer, to be sorted without an allocation each.
 package struct KeyBatch: ~Copyable {
-  private struct Slot {
-    /// The first 16 bytes as numbers, which settle most comparisons without a cache miss.
-    let high: UInt64
-    let low: UInt64
-    let start: Int
+  struct Slot {
+    /// Sixteen of the key's bytes as numbers, which settle most comparisons without a cache miss.
+    var high: UInt64 = 0
+    var low: UInt64 = 0
+    var start: Int
     let end: Int
+
+    /// Takes the key's bytes from `offset` on, with zeros after its end.
+    @inline(__always)
+    mutating func read(_ keys: ByteView, from offset: Int) {
+      @inline(__always) func word(at first: Int) -> UInt64 {
+        guard first &+ 8 > end else { return keys.load(UInt64.self, at: first).bigEndian }
+        return (first..<first &+ 8).reduce(0) { $0 &<< 8 | ($1 < end ? UInt64(keys[$1]) : 0) }
+      }
+      (high, low) = (word(at: start &+ offset), word(at: start &+ offset &+ 8))
+    }
   }
 
   /// Write a key at the end of this, then call `endKey()`.
   package var bytes: ByteBuffer = ByteBuffer()
-  private var slots: [Slot] = []
+  var slots: [Slot] = []
+  /// How many slots the last sort left.
+  var sortedCount: Int = 0
   private var claimed: Int = 0
+  /// Only keeps the reads of `warm` from being optimised away.
+  private var warmed: UInt8 = 0
 
   package init() {}
 
@@ -33,40 +47,29 @@ package struct KeyBatch: ~Copyable {
   }
 
   package mutating func endKey() {
-    let end = bytes.count
-    bytes.append(bytesOf: SIMD2<UInt64>.zero)
-    let high = bytes.view.load(UInt64.self, at: claimed).bigEndian
-    let low = bytes.view.load(UInt64.self, at: claimed + 8).bigEndian
-    bytes.truncate(to: end)
-    slots.append(Slot(high: high, low: low, start: claimed, end: end))
-    claimed = end
+    var slot = Slot(start: claimed, end: bytes.count)
+    slot.read(bytes.view, from: 0)
+    slots.append(slot)
+    claimed = slot.end
   }
 
   package mutating func removeAll() {
     bytes.truncate()
     slots.removeAll(keepingCapacity: true)
-    claimed = 0
+    (claimed, sortedCount) = (0, 0)
   }
 
-  /// Sorts the keys by their bytes and drops repeats.
-  package mutating func sort() {
-    guard slots.count > 1 else { return }
-    let all = bytes.view
-    @inline(__always) func key(_ slot: Slot) -> ByteView { all.slice(slot.start, slot.end) }
-    slots.sort {
-      $0.high != $1.high
-        ? $0.high < $1.high : $0.low != $1.low ? $0.low < $1.low : key($0).compare(key($1)) < 0
+  /// Sorted keys lie all over the buffer. Call this before reading each in turn: it touches the next
+  /// few at once, which overlaps their cache misses.
+  @inline(__always)
+  package mutating func warm(from position: Int) {
+    guard position % 32 == 0 else { return }
+    var sum = warmed
+    for ahead in position..<min(position + 32, count) {
+      let key = self[ahead]
+      for offset in stride(from: 0, to: min(key.count, 512), by: 32) { sum &+= key[offset] }
     }
-    var kept = 1
-    for position in 1..<slots.count {
-      let (slot, last) = (slots[position], slots[kept - 1])
-      guard slot.low != last.low || slot.high != last.high || !key(slot).equals(key(last)) else {
-        continue
-      }
-      slots[kept] = slot
-      kept += 1
-    }
-    slots.removeLast(slots.count - kept)
+    warmed = sum
   }
 
   /// Whether a sorted batch has `key`.

@@ -1,8 +1,8 @@
 import LarderJSON
 
 /// A set of values, as sorted and disjoint ranges of their keys.
-package struct KeySet: Sendable {
-  package struct Range: Sendable {
+package struct KeySet: Equatable, Sendable {
+  package struct Range: Equatable, Sendable {
     let lower: [UInt8]
     /// The first key beyond the range.
     let upper: [UInt8]
@@ -12,7 +12,7 @@ package struct KeySet: Sendable {
 
   let ranges: [Range]
 
-  package static var all: KeySet { KeySet(from: .null, through: .object) }
+  package static let all: KeySet = KeySet(from: .null, through: .object)
   package static var null: KeySet { KeySet(points: [[ValueKey.Tag.null.rawValue]]) }
 
   private init(ranges: [Range]) {
@@ -52,6 +52,10 @@ package struct KeySet: Sendable {
   }
 
   private init(merging unsorted: [Range]) {
+    guard unsorted.count > 1 else {
+      ranges = unsorted
+      return
+    }
     var merged: [Range] = []
     for range in unsorted.sorted(by: { $0.lower.lexicographicallyPrecedes($1.lower) }) {
       guard let last = merged.last, range.lower.lexicographicallyPrecedes(last.upper) else {

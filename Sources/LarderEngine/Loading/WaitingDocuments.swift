@@ -21,15 +21,14 @@ struct WaitingDocuments: ~Copyable {
   private static var budget: Int { 112 << 20 }
 
   private var batch: KeyBatch = KeyBatch()
-  /// Only keeps the reads of `warm` from being optimised away.
-  private var warmed: UInt8 = 0
+
   private var lastKey: UUID?
   private var risingCount: Int = 0
 
   var isEmpty: Bool { batch.count == 0 }
 
-  /// Sorting takes 48 bytes an entry.
-  var isFull: Bool { batch.bytes.count + 48 * batch.count > Self.budget }
+  /// Sorting takes 64 bytes an entry.
+  var isFull: Bool { batch.bytes.count + 64 * batch.count > Self.budget }
 
   /// Notes the next key, and says whether the file has shown that it is in key order already.
   ///
@@ -54,7 +53,7 @@ struct WaitingDocuments: ~Copyable {
     batch.sort()
     var first: Fault?
     for position in 0..<batch.count {
-      if position % 32 == 0 { warm(position..<min(position + 32, batch.count)) }
+      batch.warm(from: position)
       let entry = batch[position]
       let place = (entry.load(Int.self, at: 16).bigEndian, entry.load(Int.self, at: 24).bigEndian)
       if let first, first.place < place { continue }
@@ -67,13 +66,4 @@ struct WaitingDocuments: ~Copyable {
     if let first { throw first }
   }
 
-  /// Sorted entries lie all over the buffer. Touching several at once overlaps their cache misses.
-  private mutating func warm(_ positions: Range<Int>) {
-    var sum = warmed
-    for position in positions {
-      let entry = batch[position]
-      for offset in stride(from: 0, to: min(entry.count, 512), by: 64) { sum &+= entry[offset] }
-    }
-    warmed = sum
-  }
 }

@@ -29,6 +29,13 @@ package struct DocumentQuery {
     self.condition = condition
   }
 
+  /// Whether its results are simply the stored documents, in key order.
+  var isEverything: Bool {
+    guard case .all(let parts) = condition else { return false }
+    return parts.isEmpty && sort.isEmpty && offset == 0 && limit == nil && after == nil
+      && hidden.isEmpty
+  }
+
   /// Where a document stands in this query's order.
   package func position(of document: StoredDocument) -> [UInt8] {
     var evaluator = Evaluator()

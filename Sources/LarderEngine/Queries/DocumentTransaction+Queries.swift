@@ -12,6 +12,7 @@ extension DocumentTransaction {
     _ query: DocumentQuery, in collection: DocumentCollection,
     _ body: (StoredDocument) throws -> Bool
   ) throws {
+    guard !query.isEverything || collection.expires else { return try scan(collection, body) }
     let (path, rest) = try plan(query, in: collection)
     guard query.limit != 0 else { return }
     try withoutActuallyEscaping(body) { body in
@@ -94,6 +95,7 @@ extension DocumentTransaction {
   }
 
   package static func check(limit: Int?, offset: Int) throws {
+    guard limit ?? 0 < 0 || offset < 0 else { return }
     for case (let name, let value?) in [("limit", limit), ("offset", offset)] where value < 0 {
       throw StoreError(
         .invalidQuery, "a query's \(name) cannot be negative, and this one is \(value)")

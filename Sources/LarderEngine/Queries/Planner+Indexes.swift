@@ -10,6 +10,7 @@ extension Planner {
   func indexPath(_ index: Index, for conjuncts: [Condition], sort: [SortField]) throws
     -> AccessPath?
   {
+    guard !sort.isEmpty || !conjuncts.tests(of: index.fields[0]).isEmpty else { return nil }
     var path = AccessPath(source: .union([]))
     var lane = 0
     var prefixes: [[UInt8]] = [[]]
@@ -104,9 +105,19 @@ extension Planner {
     _ field: QueryField, in index: Index, lane: Int = 0, under prefixes: [[UInt8]]
   ) throws -> Bool {
     guard let unexpected = field.unexpected else { return false }
-    return try size(
-      of: AccessPath(source: .entries(index, lane: lane, ranges(of: unexpected, under: prefixes))),
-      upTo: 1) > 0
+    let isFirstField = lane == 0 && prefixes.count == 1 && prefixes[0].isEmpty
+    if isFirstField,
+      transaction.knownAbsences?.contains(where: {
+        $0.index == index.prefix && $0.values == unexpected
+      }) == true
+    {
+      return false
+    }
+    let path = AccessPath(
+      source: .entries(index, lane: lane, ranges(of: unexpected, under: prefixes)))
+    guard try size(of: path, upTo: 1) == 0 else { return true }
+    if isFirstField { transaction.knownAbsences?.append((index.prefix, unexpected)) }
+    return false
   }
 
   /// Skips from value to value in the index and tries one document for each; nil if there are many.

@@ -37,6 +37,12 @@ struct Planner {
       }
     }
 
+    // One index that answers everything, in order, leaves nothing to weigh.
+    if paths.count == 2 && !paths[0].isNarrow && paths[1].order == .exact
+      && paths[1].covered.count == conjuncts.count
+    {
+      return paths[1]
+    }
     func merit(_ path: AccessPath) -> (Int, AccessPath.Order) { (path.covered.count, path.order) }
     let narrow = paths.filter(\.isNarrow).sorted { merit($0) > merit($1) }
     let ordered =
@@ -82,7 +88,7 @@ extension [Condition] {
   func tests(of field: Field) -> [(position: Int, field: QueryField, test: FieldTest)] {
     indices.compactMap { position in
       guard case .test(let tested, let test) = self[position],
-        tested.field === field || tested.field.rule == field.rule
+        tested.field.readsLike(field)
       else { return nil }
       return (position, tested, test)
     }

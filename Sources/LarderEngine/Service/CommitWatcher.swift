@@ -38,8 +38,8 @@ final class CommitWatcher: Sendable {
     guard state.withLock({ !$0.waiters.isEmpty }) else { return }
     var newest: Int?
     // A failure wakes everyone, and each then meets it in a read of its own.
-    if let storage = try? engine.storage, !storage.isReplaced {
-      try? storage.read { newest = $0.snapshotID }
+    if (try? engine.storage.isReplaced) == false {
+      newest = try? engine.reading(\.storage.snapshotID)
     }
     let woken = state.withLock { state in
       let woken = state.waiters.filter { $0.value.snapshotID < newest ?? .max }

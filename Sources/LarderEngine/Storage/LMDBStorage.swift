@@ -29,9 +29,7 @@ package final class LMDBStorage: Storage {
   package var isWritingOnThisThread: Bool { environment.isWritingOnThisThread }
   package var isReplaced: Bool { environment.isReplaced }
 
-  package func read(_ body: (any StorageTransaction) throws -> Void) throws {
-    try translating(at: path) { try environment.read(body) }
-  }
+  package func makeReader() throws -> any StorageReader { environment.makeReader() }
 
   package func write(_ body: (any StorageTransaction) throws -> Void) throws {
     try translating(at: path) { try environment.write(body) }
@@ -42,8 +40,12 @@ extension Table {
   var databaseName: String { "larder.\(self)" }
 }
 
-extension LarderLMDB.Transaction: StorageTransaction {
+extension LarderLMDB.Transaction: StorageReader {
   package var snapshotID: Int { id }
+
+  package func begin() throws -> Int { try translating { try renew() } }
+
+  package func end() { reset() }
 
   package func value(for key: ByteView, in table: Table) throws -> ByteView? {
     try translating { try value(for: key.raw, in: table.rawValue).map(ByteView.init) }

@@ -23,9 +23,18 @@ package protocol Storage: AnyObject, Sendable {
   /// Whether another store, or nothing, has taken this one's place.
   var isReplaced: Bool { get }
 
-  func read(_ body: (any StorageTransaction) throws -> Void) throws
+  func makeReader() throws -> any StorageReader
   /// Commits durably when `body` returns, and leaves nothing behind if it throws.
   func write(_ body: (any StorageTransaction) throws -> Void) throws
+}
+
+/// A read transaction that can be used for one snapshot after another, which saves making one.
+package protocol StorageReader: StorageTransaction {
+  /// Moves to the newest snapshot, and returns its `snapshotID`.
+  func begin() throws -> Int
+
+  /// Lets go of the snapshot.
+  func end()
 }
 
 /// Keys are 1 to 511 bytes. A view that a transaction hands out dies at its next write.

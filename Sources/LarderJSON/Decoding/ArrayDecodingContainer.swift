@@ -10,7 +10,10 @@ struct ArrayDecodingContainer: UnkeyedDecodingContainer {
   init(node: DecodingNode) throws {
     self.node = node
     var reader = node.reader
-    do {
+    do throws(JSONReadError) {
+      guard Nesting.allows(reader.depth) || reader.kind != .array else {
+        throw reader.failure(.tooDeep)
+      }
       if try reader.beginArray() {
         elementStart = reader.offset
       } else {

@@ -73,7 +73,7 @@ final class DecodingNode: Decoder, PooledNode {
     guard reader.current == .openBrace else {
       throw decodingError(reader.mismatch(expected: .object), decoding: [String: Any].self)
     }
-    guard depth < JSONReader.maximumDepth else {
+    guard Nesting.allows(depth) else {
       throw decodingError(reader.failure(.tooDeep), decoding: [String: Any].self)
     }
     guard containers.canLend else { return retainingContainer() }

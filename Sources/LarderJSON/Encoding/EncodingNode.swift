@@ -72,7 +72,7 @@ final class EncodingNode: Encoder, PooledNode {
   /// Makes this node an array or an object; false if it cannot be one.
   @inline(__always)
   private func begin(_ wanted: Shape) -> Bool {
-    if shape == .nothing && ownsEndOfOutput && depth < JSONReader.maximumDepth {
+    if shape == .nothing && ownsEndOfOutput && Nesting.allows(depth) {
       shape = wanted
       output.bytes.append(wanted == .object ? .openBrace : .openBracket)
     }
@@ -81,7 +81,7 @@ final class EncodingNode: Encoder, PooledNode {
 
   @inline(never)
   private func refuseContainer() -> EncodingNode {
-    let isTooDeep = depth >= JSONReader.maximumDepth
+    let isTooDeep = shape == .nothing && ownsEndOfOutput
     let error = invalid(
       self,
       isTooDeep ? JSONWriteError.tooDeep.message : "two kinds of value were encoded in one place")

@@ -56,7 +56,7 @@ package struct JSONReadError: Error, Equatable {
     case .invalidEscape: "a string holds an invalid escape; a backslash is written \\\\"
     case .loneSurrogate: "a \\u escape is half of a surrogate pair"
     case .invalidUTF8: "the text is not valid UTF-8 (\(found)); convert it to UTF-8"
-    case .tooDeep: "values are nested more than \(JSONReader.maximumDepth) levels deep"
+    case .tooDeep: Nesting.refusal
     case .mismatch(let expected, let found): "expected \(expected.phrase), found \(found.phrase)"
     case .numberDoesNotFit: "the number does not fit the type"
     case .invalidUUID: "the string is not a UUID"

@@ -6,7 +6,7 @@ package enum JSONWriteError: Error {
     switch self {
     case .notFinite: "NaN and infinity cannot be written as JSON"
     case .dateOutOfRange: "the date is outside the years 0 to 9999"
-    case .tooDeep: "values are nested more than \(JSONReader.maximumDepth) levels deep"
+    case .tooDeep: Nesting.refusal
     }
   }
 }

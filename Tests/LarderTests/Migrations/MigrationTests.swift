@@ -166,7 +166,7 @@ private struct Refusal: Error {}
     try TestStore.with { _, test in
       try test.load(#"[{"id":1,"runs":0}]"#, into: "Counter")
       let script =
-        "for i in 1 2 3 4; do soak migrate store & done; for i in 1 2 3 4; do wait -n || exit 1; done"
+        "for i in 1 2 3 4; do soak migrate store & all+=($!); done; for p in ${all[@]}; do wait $p || exit 1; done"
       let result = try Subprocess.shell(script, in: test.directory)
       #expect(result.status == 0 && result.lines == ["migrating"], "\(result.errors)")
       #expect(try test.larder("query", "Counter").lines == [#"{"id":1,"runs":1}"#])
