@@ -1,8 +1,10 @@
 PREFIX ?= /usr/local
 SWIFT_FLAGS ?=
+BASE ?= main
 CODE = Package.swift Sources Tools Tests Benchmarks docs/examples
 
-.PHONY: demo test lint format bench postgres-test install dependencies clean
+.PHONY: demo test lint format soak benchmarks bench postgres-test docs api-check install tarball install-test \
+	dependencies clean
 
 # Saves models, reads them back, then dumps the store and loads the dump.
 demo: dependencies
@@ -18,18 +20,32 @@ lint:
 format:
 	swift format --in-place --parallel --recursive $(CODE)
 
-bench: dependencies
-	sh Tools/install-packages.sh sqlite3
-	swift build -c release
-	swift run -c release --skip-build codec-benchmark
-	swift run -c release --skip-build store-benchmark
-	swift run -c release --skip-build tool-benchmark
+# Crashes, power cuts, damage, load, fuzzing and sanitizers, for most of an hour. PARTS picks some.
+soak: dependencies
+	sh Tools/install-packages.sh time
+	sh Tests/Soak/run.sh $(PARTS)
+
+benchmarks: dependencies
+	sh Tools/install-packages.sh sqlite3 libsqlite3-dev libsimdjson-dev
+	LARDER_BENCHMARKS=1 swift build $(SWIFT_FLAGS)
+
+bench:
+	$(MAKE) benchmarks SWIFT_FLAGS="-c release"
+	sh Benchmarks/run.sh
 
 # Follows a store into a PostgreSQL of its own, on a local socket.
 postgres-test: dependencies
 	sh Tools/install-packages.sh postgresql jq
 	swift build --product larder
 	PATH="$$(swift build --show-bin-path):$$PATH" bash docs/examples/Postgres/try.sh
+
+docs: dependencies
+	sh Tools/install-packages.sh jq
+	sh Tools/build-reference.sh
+
+# Users see the public types of all three modules through `import Larder`.
+api-check: dependencies
+	swift package diagnose-api-breaking-changes "$(BASE)" --targets Larder LarderEngine LarderJSON
 
 # The Swift runtime is linked in, so the tool runs where no Swift is installed.
 install: dependencies
@@ -39,6 +55,16 @@ install: dependencies
 	install -s .build/static/release/larder "$(DESTDIR)$(PREFIX)/bin/larder"
 	.build/static/release/larder completions bash > "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/larder"
 	.build/static/release/larder completions zsh > "$(DESTDIR)$(PREFIX)/share/zsh/site-functions/_larder"
+
+tarball:
+	rm -rf .build/staged
+	$(MAKE) install DESTDIR=.build/staged PREFIX=/larder
+	name=larder-$$(.build/staged/larder/bin/larder --version | cut -d ' ' -f 2)-$$(uname -sm | tr 'A-Z ' 'a-z-') && \
+		mv .build/staged/larder .build/staged/$$name && tar -czf .build/$$name.tar.gz -C .build/staged $$name
+
+install-test: dependencies
+	sh Tools/install-packages.sh git unzip
+	bash Tests/Install/run.sh
 
 dependencies:
 	@sh Tools/install-packages.sh liblmdb-dev zlib1g-dev pkg-config

@@ -14,15 +14,45 @@ import Testing
     .map { try String(contentsOf: directory.appending(path: $0), encoding: .utf8) }
   }
 
+  private var pages: [String] {
+    get throws {
+      try texts(under: "docs", ending: ".md") + [
+        String(contentsOf: root.appending(path: "README.md"), encoding: .utf8)
+      ]
+    }
+  }
+
+  /// `make` would build this package again, so it only checks that its targets exist.
+  @Test func everyShellBlockInTheManualRuns() throws {
+    let blocks = try pages.flatMap { $0.matches(of: /(?s)```sh\n(.*?)```/).map(\.1) }
+    #expect(blocks.count > 3)
+    for block in blocks {
+      let prelude = """
+        set -e; quick-start; cp '\(root.path)/docs/examples/books.json' .
+        make() { command make --dry-run -C '\(root.path)' "$@"; }
+
+        """
+      let result = try Subprocess.shell(prelude + block, in: TemporaryDirectory())
+      #expect(result.status == 0, "\(block)\(result.errors)")
+    }
+  }
+
+  @Test func everyLinkInTheManualLeadsToAFile() throws {
+    let targets = try pages.flatMap { $0.matches(of: /\]\(([^)#]+)/).map(\.1) }
+    #expect(targets.count > 20)
+    for target in targets {
+      #expect(
+        ["/", "/docs/"].contains {
+          FileManager.default.fileExists(atPath: root.path + $0 + target)
+        }, "\(target)")
+    }
+  }
+
   @Test func everySwiftBlockInTheManualComesFromACompiledExample() throws {
     let examples = try texts(under: "docs/examples", ending: ".swift").map {
       $0.filter { !$0.isWhitespace }
     }
-    let pages =
-      try texts(under: "docs", ending: ".md") + [
-        String(contentsOf: root.appending(path: "README.md"), encoding: .utf8)
-      ]
-    let blocks = pages.flatMap { $0.matches(of: /(?s)```swift\n(.*?)```/).map(\.1) }
+    let blocks = try pages.flatMap { $0.matches(of: /(?s)```swift\n(.*?)```/).map(\.1) }
     #expect(blocks.count > 5)
     for block in blocks {
       let parts = block.split(separator: "// …").map { String($0.filter { !$0.isWhitespace }) }
@@ -33,7 +63,7 @@ import Testing
   @Test(.enabled(if: ["curl", "jq"].allSatisfy(Subprocess.isInstalled), "It needs curl and jq."))
   func theServiceAnswersWhileItIsBackedUp() throws {
     let result = try Subprocess.shell(
-      "bash '\(root.path)/docs/examples/NotesService.sh'", in: TemporaryDirectory())
+      "bash '\(root.path)/docs/examples/try-notes-service.sh'", in: TemporaryDirectory())
     #expect(result.lines == ["The service works."], "\(result.errors)")
   }
 

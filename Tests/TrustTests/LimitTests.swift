@@ -68,7 +68,10 @@ private func code(of body: () throws -> Any) -> StoreError.Code? {
       let migration = Migration("m") {
         try $0.renameField("root.more", to: "root.less", in: "Tree")
       }
-      #expect(try DocumentStore(path: store.path, for: [], migrations: [migration]).verify() == [])
+      #expect(
+        outcomes.contains(
+          code { try DocumentStore(path: store.path, for: [], migrations: [migration]) }))
+      #expect(try Engine(path: store.path).verify().problems == [])
     }
   }
 

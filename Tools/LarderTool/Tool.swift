@@ -2,7 +2,7 @@ import LarderEngine
 
 /// Finds the command, runs it, and turns what it throws into a message and an exit status.
 enum Tool {
-  static var version: String { "0.1.0" }
+  static var version: String { "1.0.0" }
 
   static var commands: [Command] {
     [

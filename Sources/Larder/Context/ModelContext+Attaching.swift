@@ -60,31 +60,42 @@ extension ModelContext {
     }
   }
 
-  private func join(_ object: any _ClassModel, replacesStored: Bool) throws -> ModelType {
-    let state = object._state
-    let type = try store.modelType(Swift.type(of: object))
-    guard state.record == nil || state.record?.context === self else {
+  /// Refuses an object that cannot be in this context, whatever the context holds.
+  private func checkIsFree(_ object: any _ClassModel, of type: ModelType) throws {
+    guard object._state.record == nil || object._state.record?.context === self else {
       throw StoreError(
         .misuse, "\(type.name) \(object.documentID.label) belongs to another context",
         advice: "Pass its id, and get the model from this context.", collection: type.name,
         id: object.documentID)
     }
-    if !type.relationships.isEmpty,
-      let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first
-    {
-      throw refusal
-    }
+    guard !type.relationships.isEmpty else { return }
+    if let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first { throw refusal }
+  }
+
+  /// Whether an object may become the one that a record stands for.
+  private func hasRoom(in record: Record, forOneThatWasRead wasRead: Bool, replacesStored: Bool)
+    -> Bool
+  {
+    // A new object may take a deleted one's id, but a copy that was read elsewhere is that model itself.
+    guard !record.isDeleted else { return !wasRead }
+    guard record.object == nil && !record.hasChange else { return false }
+    // Only `perform` must remember that it has read a model whose object has since been freed.
+    return wasRead || replacesStored || !record.isStored || !checksReads
+  }
+
+  /// Makes the object this context's own for its id, and notes the write that it needs, if any.
+  private func join(_ object: any _ClassModel, replacesStored: Bool) throws -> ModelType {
+    let state = object._state
+    let type = try store.modelType(Swift.type(of: object))
+    try checkIsFree(object, of: type)
     let id = object.documentID
     let record = state.record ?? record(for: id, key: id.key, in: table(named: type.name))
     let wasRead =
       state.record == nil && state.revision != nil && !state.isDeleted
       && state.store?.path == store.path
-    guard
-      record.isDeleted
-        ? !wasRead
-        : record.object == nil && !record.hasChange
-          && (wasRead || replacesStored || !record.isStored || !checksReads)
-    else { throw alreadyPresent(record) }
+    guard hasRoom(in: record, forOneThatWasRead: wasRead, replacesStored: replacesStored) else {
+      throw alreadyPresent(record)
+    }
 
     let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
     record.bind(object)

@@ -40,6 +40,29 @@ extension ModelContext {
     }
   }
 
+  /// Updates the model if the context or the store has its id now, and inserts it if not.
+  public func upsert<M: Model>(_ model: M) {
+    attempting(model) {
+      let (id, type) = (model.documentID, try store.modelType(M.self))
+      let record = table(named: type.name)[id.key]
+      let exists =
+        try record?.hasChange == true
+        ? record?.isDeleted == false
+        : withScope {
+          try $0.transaction.document(id: id, in: type.collection(in: $0.transaction)) != nil
+        }
+      if exists { update(model) } else { insert(model) }
+    }
+  }
+
+  /// Deletes the model with this id at the next save, and returns whether there is one.
+  @discardableResult
+  public func delete<M: Model>(_ type: M.Type, id: M.ID) throws -> Bool {
+    guard let model = try get(type, id: id) else { return false }
+    delete(model)
+    return true
+  }
+
   /// Deletes a model at the next save. Its links' `cascade` and `nullify` rules show at once, and
   /// `deny` is judged by the save.
   public func delete<M: Model>(_ model: M) {

@@ -6,6 +6,7 @@
 
 extension ModelContext {
   /// What a save does about a document that has changed or gone since the context read it.
+  @nonexhaustive
   public enum ConflictPolicy: Sendable {
     /// Throws `conflict`, and writes nothing.
     case fail

@@ -8,7 +8,7 @@
 /// take them back.
 ///
 /// A context belongs to one task. It holds no transaction between calls, and its queries answer as
-/// if it had been saved. `docs/context.md` says exactly what isolation it gives.
+/// if it had been saved. The manual's page on contexts says exactly what isolation it gives.
 public final class ModelContext: ModelReader {
   /// The store that it reads from and saves to.
   public let store: DocumentStore
@@ -65,9 +65,9 @@ public final class ModelContext: ModelReader {
   /// The stored models that a save would delete, those that delete rules reach included.
   public var deletedModels: [any Model] { models { $0.isStored && $0.isDeleted } }
 
-  /// The revision that the model was read or last saved with; nil if it has been neither.
-  public func revision<M: Model>(of model: M) -> Revision? {
-    table(named: M.collection).revision(of: model.documentID.key).map(Revision.init(value:))
+  /// The revision that this context read or last saved the model with; nil if it has done neither.
+  public func revision<M: Model>(of type: M.Type, id: M.ID) -> Revision? {
+    table(named: M.collection).revision(of: id._identity.id.key).map(Revision.init(value:))
   }
 
   func withScope<Result>(_ body: (Scope) throws -> Result) throws -> Result {

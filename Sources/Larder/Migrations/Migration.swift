@@ -58,7 +58,7 @@ public struct Migrator: ~Copyable {
 
   /// The document with this id, or nil.
   public func get(from collection: String, id: JSONValue) throws -> JSONValue? {
-    try find(id, in: collection).map { try JSONValue(json: $0.document.json) }
+    try find(id, in: collection).map { try $0.collection.value(of: $0.document) }
   }
 
   /// Makes a collection whose id field is not `id`, unless it exists.

@@ -10,6 +10,7 @@ package enum FieldKind: Hashable, Sendable {
 }
 
 /// What happens to the documents on one side of a link when one on the other side is deleted.
+@nonexhaustive
 public enum DeleteRule: String, CaseIterable, Codable, Sendable {
   /// The delete is refused while any related document remains.
   case deny

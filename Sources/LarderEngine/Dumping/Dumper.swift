@@ -1,6 +1,7 @@
 import LarderJSON
 
 /// The layout of a dump.
+@nonexhaustive
 public enum DumpFormat: String, CaseIterable, Sendable {
   /// An array of documents, or for a whole store an object of such arrays after its catalog.
   case json

@@ -75,14 +75,6 @@ package enum ValueKey {
     }
   }
 
-  /// A form of the whole value, arrays' contents included, that is the same for equal values.
-  package static func canonicalForm(of json: ByteView) -> [UInt8] {
-    var form = ByteBuffer()
-    var reader = JSONReader(json)
-    try? form.appendCanonicalForm(from: &reader)
-    return form.view.array
-  }
-
   fileprivate static var exponentBias: Int { 0x8000 }
 }
 
@@ -141,36 +133,6 @@ extension ByteBuffer {
     append(.string)
     text.withNormalForm { append($0, adding: 1) }
     append(0)
-  }
-
-  fileprivate mutating func appendCanonicalForm(from reader: inout JSONReader) throws {
-    if reader.kind == .array {
-      append(.array)
-      var hasElement = try reader.beginArray()
-      while hasElement {
-        try appendCanonicalForm(from: &reader)
-        hasElement = try reader.nextElement()
-      }
-      append(0)
-    } else if reader.kind == .object {
-      var members: [String: [UInt8]] = [:]
-      var hasMember = try reader.beginObject()
-      while hasMember {
-        let name = try reader.readKey().string
-        var form = ByteBuffer()
-        try form.appendCanonicalForm(from: &reader)
-        if members[name] == nil { members[name] = form.view.array }
-        hasMember = try reader.nextMember()
-      }
-      append(.object)
-      for (name, form) in members.sorted(by: { $0.key < $1.key }) {
-        name.withView { appendKey(ofText: $0) }
-        append(form)
-      }
-      append(0)
-    } else {
-      appendKey(of: try reader.readRawValue(), as: .plain)
-    }
   }
 
   private mutating func append(_ tag: ValueKey.Tag) { append(tag.rawValue) }

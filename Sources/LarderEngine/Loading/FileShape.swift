@@ -1,6 +1,7 @@
 import LarderJSON
 
 /// How a JSON file holds its documents.
+@nonexhaustive
 public enum FileShape: String, CaseIterable, Sendable {
   /// `[{…}, {…}]`
   case array

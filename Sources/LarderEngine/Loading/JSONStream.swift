@@ -109,6 +109,10 @@ final class JSONStream {
     (counted.offset, offset, mark) = (counted.offset - offset, 0, 0)
     let goal = min(
       unread + max(unread, chunkSize), StoredDocument.largestSize + chunkSize)
+    // Room that is never touched costs nothing, and growing again and again would hold two copies.
+    if unread > 16 << 20 {
+      _ = window.append(upTo: StoredDocument.largestSize + chunkSize - unread) { _ in 0 }
+    }
     while let open = source, window.count < goal {
       do {
         if try open.read(into: &window, upTo: goal - window.count) == 0 { source = nil }

@@ -1,6 +1,7 @@
 /// How to load a JSON file. Each option is the `larder load` flag of the same name.
 public struct LoadOptions: Sendable {
   /// What to do with a document whose id is taken by a different one.
+  @nonexhaustive
   public enum ConflictPolicy: String, CaseIterable, Sendable {
     /// Load nothing.
     case fail

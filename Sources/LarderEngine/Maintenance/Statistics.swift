@@ -53,6 +53,7 @@ extension Engine {
       let collections = try transaction.layout.collections.map { collection in
         let expired = try transaction.countExpired(in: collection)
         let documents = try transaction.storage.measure(.documents, prefix: collection.prefixBytes)
+        try transaction.checkCount(documents.count, of: collection)
         let indexes = try collection.indexes.map { index in
           let entries = try transaction.storage.measure(.entries, prefix: index.prefixBytes)
           return Statistics.Index(

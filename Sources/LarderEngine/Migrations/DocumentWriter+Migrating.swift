@@ -28,7 +28,7 @@ extension DocumentWriter {
       guard let current = layout.collection(withPrefix: collection.prefix),
         let document = try document(at: key, in: current)
       else { continue }
-      try body(JSONValue(json: document.json), current.id(of: document))
+      try body(current.value(of: document), current.id(of: document))
     }
   }
 
@@ -152,6 +152,19 @@ extension DocumentWriter {
     incoming.read(json.view)
     try body()
     _ = consume json
+  }
+}
+
+extension DocumentCollection {
+  package func value(of document: StoredDocument) throws -> JSONValue {
+    do {
+      return try JSONValue(json: document.json)
+    } catch let error as JSONReadError {
+      let id = id(of: document)
+      throw StoreError(
+        .decodingFailed, "\(label(id)) cannot be read: \(error.message(in: document.json))",
+        collection: name, id: id)
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 /// the first counts. One decoder may be used from many threads at once.
 public struct LarderJSONDecoder: Sendable {
   /// How a `Date` is read.
+  @nonexhaustive
   public enum DateDecodingStrategy: Sendable {
     /// A number of seconds since 2001.
     case deferredToDate
@@ -26,6 +27,7 @@ public struct LarderJSONDecoder: Sendable {
   }
 
   /// How `Data` is read.
+  @nonexhaustive
   public enum DataDecodingStrategy: Sendable {
     /// An array of bytes.
     case deferredToData
@@ -36,6 +38,7 @@ public struct LarderJSONDecoder: Sendable {
   }
 
   /// How the keys in the text become coding keys. The keys of a `[String: Value]` never change.
+  @nonexhaustive
   public enum KeyDecodingStrategy: Sendable {
     /// Keys are used as they are.
     case useDefaultKeys

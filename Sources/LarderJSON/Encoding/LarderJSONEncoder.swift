@@ -26,6 +26,7 @@ public struct LarderJSONEncoder: Sendable {
   }
 
   /// How a `Date` is written.
+  @nonexhaustive
   public enum DateEncodingStrategy: Sendable {
     /// A number of seconds since 2001.
     case deferredToDate
@@ -42,6 +43,7 @@ public struct LarderJSONEncoder: Sendable {
   }
 
   /// How `Data` is written.
+  @nonexhaustive
   public enum DataEncodingStrategy: Sendable {
     /// An array of bytes.
     case deferredToData
@@ -52,6 +54,7 @@ public struct LarderJSONEncoder: Sendable {
   }
 
   /// How coding keys become the keys in the text. The keys of a `[String: Value]` never change.
+  @nonexhaustive
   public enum KeyEncodingStrategy: Sendable {
     /// Keys are used as they are.
     case useDefaultKeys

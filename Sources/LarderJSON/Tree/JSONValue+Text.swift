@@ -12,6 +12,9 @@ extension JSONValue: CustomStringConvertible {
   }
 
   private init(reading reader: inout JSONReader) throws {
+    guard Nesting.allows(reader.depth) || (reader.kind != .array && reader.kind != .object) else {
+      throw reader.failure(.tooDeep)
+    }
     switch reader.kind {
     case .string: self = .string(try reader.readString())
     case .boolean: self = .bool(try reader.readBool())
@@ -38,15 +41,18 @@ extension JSONValue: CustomStringConvertible {
     }
   }
 
-  /// Whether the two would be written as the same bytes.
+  /// Whether the two can be written, and as the same bytes.
   package func isIdentical(to other: JSONValue) -> Bool {
-    description.utf8.elementsEqual(other.description.utf8)
+    var mine = ByteBuffer()
+    var theirs = ByteBuffer()
+    return (try? mine.appendJSON(self)) != nil && (try? theirs.appendJSON(other)) != nil
+      && mine.view.equals(theirs.view)
   }
 }
 
 extension ByteBuffer {
   package mutating func appendJSON(_ value: JSONValue, depth: Int = 0) throws(JSONWriteError) {
-    guard depth < JSONReader.maximumDepth || (value.array == nil && value.object == nil) else {
+    guard Nesting.allows(depth) || (value.array == nil && value.object == nil) else {
       throw .tooDeep
     }
     switch value {

@@ -5,6 +5,7 @@
 #endif
 
 /// What a date that is written as a bare number counts, and from when.
+@nonexhaustive
 public enum DateEpoch: String, Codable, Sendable {
   /// Unix time.
   case secondsSince1970

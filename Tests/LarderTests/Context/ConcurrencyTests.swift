@@ -108,7 +108,8 @@ private func moveMoney(inStoreAt path: String, seed: UInt64) async throws {
       let context = ModelContext(store)
       let account = try context.require(Account.self, 1)
       #expect(
-        try context.revision(of: account) == store.read { try $0.revision(of: Account.self, id: 1) }
+        try context.revision(of: Account.self, id: 1)
+          == store.read { try $0.revision(of: Account.self, id: 1) }
       )
 
       try store.write { try $0.update(Account(1, balance: 2)) }

@@ -198,4 +198,19 @@ import Testing
       #expect(try context.require(Plain.self, 1).count == 0)
     }
   }
+
+  @Test func aContextUpsertsAndDeletesByIDAsATransactionDoes() throws {
+    struct Counter: Model { var id: Int, count: Int }
+    try TestStore.with(Counter.self, Account.self) { store, _ in
+      try store.insert(Counter(id: 1, count: 0), Counter(id: 2, count: 0))
+      try store.insert(Account(1, balance: 0))
+      let context = ModelContext(store)
+      #expect(try context.delete(Counter.self, id: 2) && !context.delete(Counter.self, id: 2))
+      for count in [1, 2] { for id in 1...3 { context.upsert(Counter(id: id, count: count)) } }
+      for id in 1...2 { context.upsert(Account(id, balance: 5)) }
+      try context.save()
+      #expect(try store.fetch(Counter.all).map(\.count) == [2, 2, 2])
+      #expect(try store.fetch(Account.all).map(\.balance) == [5, 5])
+    }
+  }
 }

@@ -174,4 +174,27 @@ import Testing
       #expect(try store.fetch(Song.all).map(\.playlist) == [new])
     }
   }
+
+  @Test(arguments: [false, true]) func appendsMixWithOtherChangesInAndOutOfAContext(
+    joinsFirst: Bool
+  ) throws {
+    try TestStore.with(Author.self) { store, _ in
+      let (context, author) = (ModelContext(store), Author(1))
+      if joinsFirst { context.insert(author) }
+      for id in 1...3 { author.books.append(Book(id)) }
+      let earlier = author.books
+      func swapEnds(_ books: inout [Book]) {
+        books.swapAt(0, 2)
+        books.append(Book(4))
+      }
+      swapEnds(&author.books)
+      author.books.append(Book(5))
+      author.books.removeFirst()
+      author.books += [Book(6)]
+      context.insert(author)
+      try context.save()
+      #expect(earlier.map(\.id) == [1, 2, 3])
+      #expect(try store.get(Author.self, 1)?.books.map(\.id) == [2, 1, 4, 5, 6])
+    }
+  }
 }

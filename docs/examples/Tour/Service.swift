@@ -100,3 +100,12 @@ func testing() throws {
   let store = try DocumentStore.temporary(for: Novel.self)
   try transactions(store)
 }
+
+func seeding() throws {
+  try #"[{"token":"a","ends":4000000000}]"#.write(
+    toFile: "sessions.json", atomically: true, encoding: .utf8)
+  let store = try DocumentStore.temporary(for: Session.self)
+  try store.seed(Session.self, from: URL(filePath: "sessions.json"), epoch: .secondsSince2001)
+  let sessions = try store.read { tx in try tx.fetch(Session.self) }
+  precondition(sessions.map(\.ends.timeIntervalSinceReferenceDate) == [4e9])
+}

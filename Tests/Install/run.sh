@@ -1,0 +1,42 @@
+#!/bin/bash
+# Follows docs/getting-started.md against the committed tree, by each way of depending on it, and then
+# runs the installed tool and the tarball's on the store that the program made.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+git clone -q "$root" larder
+git -C larder checkout -q -B main
+git -C larder tag -f 1.0.0 >/dev/null
+swift package --package-path larder archive-source --output "$scratch/source.zip"
+unzip -q source.zip -d unpacked
+
+block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" larder/docs/getting-started.md | grep -v '^```'; }
+
+# try NAME DEPENDENCY [FLAG...]
+try() {
+  mkdir -p "$1/Sources/library"
+  block 'swift manifest' | sed "s|url: \"LARDER_URL\", branch: \"main\"|$2|" >"$1/Package.swift"
+  block swift >"$1/Sources/library/main.swift"
+  output=$(cd "$1" && swift run "${@:3}" 2>log) || { cat "$1/log"; exit 1; }
+  [ "$output" = '["Lavinia"]' ] || { echo "$1 printed $output" >&2; exit 1; }
+  if grep warning "$1/log"; then exit 1; fi
+  echo "Works by $1 ${*:3}"
+}
+try branch "url: \"file://$scratch/larder\", branch: \"main\""
+try tag "url: \"file://$scratch/larder\", from: \"1.0.0\"" -c release --static-swift-stdlib
+try archive "path: \"$scratch/unpacked/larder\""
+
+make -s -C larder install tarball PREFIX="$scratch/prefix" >/dev/null
+tar -xzf larder/.build/larder-*.tar.gz
+mv tag/.build/release/library static-library
+rm -rf larder unpacked tag/.build
+for program in static-library prefix/bin/larder larder-*/bin/larder; do
+  if ldd "$program" | grep -i swift; then exit 1; fi
+done
+for tool in prefix/bin/larder larder-*/bin/larder; do
+  [ "$(env -i "$tool" query tag/library.larder Novel --count)" = 2 ]
+  echo "Works: $tool"
+done

@@ -1,0 +1,47 @@
+#!/bin/sh
+# Runs the long tests: all of them, or those that are named. SEED changes their random choices, and
+# MINUTES (10) the length of the load and of each fuzzer's run.
+set -eu
+cd "$(dirname "$0")/../.."
+seed=${SEED:-1}
+seconds=$((${MINUTES:-10} * 60))
+[ $# -gt 0 ] || set -- crashes power damage limits large-write load fuzz sanitizers
+
+soak() {
+  swift build -c release --product larder >&2
+  swift build -c release --product soak >&2
+  .build/release/soak "$@" "$seed"
+}
+
+# Two targets run at a time. What a fuzzer finds is left in .build/fuzz.
+fuzz() {
+  LARDER_FUZZ=1 swift build -c release --product fuzz --scratch-path .build/fuzz --sanitize fuzzer --sanitize address >&2
+  printf '%s\n' json importer query token | ASAN_OPTIONS=detect_leaks=0 xargs -P 2 -I NAME sh -c "
+    cd .build/fuzz && mkdir -p corpus-NAME
+    LARDER_FUZZ=NAME release/fuzz -seed=$seed -max_total_time=$seconds -max_len=2048 -timeout=20 corpus-NAME 2>NAME.log ||
+      { tail -40 NAME.log; exit 1; }
+    echo \"fuzz: NAME: \$(tail -1 NAME.log)\""
+}
+
+sanitize() {
+  swift build --build-tests --disable-xctest --scratch-path ".build/$1" --sanitize "$1" >&2
+  # Foundation's Process leaks in every test that runs the tool.
+  export ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1
+  swift test --skip-build --disable-xctest --scratch-path ".build/$1" --sanitize "$1" \
+    --filter '^Larder(Engine|JSON)?Tests\.' --skip 'Chinook|QueryModel' >".build/$1/log" 2>&1 || { tail -60 ".build/$1/log"; exit 1; }
+  echo "$1 sanitizer: $(tail -1 ".build/$1/log")"
+  ".build/$1/debug/soak" load 30 "$seed"
+}
+
+for part in "$@"; do
+  case $part in
+    crashes | power | damage) soak "$part" 1000 ;;
+    limits) soak limits 100000 ;;
+    large-write) soak large-write 700 ;;
+    load) soak load "$seconds" ;;
+    fuzz) fuzz ;;
+    sanitizers) sanitize thread; sanitize address ;;
+    *) echo "There is no soak test called $part." >&2; exit 2 ;;
+  esac
+done
+echo "Passed: $*"
