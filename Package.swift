@@ -89,7 +89,8 @@ let package = Package(
       name: "TestSupport", dependencies: ["LarderEngine", "LarderJSON"], path: "Tests/TestSupport"),
     .target(name: "WriteRecorder", path: "Tests/WriteRecorder"),
     .executableTarget(
-      name: "soak", dependencies: ["Larder", "TestSupport", "WriteRecorder"], path: "Tests/Soak"),
+      name: "soak", dependencies: ["Larder", "TestSupport", "WriteRecorder"], path: "Tests/Soak",
+      exclude: ["run.sh"]),
     .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/Fuzz/Targets"),
     .testTarget(
       name: "TrustTests",
