@@ -45,7 +45,8 @@ let package = Package(
   name: "Larder",
   platforms: [.macOS(.v15)],
   products: [
-    .library(name: "Larder", targets: ["Larder"]),
+    // The engine is named so that `make api-check` covers the public types that Larder passes on.
+    .library(name: "Larder", targets: ["Larder", "LarderEngine"]),
     .library(name: "LarderJSON", targets: ["LarderJSON"]),
     .executable(name: "larder", targets: ["LarderTool"]),
   ],
@@ -91,7 +92,7 @@ let package = Package(
     .executableTarget(
       name: "soak", dependencies: ["Larder", "TestSupport", "WriteRecorder"], path: "Tests/Soak",
       exclude: ["run.sh"]),
-    .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/Fuzz/Targets"),
+    .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/FuzzTargets"),
     .testTarget(
       name: "TrustTests",
       dependencies: ["CLMDB", "FuzzTargets", "Larder", "LarderTool", "TestSupport"],
@@ -109,12 +110,12 @@ let package = Package(
   cxxLanguageStandard: .cxx17
 )
 
-// libFuzzer brings the `main` of this one, so it links only with -sanitize=fuzzer.
+// The macros must not be instrumented, so the fuzzer's flags go on each target that it runs.
 if Context.environment["LARDER_FUZZ"] != nil {
-  package.targets.append(
-    .executableTarget(
-      name: "fuzz", dependencies: ["FuzzTargets"], path: "Tests/Fuzz/Entry",
-      linkerSettings: [.unsafeFlags(["-Xlinker", "--defsym=fuzz_main=main"])]))
+  let fuzzed = ["LarderJSON", "LarderEngine", "Larder", "FuzzTargets"]
+  for target in package.targets where fuzzed.contains(target.name) {
+    target.swiftSettings = [.unsafeFlags(["-sanitize=fuzzer,address"])]
+  }
 }
 
 // The benchmarks link their peers, which nobody else should have to install.

@@ -59,10 +59,11 @@ package final class Engine: Sendable {
   }
 
   /// Runs `body` on one snapshot.
-  package func read(_ body: (DocumentTransaction) throws -> Void) throws {
+  @inline(__always)
+  package func read<Result>(_ body: (DocumentTransaction) throws -> Result) throws -> Result {
     let transaction = try beginRead()
     defer { endRead(transaction) }
-    try body(transaction)
+    return try body(transaction)
   }
 
   /// Takes a snapshot, which must be given to `endRead` and not used after that.
@@ -86,14 +87,6 @@ package final class Engine: Sendable {
   package func endRead(_ transaction: SnapshotReader) {
     transaction.reader.end()
     state.withLock { if $0.spare.count < 16 && $0.storage != nil { $0.spare.append(transaction) } }
-  }
-
-  /// Runs `body` on one snapshot, and returns what it does.
-  @inline(__always)
-  package func reading<Result>(_ body: (DocumentTransaction) throws -> Result) throws -> Result {
-    let transaction = try beginRead()
-    defer { endRead(transaction) }
-    return try body(transaction)
   }
 
   /// Runs `body` as the only writer, checks its links, and commits durably; or leaves nothing.

@@ -29,17 +29,4 @@ extension OpaquePointer? {
     }
     return ["no meta page describes the last commit"]
   }
-
-  /// Begins a read of this `MDB_env`, taking a dead process's slot if there is no other.
-  @inline(__always)
-  func beginRead() throws(LMDBError) -> OpaquePointer? {
-    var transaction: OpaquePointer?
-    var code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
-    if code == MDB_READERS_FULL {
-      mdb_reader_check(self, nil)
-      code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
-    }
-    try check(code, "beginning a read")
-    return transaction
-  }
 }

@@ -21,7 +21,7 @@ package final class Transaction {
   /// A reader's handle while it has no snapshot.
   @exclusivity(unchecked) private var idle: OpaquePointer?
   private let databases: SIMD4<MDB_dbi>
-  /// One bit for each database whose last new key was not its greatest.
+  /// One bit for each database that has been given a key that was not its greatest.
   @exclusivity(unchecked) private var scattered: UInt8 = 0
   /// Only keeps the reads of a `PageWarmer` from being optimised away.
   @exclusivity(unchecked) var warmed: UInt8 = 0
@@ -187,4 +187,19 @@ extension MDB_val {
   }
 
   fileprivate var bytes: Transaction.Bytes { Transaction.Bytes(start: mv_data, count: mv_size) }
+}
+
+extension OpaquePointer? {
+  /// Begins a read of this `MDB_env`, taking a dead process's slot if there is no other.
+  @inline(__always)
+  func beginRead() throws(LMDBError) -> OpaquePointer? {
+    var transaction: OpaquePointer?
+    var code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
+    if code == MDB_READERS_FULL {
+      mdb_reader_check(self, nil)
+      code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
+    }
+    try check(code, "beginning a read")
+    return transaction
+  }
 }

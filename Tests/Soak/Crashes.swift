@@ -29,9 +29,9 @@ func soakCrashes(count: Int, seed: UInt64) throws {
       let backups = try directory.names.filter { $0.hasPrefix("backup-") }
       try require(
         lines.filter { $0.hasPrefix("backup-") }.allSatisfy(backups.contains), "a backup is lost")
-      for backup in backups.map(directory.path) {
-        try Ledger.check(at: backup)
-        try FileManager.default.removeItem(atPath: backup)
+      for backup in backups {
+        try Ledger.check(at: directory.path(backup), has: lines.prefix { $0 != backup })
+        try FileManager.default.removeItem(atPath: directory.path(backup))
       }
     } catch {
       throw Violation(description: "after kill \(round) of seed \(seed), during \(work): \(error)")

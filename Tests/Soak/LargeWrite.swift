@@ -31,6 +31,7 @@ func soakLargeWrite(megabytes: Int) async throws {
     try await group.waitForAll()
   }
   let stored = try await store.read { try $0.count(Blob.self) }
-  try require(stored == count + 20 && store.verify().isEmpty, "the large write is not whole")
+  try require(
+    stored == count + 20 && store.verify().problems.isEmpty, "the large write is not whole")
   say("large-write: \(megabytes) MB went in as one member of a group")
 }

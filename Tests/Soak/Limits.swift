@@ -94,7 +94,7 @@ private let shapes: [(name: String, run: @Sendable (Int) throws -> Void)] = [
 
 /// Inputs past a stated limit, each with the arguments that the tool must refuse.
 private func excesses(in directory: TemporaryDirectory) throws -> [(
-  name: String, arguments: [String]
+  name: String, message: String, arguments: [String]
 )] {
   try directory.write(#"{"id":1}"#, to: "t.json")
   try Subprocess.larder("load", "store", "t.json", in: directory)
@@ -102,15 +102,18 @@ private func excesses(in directory: TemporaryDirectory) throws -> [(
   try directory.write(
     Array(#"{"id":1,"a":""#.utf8) + repeatElement(120, count: 600 << 20), to: "large.json")
   return [
-    ("nesting", ["load", "store", "deep.json"]),
-    ("document size", ["load", "store", "large.json"]),
+    ("nesting", "512 levels", ["load", "store", "deep.json"]),
+    ("document size", "256 MiB", ["load", "store", "large.json"]),
     (
-      "name length",
+      "name length", "255 bytes",
       ["load", "store", "t.json", "--collection", String(repeating: "n", count: 100_000)]
     ),
-    ("query depth", ["query", "store", "t", "--where", String(repeating: "(", count: 100_000)]),
     (
-      "query length",
+      "query depth", "64 levels",
+      ["query", "store", "t", "--where", String(repeating: "(", count: 100_000)]
+    ),
+    (
+      "query length", "1000 tests",
       ["query", "store", "t", "--where", (0..<8000).map { "id!=\($0)" }.joined(separator: " and ")]
     ),
   ]
@@ -124,13 +127,14 @@ func soakLimits(size: Int) throws {
     return say("limits: every shape works at size \(size)")
   }
   let directory = try TemporaryDirectory()
-  func measure(_ command: [String]) throws -> (status: Int32, seconds: Double, megabytes: Int) {
+  func measure(_ command: [String]) throws -> (result: Subprocess, seconds: Double, megabytes: Int)
+  {
     let result = try Subprocess(["time", "-o", "usage", "-f", "%U %S %M"] + command, in: directory)
     let numbers = try String(contentsOfFile: directory.path("usage"), encoding: .utf8).split(
       whereSeparator: \.isWhitespace
     ).suffix(3).compactMap { Double($0) }
     return (
-      result.status, ((numbers[0] + numbers[1]) * 100).rounded() / 100, Int(numbers[2]) / 1000
+      result, ((numbers[0] + numbers[1]) * 100).rounded() / 100, Int(numbers[2]) / 1000
     )
   }
   for (position, shape) in shapes.enumerated() {
@@ -142,13 +146,19 @@ func soakLimits(size: Int) throws {
     )
     // Four times the input would take sixteen times as long if the cost were quadratic.
     try require(
-      runs.allSatisfy { $0.status == 0 } && runs[1].seconds < 8 * runs[0].seconds
+      runs.allSatisfy { $0.result.status == 0 } && runs[1].seconds < 8 * runs[0].seconds
         && runs[1].megabytes < 6 * runs[0].megabytes, "\(shape.name) do not scale")
   }
-  for (name, arguments) in try excesses(in: directory) {
+  for (name, message, arguments) in try excesses(in: directory) {
     let run = try measure([Subprocess.toolPath] + arguments)
     say("limits: too great a \(name) is refused in \(run.seconds) s and \(run.megabytes) MB")
-    try require([1, 2].contains(run.status) && run.seconds < 1, "\(name) is not refused quickly")
+    try require(
+      run.result.status != 0 && run.result.errors.contains(message),
+      "\(name) is not refused for what it is")
+    // A stream cannot know that a document is too large until it has read that much of it.
+    try require(
+      run.seconds < 1 && run.megabytes < (name == "document size" ? 340 : 40),
+      "\(name) is not refused cheaply")
   }
 }
 

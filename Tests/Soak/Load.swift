@@ -29,7 +29,10 @@ func soakLoad(seconds: Int, seed: UInt64) throws {
   func end(_ child: Child) throws {
     try child.kill()
     for words in child.lines.map({ $0.split(separator: " ") }) {
-      acknowledged[String(words[0])] = Int(words[1])
+      // A transfer that was lost would be made again, under the same number.
+      let (clerk, number) = (String(words[0]), Int(words[1]) ?? 0)
+      try require(number > acknowledged[clerk] ?? 0, "\(clerk) made transfer \(number) twice")
+      acknowledged[clerk] = number
     }
   }
   let deadline = ContinuousClock.now + .seconds(seconds)
@@ -103,8 +106,8 @@ func serveUntilKilled(number: Int, at path: String) async throws {
         var last = try await store.read { try $0.changePosition() }
         do {
           for try await change in store.changes(since: last) {
-            try require(change.sequence > last, "the change log went backwards")
-            last = change.sequence
+            try require(change.position > last, "the change log went backwards")
+            last = change.position
           }
         } catch StoreError.Code.changesLost {}
       }

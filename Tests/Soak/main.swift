@@ -14,7 +14,7 @@ do {
   switch words[0] {
   case "crashes": try soakCrashes(count: count, seed: seed)
   case "power": try await soakPowerLoss(count: count, seed: seed)
-  case "damage": try await soakDamage(count: count, seed: seed)
+  case "damage": try soakDamage(count: count, seed: seed)
   case "load": try soakLoad(seconds: count, seed: seed)
   case "limits": try soakLimits(size: count)
   case "large-write": try await soakLargeWrite(megabytes: count)

@@ -15,7 +15,9 @@ soak() {
 
 # Two targets run at a time. What a fuzzer finds is left in .build/fuzz.
 fuzz() {
-  LARDER_FUZZ=1 swift build -c release --product fuzz --scratch-path .build/fuzz --sanitize fuzzer --sanitize address >&2
+  LARDER_FUZZ=1 swift build -c release --target FuzzTargets --scratch-path .build/fuzz >&2
+  (cd .build/fuzz/release && swiftc -sanitize=fuzzer,address -o fuzz -llmdb -lz \
+    FuzzTargets.build/*.o Larder.build/*.o LarderEngine.build/*.o LarderJSON.build/*.o LarderLMDB.build/*.o LarderThreads.build/*.o)
   printf '%s\n' json importer query token | ASAN_OPTIONS=detect_leaks=0 xargs -P 2 -I NAME sh -c "
     cd .build/fuzz && mkdir -p corpus-NAME
     LARDER_FUZZ=NAME release/fuzz -seed=$seed -max_total_time=$seconds -max_len=2048 -timeout=20 corpus-NAME 2>NAME.log ||
@@ -28,7 +30,7 @@ sanitize() {
   # Foundation's Process leaks in every test that runs the tool.
   export ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1
   swift test --skip-build --disable-xctest --scratch-path ".build/$1" --sanitize "$1" \
-    --filter '^Larder(Engine|JSON)?Tests\.' --skip 'Chinook|QueryModel' >".build/$1/log" 2>&1 || { tail -60 ".build/$1/log"; exit 1; }
+    --filter '^(Larder(Engine|JSON|LMDB)?Tests\.|TrustTests\.(Damage|Injected|Format))' --skip 'Chinook|QueryModel' >".build/$1/log" 2>&1 || { tail -60 ".build/$1/log"; exit 1; }
   echo "$1 sanitizer: $(tail -1 ".build/$1/log")"
   ".build/$1/debug/soak" load 30 "$seed"
 }

@@ -76,7 +76,7 @@ import Testing
       defer { store.close() }
       #expect((try? store.read { try $0.get(Row.self, id: 150) }) == nil)
       let error = #expect(throws: StoreError.self) { try store.read { try $0.fetch(Row.self) } }
-      #expect(try error?.code == .damaged && !store.verify().isEmpty)
+      #expect(try error?.code == .damaged && !store.verify().problems.isEmpty)
     }
   }
 

@@ -99,6 +99,6 @@ private func works(_ script: String) -> Bool {
     let error = #expect(throws: StoreError.self) { try nest() }
     #expect(error?.code == .busy && depth >= 1024)
     try store.write { try $0.insert(Row(id: 1)) }
-    #expect(try store.read { try $0.count(Row.self) } == 1 && store.verify() == [])
+    #expect(try store.read { try $0.count(Row.self) } == 1 && store.verify().problems == [])
   }
 }

@@ -34,7 +34,7 @@ import Testing
 
   /// The newest commit's number, which only a commit changes.
   private func commit() throws -> Int {
-    try Engine(path: engine.path).reading(\.storage.snapshotID)
+    try Engine(path: engine.path).read(\.storage.snapshotID)
   }
 
   private func run(_ work: String, in store: DocumentStore) async throws {

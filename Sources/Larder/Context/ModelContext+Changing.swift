@@ -56,6 +56,8 @@ extension ModelContext {
   }
 
   /// Deletes the model with this id at the next save, and returns whether there is one.
+  ///
+  /// It reads the model. Only a transaction can delete a document that no longer decodes.
   @discardableResult
   public func delete<M: Model>(_ type: M.Type, id: M.ID) throws -> Bool {
     guard let model = try get(type, id: id) else { return false }

@@ -2,8 +2,8 @@
 public struct Change: Sendable, CustomStringConvertible {
   fileprivate let logged: LoggedChange
 
-  /// Its position in the log. Positions rise, and are not consecutive.
-  public var sequence: Int { logged.sequence }
+  /// Its sequence number in the log. Positions rise, and are not consecutive.
+  public var position: Int { logged.sequence }
   /// What was done.
   public var operation: ChangeOperation { logged.operation }
   /// The document's collection.
@@ -17,7 +17,7 @@ public struct Change: Sendable, CustomStringConvertible {
   }
 
   /// The position, the operation, the collection and the id.
-  public var description: String { "\(sequence) \(operation) \(collection) \(id)" }
+  public var description: String { "\(position) \(operation) \(collection) \(id)" }
 }
 
 /// A store's changes in order, from any process. It waits for more, and ends when the store is closed.
@@ -36,7 +36,7 @@ public struct ChangeFeed: AsyncSequence, Sendable {
       try Task.checkCancellation()
       do {
         while batch.isEmpty {
-          let (found, snapshotID) = try store.engine.reading {
+          let (found, snapshotID) = try store.engine.read {
             (try $0.changes(after: position, limit: 256), $0.storage.snapshotID)
           }
           (batch, position) = (found.changes[...], found.position)
@@ -64,14 +64,14 @@ public struct ChangeFeed: AsyncSequence, Sendable {
 extension DocumentStore {
   /// The changes after a position, which needs the option `keptChanges`.
   ///
-  /// - Parameter position: The `sequence` of the last change that was handled, the `changePosition()`
+  /// - Parameter position: The `position` of the last change that was handled, the `changePosition()`
   ///   of a snapshot, or 0 for every change since the log was enabled.
   public func changes(since position: Int) -> ChangeFeed {
     ChangeFeed(store: self, position: position)
   }
 }
 
-extension StoreTransaction where Access == ReadOnly {
+extension StoreTransaction where Access == TransactionAccess.ReadOnly {
   /// The position in the change log that this snapshot has reached.
   ///
   /// - Throws: `notFound` if the store keeps no log.

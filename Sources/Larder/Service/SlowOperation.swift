@@ -16,13 +16,6 @@ public struct SlowOperation: Sendable, CustomStringConvertible {
 }
 
 extension DocumentStore {
-  /// Counters and timings for this store object, since it was opened.
-  public var metrics: StoreMetrics {
-    var metrics = engine.metrics
-    metrics.queuedWrites = writes.waitingCount
-    return metrics
-  }
-
   /// Runs `body`, and tells the hook if it was slow. The clock is read only if there is a hook.
   @inline(__always)
   func timing<Result>(

@@ -49,15 +49,18 @@ extension DocumentStore {
   ///   - path: The member that holds the documents; nil for the whole file.
   ///   - epoch: How to read dates that are bare numbers, where their field does not say.
   ///   - progress: Called after each document.
-  /// - Returns: How many documents the file had.
+  /// - Returns: A summary whose `inserted` is how many documents the file had.
   @discardableResult
   public func load(
     _ type: (some Model).Type, from url: URL, path: String? = nil, epoch: DateEpoch? = nil,
     progress: ((TransferProgress) -> Void)? = nil
-  ) throws -> Int {
-    try withWriter {
+  ) throws -> LoadSummary {
+    let rules = try modelType(type).rules
+    var summary = LoadSummary(collection: rules.name, id: rules.id.label)
+    summary.inserted = try withWriter {
       try insert(type, from: url, path: path, epoch: epoch, progress: progress, with: $0)
     }
+    return summary
   }
 
   /// Loads a bundled file's models the first time that this is called for the store, and never
@@ -89,7 +92,7 @@ extension DocumentStore {
     collection: String? = nil, to url: URL, format: DumpFormat = .json, pretty: Bool = false,
     progress: ((TransferProgress) -> Void)? = nil
   ) throws -> DumpSummary {
-    try engine.reading { transaction in
+    try engine.read { transaction in
       var dumper = Dumper(
         from: transaction, to: try OutputFile(replacing: url.path, for: path), format: format,
         pretty: pretty)
@@ -116,9 +119,7 @@ extension DocumentStore {
   }
 
   /// Checks every page, checksum, index entry, unique rule and link, as `larder verify` does.
-  ///
-  /// - Returns: Up to 100 problems; none for a sound store.
-  public func verify() throws -> [String] { try engine.verify().problems }
+  public func verify() throws -> Verification { try engine.verify() }
 
   /// Copies one snapshot to a path that does not exist yet, while writers go on. The copy is
   /// synced and verified before it appears there.

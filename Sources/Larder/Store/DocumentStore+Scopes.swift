@@ -17,7 +17,7 @@ extension DocumentStore {
     -> Result
   {
     try timing {
-      try engine.reading { try body(Scope(store: self, transaction: $0, context: context)) }
+      try engine.read { try body(Scope(store: self, transaction: $0, context: context)) }
     }
   }
 

@@ -12,6 +12,13 @@ public final class DocumentStore: Sendable {
   /// The path that the store was opened with.
   public var path: String { engine.path }
 
+  /// Counters and timings for this store object, since it was opened.
+  public var metrics: StoreMetrics {
+    var metrics = engine.metrics
+    metrics.queuedWrites = writes.waitingCount
+    return metrics
+  }
+
   let engine: Engine
   let types: [ModelType]
   let options: Options

@@ -26,7 +26,7 @@ struct Opening {
   /// Brings the store up to date in one transaction, and returns its catalog.
   func apply(to engine: Engine) throws -> Catalog {
     // Most opens change nothing, and need not wait for a writer.
-    let current = try engine.reading { transaction in
+    let current = try engine.read { transaction in
       try engine.isReadOnly
         ? checkReadable(transaction, of: engine.path)
         : catalogIfCurrent(in: transaction, of: engine.path)

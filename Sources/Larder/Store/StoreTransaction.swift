@@ -5,14 +5,17 @@
 #endif
 
 /// A transaction that only reads.
-public typealias ReadTransaction = StoreTransaction<ReadOnly>
+public typealias ReadTransaction = StoreTransaction<TransactionAccess.ReadOnly>
 /// A transaction that reads and writes, and sees its own changes.
-public typealias WriteTransaction = StoreTransaction<ReadWrite>
+public typealias WriteTransaction = StoreTransaction<TransactionAccess.ReadWrite>
 
-/// Marks a ``StoreTransaction`` that only reads.
-public enum ReadOnly {}
-/// Marks a ``StoreTransaction`` that also writes.
-public enum ReadWrite {}
+/// The kinds of ``StoreTransaction``.
+public enum TransactionAccess {
+  /// Marks one that only reads.
+  public enum ReadOnly {}
+  /// Marks one that also writes.
+  public enum ReadWrite {}
+}
 
 /// One snapshot of a store, lent to a closure. It cannot be copied, so it cannot outlive that.
 ///
@@ -37,7 +40,7 @@ public struct StoreTransaction<Access>: ~Copyable, ModelReader {
   }
 }
 
-extension StoreTransaction where Access == ReadWrite {
+extension StoreTransaction where Access == TransactionAccess.ReadWrite {
   private var writing: ModelWriter {
     guard let writer else { preconditionFailure("A write transaction always has a writer.") }
     return writer

@@ -7,6 +7,7 @@ import LarderJSON
 #endif
 
 /// What a change did to its document.
+@nonexhaustive
 public enum ChangeOperation: String, Hashable, Sendable {
   /// The document is new.
   case insert

@@ -86,7 +86,7 @@ extension Engine {
 
   /// Deletes one batch of each collection's expired documents, and returns how many those were.
   package func sweepOnce() throws -> Int {
-    let names = try reading { transaction in
+    let names = try read { transaction in
       try transaction.layout.collections.filter {
         try transaction.countExpired(in: $0, upTo: 1) > 0
       }.map(\.name)

@@ -1,4 +1,5 @@
 import LarderJSON
+import Synchronization
 
 #if canImport(Glibc)
   import Glibc
@@ -24,7 +25,7 @@ package final class InputFile: ByteSource {
   /// Nil for standard input.
   package let path: String?
 
-  package private(set) var bytesRead: Int = 0
+  private let total: Atomic<Int> = Atomic(0)
   private let descriptor: Int32
 
   /// - Parameters:
@@ -37,6 +38,9 @@ package final class InputFile: ByteSource {
     descriptor = path.map { open($0, O_RDONLY | O_CLOEXEC) } ?? STDIN_FILENO
     guard descriptor != -1 else { throw StoreError(errno: errno, name) }
   }
+
+  /// Any thread may ask.
+  package var bytesRead: Int { total.load(ordering: .relaxed) }
 
   /// Nil if it is not a regular file.
   package static func size(ofFile path: String) throws -> Int? {
@@ -53,7 +57,7 @@ package final class InputFile: ByteSource {
     let count = try buffer.append(upTo: limit) { space in
       try retrying(name) { systemRead(descriptor, space.baseAddress, space.count) }
     }
-    bytesRead += count
+    total.add(count, ordering: .relaxed)
     return count
   }
 }

@@ -33,9 +33,6 @@ package struct KeyBatch: ~Copyable {
 
   package var count: Int { slots.count }
 
-  /// The key that is being written.
-  package var unfinished: ByteView { bytes.view.slice(claimed, bytes.count) }
-
   /// The key, until the batch next changes.
   package subscript(position: Int) -> ByteView {
     bytes.view.slice(slots[position].start, slots[position].end)

@@ -41,6 +41,8 @@ package final class DocumentFile {
     }
   }
 
+  var name: String { stream.name }
+
   /// Where the document that is being handled starts.
   var place: Place { stream.place }
 

@@ -63,7 +63,7 @@ package final class Loader {
     waiting = WaitingDocuments()
     var hasCatalog = false
 
-    try documents.read { event in
+    func handle(_ event: DocumentFile.Event, at place: @autoclosure () -> Place) throws {
       switch event {
       case .catalog(let catalog):
         hasCatalog = true
@@ -80,9 +80,14 @@ package final class Loader {
         try select(member)
       case .document(let json, let member):
         if current == nil { try selectOwnCollection() }
-        try take(json, member: member, from: documents)
+        try take(json, member: member, at: place())
         onDocument?()
       }
+    }
+    if try file.path.flatMap(InputFile.size(ofFile:)) ?? 0 > 1 << 20 {
+      try ReadAhead.read(documents) { try handle($0, at: $1) }
+    } else {
+      try documents.read { try handle($0, at: documents.place) }
     }
     if current == nil && !hasCatalog { try selectOwnCollection() }
   }
@@ -129,7 +134,7 @@ package final class Loader {
     }
   }
 
-  private func take(_ json: ByteView, member: String?, from file: DocumentFile) throws {
+  private func take(_ json: ByteView, member: String?, at place: @autoclosure () -> Place) throws {
     guard var (collection, target) = current else { return }
     if targets[target].awaitsID {
       targets[target].awaitsID = false
@@ -163,7 +168,7 @@ package final class Loader {
     if !canWait || (isInOrder && waiting.isEmpty) {
       return try put(id, into: collection, target: target)
     }
-    waiting.append(writer.incoming.json, key: key, place: file.place)
+    waiting.append(writer.incoming.json, key: key, place: place())
     if isInOrder || waiting.isFull { try putWaiting() }
   }
 

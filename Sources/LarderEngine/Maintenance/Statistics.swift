@@ -48,7 +48,7 @@ extension Engine {
   /// Walks every key of the store, but reads no document.
   package func statistics() throws -> Statistics {
     let usage = try translating(at: path) { try environment.usage() }
-    return try reading { transaction in
+    return try read { transaction in
       let catalog = transaction.layout.catalog
       let collections = try transaction.layout.collections.map { collection in
         let expired = try transaction.countExpired(in: collection)

@@ -6,14 +6,17 @@ import LarderJSON
   import Foundation
 #endif
 
-/// The one checker behind `larder verify`, the library and the tests.
-package struct Verification: Sendable {
+/// What a check of a whole store found.
+public struct Verification: Sendable {
   /// The most problems that are described; the rest are only counted.
   private static var mostDescribed: Int { 100 }
 
-  package private(set) var problems: [String] = []
-  package private(set) var problemCount: Int = 0
-  package private(set) var documentCount: Int = 0
+  /// The first 100 problems, in words; none for a sound store.
+  public private(set) var problems: [String] = []
+  /// How many problems there are in all.
+  public private(set) var problemCount: Int = 0
+  /// How many documents were checked; none if the file's own pages are damaged.
+  public private(set) var documentCount: Int = 0
   package private(set) var entryCount: Int = 0
 
   init(pageProblems: [String]) {

@@ -39,7 +39,7 @@ final class CommitWatcher: Sendable {
     var newest: Int?
     // A failure wakes everyone, and each then meets it in a read of its own.
     if (try? engine.storage.isReplaced) == false {
-      newest = try? engine.reading(\.storage.snapshotID)
+      newest = try? engine.read(\.storage.snapshotID)
     }
     let woken = state.withLock { state in
       let woken = state.waiters.filter { $0.value.snapshotID < newest ?? .max }

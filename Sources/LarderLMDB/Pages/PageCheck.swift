@@ -6,6 +6,8 @@ struct PageCheck {
   private enum Kind { case free, main, named }
 
   private(set) var problems: [String] = []
+  /// Whether a tree may lead to an old copy of a page, in place of the true one.
+  private(set) var hasFreePageInUse: Bool = false
   let file: PageFile
   private let meta: PageFile.Meta
   private let pageCount: Int
@@ -58,6 +60,7 @@ struct PageCheck {
         // LMDB never writes a page that was freed by the commit that made it, so a file may end early.
         let isPastTheEnd = page >= pageCount && page <= meta.lastPage
         if isPastTheEnd ? !freePastTheEnd.insert(page).inserted : !claim(page) {
+          if (2..<max(2, pageCount)).contains(page) && isClaimed(page) { hasFreePageInUse = true }
           report("the free list has page \(page), which is in use or does not exist")
         }
       }

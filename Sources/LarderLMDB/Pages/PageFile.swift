@@ -97,11 +97,19 @@ struct PageFile {
       commit: page.number(at: 144))
   }
 
-  var newestMeta: Meta? { [meta(0), meta(1)].compactMap { $0 }.max { $0.commit < $1.commit } }
+  var newestMeta: Meta? { metas.compactMap { $0 }.max { $0.commit < $1.commit } }
 
-  /// Commits take the two meta pages in turn. No writer may be at work while this looks.
+  /// Both meta pages as they were at one moment, although a writer may be at work.
+  private var metas: [Meta?] {
+    var last = [meta(0), meta(1)]
+    while case let again = [meta(0), meta(1)], again != last { last = again }
+    return last
+  }
+
+  /// Commits take the two meta pages in turn.
   var metaProblem: String? {
-    guard let even = meta(0), let odd = meta(1) else { return "a meta page is missing" }
+    let metas = self.metas
+    guard let even = metas[0], let odd = metas[1] else { return "a meta page is missing" }
     let isSound =
       even.commit >= 0 && odd.commit >= 0 && even.commit & 1 == 0
       && (abs(even.commit - odd.commit) == 1 || (even.commit, odd.commit) == (0, 0))

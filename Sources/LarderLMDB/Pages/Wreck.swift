@@ -47,8 +47,12 @@ package final class Wreck {
     _ databases: [String],
     _ visit: (_ key: ArraySlice<UInt8>, _ value: Range<Int>, Standing) -> Void
   ) -> [String] {
-    var problems = file.metaProblem.map { [$0] } ?? []
-    var check = file.newestMeta.map { PageCheck(file, meta: $0) }
+    let (meta, metaProblem) = (file.newestMeta, file.metaProblem)
+    var problems =
+      metaProblem.map {
+        [$0 + ", so the last commit may be missing, and documents may be old versions"]
+      } ?? []
+    var check = meta.map { PageCheck(file, meta: $0) }
     var standing = Standing.doubtful
     if let trees = check?.namedTrees() {
       problems += databases.filter { trees[$0] == nil }.map { "\($0) is missing" }
@@ -56,7 +60,10 @@ package final class Wreck {
         check?.check(tree, named: name) { if databases.contains(name) { visit($0, $1, .reached) } }
       }
       // With a meta page damaged, the other may describe the commit before the last.
-      if check?.checkFreeList() == true && file.metaProblem == nil { standing = .orphaned }
+      if check?.checkFreeList() == true && metaProblem == nil { standing = .orphaned }
+      if check?.hasFreePageInUse == true {
+        problems.append("a page is both in use and free, so documents may be old versions")
+      }
       if check?.isWhole == false { problems.append("the file is cut off") }
     }
     let hasLostEntries =
@@ -66,7 +73,7 @@ package final class Wreck {
     where hasLostEntries && check?.isClaimed(number) != true {
       guard let page = try? TreePage(number, in: file, isLeaf: true) else { continue }
       // Pages past the last commit's end are those of a write that never finished.
-      let isCommitted = number <= file.newestMeta?.lastPage ?? 0
+      let isCommitted = number <= meta?.lastPage ?? 0
       for node in page.nodes {
         guard let extent = page.extent(of: node, pageCount: pageCount) else { continue }
         visit(page.bytes[node.key], extent, isCommitted ? standing : .doubtful)

@@ -179,6 +179,6 @@ private func moveMoney(inStoreAt path: String, seed: UInt64) async throws {
     #expect(try store.get(Account.self, 1)?.balance == 1 && context.hasChanges)
     context.rollback()
     #expect(account.balance == 1 && !context.hasChanges)
-    #expect(try store.verify() == [] && directory.names == ["store"])
+    #expect(try store.verify().problems == [] && directory.names == ["store"])
   }
 }

@@ -172,4 +172,27 @@ private struct Refusal: Error {}
       #expect(try test.larder("query", "Counter").lines == [#"{"id":1,"runs":1}"#])
     }
   }
+
+  @Test func collectionsCanBeMadeWithAnotherIDAndDropped() throws {
+    try withPeople { _, test in
+      let migration = Migration("m") { store in
+        try store.createCollection("Tag", id: "name")
+        try store.insert(
+          ["name": "old", "since": JSONValue(encoding: Date(timeIntervalSince1970: 0))], into: "Tag"
+        )
+        #expect(
+          try store.get(from: "Tag", id: "old")?["since"]?.decode(as: Date.self)
+            == Date(timeIntervalSince1970: 0))
+        #expect(throws: StoreError.self) { try store.dropCollection("Person") }
+        try store.apply(.dropLink("owner", of: "Pet"))
+        try store.dropCollection("Person")
+      }
+      try test.open(migrations: [migration])
+      #expect(
+        try test.larder("get", "Tag", "old").lines == [
+          #"{"name":"old","since":"1970-01-01T00:00:00Z"}"#
+        ])
+      #expect(try !dump(test).contains("Ada"))
+    }
+  }
 }

@@ -15,7 +15,7 @@ import Testing
 extension DocumentStore {
   /// The log after a position, as `insert Note "a"`.
   func loggedChanges(since position: Int? = nil) throws -> [String] {
-    try Engine(path: path).reading { try $0.changes(after: position, limit: .max) }.changes.map {
+    try Engine(path: path).read { try $0.changes(after: position, limit: .max) }.changes.map {
       "\($0.operation) \($0.collection) \(String(decoding: $0.id, as: UTF8.self))"
     }
   }
@@ -55,17 +55,17 @@ extension DocumentStore {
         first.operation == .insert && first.id(of: Note.self) == "a"
           && first.id(of: Folder.self) == nil)
       let waiting = Task { [store] in
-        try await store.changes(since: first.sequence).first { _ in true }
+        try await store.changes(since: first.position).first { _ in true }
       }
       try await Task.sleep(for: .milliseconds(30))
       #expect(try test.larder("delete", "Note", "a").status == 0)
       let second = try #require(try await waiting.value)
-      #expect(second.operation == .delete && second.id == "a" && second.sequence > first.sequence)
+      #expect(second.operation == .delete && second.id == "a" && second.position > first.position)
 
       // A program that does not ask for the log keeps it all the same.
       let other = try test.open(Note.self)
       try other.insert(Note(id: "b"))
-      var resumed = other.changes(since: second.sequence).makeAsyncIterator()
+      var resumed = other.changes(since: second.position).makeAsyncIterator()
       #expect(try await resumed.next()?.id == "b")
     }
   }
@@ -142,7 +142,7 @@ extension DocumentStore {
       try restored.insert(contentsOf: (3...20).map(Folder.init))
       expectError(.changesLost) { try restored.loggedChanges(since: lost) }
       if how != "cp" { expectError(.changesLost) { try restored.loggedChanges(since: shared) } }
-      #expect(try restored.position() > lost && restored.verify() == [])
+      #expect(try restored.position() > lost && restored.verify().problems == [])
     }
   }
 

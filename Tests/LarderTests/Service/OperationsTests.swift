@@ -69,7 +69,7 @@ import Testing
     var first: DocumentStore? = try DocumentStore.temporary(for: Item.self)
     let second = try DocumentStore.temporary(for: Item.self)
     try first?.insert(Item(id: 1))
-    #expect(try second.ids(Item.all) == [] && first?.verify() == [])
+    #expect(try second.ids(Item.all) == [] && first?.verify().problems == [])
     let paths = [first?.path ?? "", second.path]
     #expect(paths.allSatisfy(FileManager.default.fileExists))
     first = nil

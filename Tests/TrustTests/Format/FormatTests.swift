@@ -92,7 +92,7 @@ import Testing
     let store = try DocumentStore(
       path: directory.path("fixture"), for: Shelf.self,
       migrations: [Migration("First") { _ in throw CancellationError() }])
-    #expect(try store.verify() == [])
+    #expect(try store.verify().problems == [])
     try store.perform { context in
       let shelf = try #require(try context.first(Shelf.where(\.label == "Seven")))
       #expect(
@@ -101,7 +101,8 @@ import Testing
       shelf.volumes[0].copies = 2
     }
     #expect(
-      try store.read { try $0.count(Volume.where(\.copies == 2)) } == 1 && store.verify() == [])
+      try store.read { try $0.count(Volume.where(\.copies == 2)) } == 1
+        && store.verify().problems == [])
   }
 
   private func read(_ table: String, _ store: String) -> [[UInt8]: [UInt8]] {

@@ -66,10 +66,10 @@ private func printChanges(_ arguments: Arguments, since: Int?) throws {
   let engine = try Engine(path: arguments.store, mode: .readOnly)
   let output = Console.output()
   var position = since
-  guard try engine.reading({ try $0.changeLog() }) != nil else { throw noLog(arguments) }
+  guard try engine.read({ try $0.changeLog() }) != nil else { throw noLog(arguments) }
   while true {
     // Lines are written after the read has ended, so that a slow reader pins no pages.
-    let count = try engine.reading { transaction in
+    let count = try engine.read { transaction in
       let found = try transaction.changes(after: position, limit: 1000)
       position = found.position
       for change in found.changes {

@@ -81,4 +81,18 @@ import Testing
       larder dump s t --format jsonl | cmp - in
       """)
   }
+
+  /// A file of over a megabyte is parsed on a second thread, and a pipe is not.
+  @Test(arguments: ["", #"{"id":7,"other":1}"#, #"{"id":1.5}"#, #"{"id":"#])
+  func aFileThatIsReadAheadLoadsOrFailsAsAPipeDoes(middle: String) throws {
+    let shell = try Shell()
+    let script = """
+      { numbered 20000; echo '\(middle)'; printf '{"id":"large","text":"%05000000d"}\\n' 0; numbered 40000 | tail -20000; } >stdin
+      larder load s stdin 2>file || true
+      cat stdin | larder load p --collection stdin 2>&1 | sed 's/ of p\\./ of s./' >pipe || true
+      cmp file pipe; cat file
+      [ ! -e s ] || cmp <(larder dump s) <(larder dump p)
+      """
+    #expect(try shell.run(script).output.contains(middle.isEmpty ? "40,001" : "stdin:2000"))
+  }
 }

@@ -1,5 +1,4 @@
 import Foundation
-import FuzzTargets
 
 private let target: FuzzTarget = {
   guard let target = ProcessInfo.processInfo.environment["LARDER_FUZZ"].flatMap(FuzzTarget.init)
