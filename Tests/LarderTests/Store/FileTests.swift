@@ -24,7 +24,7 @@ import Testing
       #expect(
         try store.load(Event.self, from: keyed, path: "data", epoch: .secondsSince1970) {
           seen.append($0.documents)
-        } == 2)
+        }.inserted == 2)
       #expect(seen == [1, 2])
       #expect(
         try store.fetch(Event.all.sorted(by: \.id)).map(\.at.timeIntervalSince1970) == [5, 6])
