@@ -37,17 +37,18 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
       }
       return [try model.structExtension(of: type, conformingTo: "_GeneratedObject")]
     }
-    return problem(with: enumeration) == nil
-      ? [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._EmbeddedEnum {}")] : []
+    // An enum's members are expanded only when one is used, so this is the place to say it.
+    if let problem = problem(with: enumeration) {
+      context.diagnose(problem.diagnostic)
+      return []
+    }
+    return [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._EmbeddedEnum {}")]
   }
 
   private static func members(
     of enumeration: EnumDeclSyntax, fallback: ExprSyntax?, in context: some MacroExpansionContext
   ) -> [DeclSyntax] {
-    if let problem = problem(with: enumeration) {
-      context.diagnose(problem.diagnostic)
-      return []
-    }
+    guard problem(with: enumeration) == nil else { return [] }
     let cases = enumeration.cases.map {
       (
         name: $0.name.bareName,

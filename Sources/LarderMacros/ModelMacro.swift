@@ -9,10 +9,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     conformingTo protocols: [TypeSyntax],
     in context: some MacroExpansionContext
   ) -> [DeclSyntax] {
-    guard let model = TypeModel(declaration, isEmbedded: false, in: context) else {
-      context.diagnose(Problem(node, "@Model belongs on a struct or a class").diagnostic)
-      return []
-    }
+    guard let model = TypeModel(declaration, isEmbedded: false, in: context) else { return [] }
     if model.inheritsModel(lacking: protocols) {
       let superclass =
         declaration.inheritanceClause?.inheritedTypes.first.map(Syntax.init) ?? Syntax(node)
@@ -53,9 +50,12 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     providingExtensionsOf type: some TypeSyntaxProtocol,
     conformingTo protocols: [TypeSyntax], in context: some MacroExpansionContext
   ) throws -> [ExtensionDeclSyntax] {
-    guard let model = TypeModel(declaration, isEmbedded: false, in: context),
-      !model.isUnusable, !model.inheritsModel(lacking: protocols)
-    else { return [] }
+    guard let model = TypeModel(declaration, isEmbedded: false, in: context) else {
+      // An enum's members are expanded only when one is used, so this is the place to say it.
+      context.diagnose(Problem(node, "@Model belongs on a struct or a class").diagnostic)
+      return []
+    }
+    guard !model.isUnusable, !model.inheritsModel(lacking: protocols) else { return [] }
     // Where a file's first use of a model is a static member such as `all`, Swift 6.3 misses a
     // conformance to `Model` that is only implied.
     let stated =

@@ -14,11 +14,14 @@ extension TypeModel {
       "public static let _jsonKeys: Larder._Keys = Larder._Keys([\(keys)], unstored: \(unstored))",
       writer,
     ]
-    for (position, property) in properties.enumerated() {
-      guard let value = property.declaredDefault else { continue }
-      members.append(
-        "private static let _default\(position) = Larder._default(for: \(type(of: property))) { \(value.trimmed) }"
-      )
+    if properties.contains(where: { $0.declaredDefault != nil }) {
+      // One tuple, by position, because the macro must list every name that it declares.
+      let makers = properties.map { property in
+        property.declaredDefault.map {
+          "Larder._default(for: \(type(of: property))) { \($0.trimmed) }"
+        } ?? "0"
+      }
+      members.append("private static let _defaults = (\(makers.joined(separator: ", ")), 0)")
     }
     if generatesID {
       members.append("public private(set) var id: Larder._UUID = Larder._UUID.ordered()")
@@ -60,7 +63,7 @@ extension TypeModel {
     let assignments = read.map { position, property in
       let target = "self.\(storage(of: property))"
       if property.declaredDefault != nil {
-        return "\(target) = v\(position) ?? Self._default\(position).make()"
+        return "\(target) = v\(position) ?? Self._defaults.\(position).make()"
       }
       if property.defaultValue != nil { return "if let value = v\(position) { \(target) = value }" }
       return "\(target) = r\(position)"

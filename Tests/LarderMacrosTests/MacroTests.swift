@@ -34,6 +34,9 @@ import Testing
       "@Model final class Names { var state = 0; var keys = 0; var shape = 0; var reader = 0; var text: String! }",
       nil
     ),
+    ("@Embeddable enum Level: Int { case low }", "stored by name"),
+    ("@Embeddable final class Note {}", "struct or an enum"),
+    ("@Model actor Desk {}", "struct or a class"),
     ("@Model private struct Hidden { private var secret = 1; var `in`, `default`: Int }", nil),
   ]
 
@@ -110,6 +113,25 @@ import Testing
       """
     #expect(
       try Set(Compilation(source).diagnostics.map(\.place)) == ["input.swift:2", "input.swift:3"])
+  }
+
+  @Test func aTypeMayDeclareOperators() throws {
+    let source = """
+      @Model struct A: Comparable {
+        var x: Int
+        static func == (a: Self, b: Self) -> Bool { a.x == b.x }
+        static func < (a: Self, b: Self) -> Bool { a.x < b.x }
+      }
+      @Model final class B: Comparable {
+        var x = 0
+        static func < (a: B, b: B) -> Bool { a.x < b.x }
+      }
+      @Embeddable enum C: Comparable {
+        case low, high
+        static func < (a: Self, b: Self) -> Bool { a == .low && b == .high }
+      }
+      """
+    #expect(try Compilation(source).text == "")
   }
 
   @Test func aModelIsKnownInAFileThatFirstUsesAStaticMember() throws {

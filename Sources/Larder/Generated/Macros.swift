@@ -1,9 +1,14 @@
+// With `names: arbitrary`, the compiler finds each operator that the type declares twice.
+
 /// Makes a struct or a class a ``Model``, with no hand-written `Codable`.
 ///
 /// It adds a `UUID` id if there is none, `Codable`, a much faster codec that the store uses, and the
 /// schema that the properties' attributes describe. A class also becomes `Observable`, `Hashable` by
 /// its id, and tracked by a ``ModelContext``.
-@attached(member, conformances: _GeneratedModel, _ClassModel, names: arbitrary)
+@attached(
+  member, conformances: _GeneratedModel, _ClassModel, names: named(id), named(init),
+  named(_jsonKeys), named(_writeFields), named(_defaults), named(_generatedShape),
+  named(_larderState), named(_adoptRelationships), named(_checkProperties))
 @attached(memberAttribute)
 @attached(extension, conformances: Model, _GeneratedModel, _ClassModel, names: named(init))
 public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro")
@@ -13,7 +18,9 @@ public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro"
 /// An enum must have no associated values, and is written as its case's name or raw string.
 ///
 /// - Parameter fallback: For an enum, the name of the case that an unknown name is read as.
-@attached(member, names: arbitrary)
+@attached(
+  member, names: named(init), named(_name), named(_jsonKeys), named(_writeFields), named(_defaults),
+  named(_checkProperties))
 @attached(extension, conformances: _GeneratedObject, _EmbeddedEnum, names: named(init))
 public macro Embeddable(fallback: String? = nil) =
   #externalMacro(module: "LarderMacros", type: "EmbeddableMacro")
