@@ -36,15 +36,38 @@ struct Opening {
       ?? engine.writing { writer in
         if writer.layout.isNew { try writer.changeRules { $0.migrations = migrations.map(\.name) } }
         // Another process may have run some while this one waited for the lock.
-        for migration in try pendingMigrations(in: writer, of: engine.path) {
+        let pending = try pendingMigrations(in: writer, of: engine.path)
+        for migration in pending {
           try migration.run(with: writer)
         }
         try writer.changeRules(declare)
         for type in types { try type.fillDefaults(with: writer) }
+        if let last = pending.last { try checkDocuments(in: writer, after: last) }
         return writer.layout.catalog
       }
     engine.require(migrations: migrations.map(\.name))
     return catalog
+  }
+
+  /// A migration cannot run twice, so one that leaves a document unreadable must not commit.
+  private func checkDocuments(in transaction: DocumentTransaction, after migration: Migration)
+    throws
+  {
+    for type in types {
+      let collection = try type.collection(in: transaction)
+      do {
+        try transaction.scan(collection) { document in
+          _ = try type.decode(type.swiftType, from: document, in: collection)
+          return true
+        }
+      } catch var error as StoreError where error.code == .decodingFailed {
+        error.message =
+          "nothing was migrated, because after \(migration.name.quoted), \(error.message)"
+        error.advice =
+          "Correct the migrations, so that they leave every document as the models need it."
+        throw error
+      }
+    }
   }
 
   private func catalogIfCurrent(in transaction: DocumentTransaction, of path: String) throws

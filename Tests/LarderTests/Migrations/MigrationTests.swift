@@ -71,7 +71,7 @@ private struct Refusal: Error {}
     #expect(runs.withLock { $0 } == ["b", "c"])
   }
 
-  @Test(arguments: 0..<7) func aFailureLeavesTheOldStoreWhole(kind: Int) throws {
+  @Test(arguments: 0..<8) func aFailureLeavesTheOldStoreWhole(kind: Int) throws {
     let failing = Migration("bad") { store in
       switch kind {
       case 0: throw Refusal()
@@ -80,12 +80,13 @@ private struct Refusal: Error {}
       case 3: try store.renameField("n", to: "big", in: "Customer")
       case 4: try store.transform("Pet") { $0["owner"] = 99 }
       case 5: try store.transform("Pet") { $0["weight"] = JSONValue(Double.nan) }
-      default: try store.renameCollection("Pet", to: "Customer")
+      case 6: try store.renameCollection("Pet", to: "Customer")
+      default: try store.renameField("fullName", to: "misspelt", in: "Customer")
       }
     }
     let codes: [StoreError.Code?] = [
       nil, .uniqueViolation, .invalidID, .alreadyExists, .danglingLink, .encodingFailed,
-      .alreadyExists,
+      .alreadyExists, .decodingFailed,
     ]
     try withPeople { _, test in
       let before = try dump(test)
