@@ -29,8 +29,17 @@ extension DocumentStore {
     }
   }
 
-  /// Runs a unit of work on the caller's side and saves it, starting again if anything that it
-  /// read has changed meanwhile.
+  /// Runs a unit of work on the caller's side and saves it without blocking, starting again if
+  /// anything that it read has changed meanwhile.
+  @discardableResult
+  public nonisolated(nonsending) func perform<Result>(
+    attempts: Int = 50, _ body: (ModelContext) throws -> Result
+  ) async throws -> Result {
+    try await perform(attempts: attempts) { context async throws in try body(context) }
+  }
+
+  /// Runs a unit of work that suspends, and saves it, starting again if anything that it read has
+  /// changed meanwhile.
   @discardableResult
   public nonisolated(nonsending) func perform<Result>(
     attempts: Int = 50, _ body: nonisolated(nonsending) (ModelContext) async throws -> Result

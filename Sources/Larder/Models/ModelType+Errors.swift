@@ -2,12 +2,12 @@ extension ModelType {
   func decodingFailure(_ error: any Error, id: DocumentID?) -> StoreError {
     var path: [any CodingKey] = []
     var problem = "\(error)"
-    var advice = "Change the model or the document so that they agree."
+    var advice = "Change the model, or the documents in a migration, so that they agree."
     switch error as? DecodingError {
     case .keyNotFound(let key, let context):
       (path, problem) = (context.codingPath + [key], "it is missing")
       advice =
-        "Make the property optional, give it a default in a @Model, or add the field to the stored documents."
+        "Add or rename the field in a migration, or make the property optional, or give it a default in a @Model."
     case .valueNotFound(_, let context), .typeMismatch(_, let context), .dataCorrupted(let context):
       (path, problem) = (context.codingPath, context.debugDescription)
     default: break

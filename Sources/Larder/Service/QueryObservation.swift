@@ -37,10 +37,18 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
       return try store.withReadScope { scope in
         try store.whileCurrent(scope) {
           let run = try TypedQuery(query, in: scope)
-          let found = try run.keys().compactMap {
+          var found = try run.keys().compactMap {
             try scope.transaction.document(at: $0, in: run.collection)?.revision
           }
-          let models = try found == revisions ? nil : run.fetch()
+          let prefetched = try query.prefetched.isEmpty ? nil : run.fetch()
+          // Each relationship's members follow their number, so that moving one shows too.
+          for object in prefetched?.compactMap({ $0._classModel }) ?? [] {
+            for (_, relation) in object.allRelations.sorted(by: { $0.key < $1.key }) {
+              let members = relation.contents.members ?? []
+              found += [UInt64(members.count)] + members.compactMap(\._state.revision)
+            }
+          }
+          let models = try found == revisions ? nil : prefetched ?? run.fetch()
           (revisions, snapshotID) = (found, scope.transaction.storage.snapshotID)
           return models
         }
@@ -59,7 +67,7 @@ extension DocumentStore {
   /// A query's results now, and after each commit that changes them. It needs no change log.
   ///
   /// The query is run again after every commit, so give it an index or a limit. A change to a related
-  /// model counts only if it changes which models match.
+  /// model counts if its relationship is prefetched, or if it changes which models match.
   public func observe<M>(_ query: Query<M>) -> QueryObservation<M> {
     QueryObservation(store: self, query: query)
   }

@@ -183,7 +183,9 @@ extension DocumentStore {
         do {
           model = try decoder.decode(swiftType, from: json)
         } catch {
-          throw type.decodingFailure(error, id: nil)
+          var failure = type.decodingFailure(error, id: nil)
+          failure.advice = "Change the model or the file so that they agree."
+          throw failure
         }
         if context != nil { related.append(model) } else { try writer.put(model, mode: .insert) }
         count += 1
@@ -191,7 +193,13 @@ extension DocumentStore {
       }
     }
     for model in related { context?.insert(model) }
-    try context?.save(with: writer)
+    do {
+      try context?.save(with: writer)
+    } catch var error as StoreError where error.code == .alreadyExists {
+      error.advice =
+        "Every model in the file is inserted; to refer to a stored one, give only its id."
+      throw error
+    }
     return count
   }
 }

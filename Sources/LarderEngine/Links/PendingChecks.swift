@@ -124,7 +124,9 @@ extension DocumentTransaction {
     let holders = layout.collections[link.holder]
     try forEachValue(in: holders.indexes[link.index], of: holders) { value, key in
       guard try !targetExists(value, of: link) else { return }
-      try report(brokenLink(link, value: value, holder: key, isDenied: false))
+      var error = try brokenLink(link, value: value, holder: key, isDenied: false)
+      error.advice = "Correct the stored documents first, as in a migration."
+      try report(error)
     }
   }
 

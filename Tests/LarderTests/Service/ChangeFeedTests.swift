@@ -187,6 +187,18 @@ extension DocumentStore {
     }
   }
 
+  @Test func anObservationNoticesChangesToWhatItPrefetches() async throws {
+    try await TestStore.withAsync(Author.self) { store, _ in
+      try await store.perform { $0.insert(Author(1)) }
+      var results = store.observe(Author.all.prefetching(\.books)).makeAsyncIterator()
+      #expect(try await results.next()?.first?.books == [])
+      try await store.perform { try $0.get(Author.self, id: 1)?.books.append(Book(1)) }
+      #expect(try await results.next()?.first?.books.map(\.price) == [0])
+      try await store.perform { try $0.get(Book.self, id: 1)?.price = 9 }
+      #expect(try await results.next()?.first?.books.map(\.price) == [9])
+    }
+  }
+
   @MainActor @Test func classModelsCanBeObservedFromAnActor() async throws {
     let store = try DocumentStore.temporary(for: Account.self)
     try store.insert(Account(1, balance: 7))

@@ -24,8 +24,16 @@ func queries(_ store: DocumentStore) throws {
   let novels = try store.read { tx in try tx.fetch(nineties.limit(20)) }
   precondition(novels.count == 1)
 
-  let page = try store.read { tx in try tx.page(nineties, size: 20, after: nil) }
+  let page = try search(store, tag: "fantasy", since: 1990, token: nil)
   precondition(page.items.count == 1 && page.next == nil)
+}
+
+func search(_ store: DocumentStore, tag: String?, since: Int?, token: String?) throws -> Page<Novel>
+{
+  var query: Query<Novel> = Novel.all.sorted(by: \.year)
+  if let tag { query = query.where(.contains(\.tags, tag)) }
+  if let since { query = query.where(\.year >= since) }
+  return try store.read { tx in try tx.page(query, size: 20, after: token) }
 }
 
 func unitOfWork(_ store: DocumentStore) throws {
