@@ -105,14 +105,6 @@ public struct StoreError: Error, CustomStringConvertible {
   public var description: String { advice.map { "\(message). \($0)" } ?? message }
 }
 
-extension String {
-  /// The text cut to a length that suits a message.
-  package var abridged: String { utf8.count > 120 && count > 80 ? prefix(77) + "..." : self }
-
-  /// The text in double quotes, for a message.
-  package var quoted: String { "\"\(abridged)\"" }
-}
-
 extension StoreError: LocalizedError {
   /// The same text as `description`.
   public var errorDescription: String? { description }

@@ -7,8 +7,6 @@ import CLMDB
 package final class Transaction {
   package typealias Bytes = UnsafeRawBufferPointer
 
-  package static var longestKey: Int { 511 }
-
   private let environment: MappedEnvironment
   @exclusivity(unchecked) private var handle: OpaquePointer?
   /// After most errors LMDB's state is undefined, so the first one ends all further use.

@@ -64,7 +64,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     guard model.kind == .modelStruct else {
       return [
         try ExtensionDeclSyntax(
-          "extension \(type.trimmed): Larder.\(raw: stated)_GeneratedModel, Larder._ClassModel {}")
+          "extension \(type.trimmed): Larder.\(raw: stated)_GeneratedModel, Larder.ClassModel {}")
       ]
     }
     return [try model.structExtension(of: type, conformingTo: stated + "_GeneratedModel")]
@@ -74,7 +74,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
 extension TypeModel {
   /// The compiler lists only the conformances that the type does not have yet.
   fileprivate func inheritsModel(lacking protocols: [TypeSyntax]) -> Bool {
-    kind == .modelClass && !protocols.contains { $0.trimmedDescription.hasSuffix("_ClassModel") }
+    kind == .modelClass && !protocols.contains { $0.trimmedDescription.hasSuffix("ClassModel") }
   }
 
   /// An initializer in an extension leaves a struct its memberwise one.

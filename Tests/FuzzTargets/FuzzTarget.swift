@@ -22,7 +22,7 @@ public enum FuzzTarget: String, CaseIterable, Sendable {
           "[\(document),{\"id\":\"b\"},]",
           "\u{FEFF}```json\n// c\n{\"_id\":{\"$oid\":\"a\"}}\r\n/* d */{\"_id\":2}\n```",
           #"{"a":{"x":1},"b":{"x":2}}"#,
-          #"{"$larder":{"format":1,"collections":[{"name":"t","id":["id"],"fields":[{"path":"d","kind":"date","default":1}],"indexes":[{"fields":["a","b.c"],"isUnique":true}],"links":[{"field":"p","target":"t","onDelete":"cascade","onHolderDelete":"nullify","origin":"tool"}],"expiry":{"field":"d","origin":"tool"}}],"seeds":[],"migrations":[],"keptChanges":2},"t":[{"id":1,"a":[1,2],"p":1,"d":"2001-01-01"}]}"#,
+          #"{"$larder":{"format":1,"collections":[{"name":"t","id":["id"],"fields":[{"path":"d","kind":"date","default":1}],"indexes":[{"fields":["a","b.c"],"isUnique":true}],"links":[{"field":"p","target":"t","onDelete":"cascade","onOwnDelete":"nullify","origin":"tool"}],"expiry":{"field":"d","origin":"tool"}}],"seeds":[],"migrations":[],"keptChanges":2},"t":[{"id":1,"a":[1,2],"p":1,"d":"2001-01-01"}]}"#,
         ]
       case .query:
         [

@@ -61,9 +61,9 @@ import Testing
     #expect(try keys(from: start, backwards: backwards, limit: 1).joined() == expected.prefix(1))
   }
 
-  @Test(arguments: [0, Transaction.longestKey + 1])
+  @Test(arguments: [0, 512])
   func aRefusedKeyFailsTheWholeWriteEvenIfItIsCaught(length: Int) throws {
-    let longest = String(repeating: "k", count: Transaction.longestKey)
+    let longest = String(repeating: "k", count: 511)
     try environment.write { try $0.put("", for: longest) }
     var afterwards: String?
     #expect(throws: LMDBError.self) {

@@ -8,14 +8,14 @@ extension ModelContext {
   /// Takes in an object and every object that it reaches, then makes their other sides agree.
   ///
   /// With `replacesStored`, `root` is new to the context and stands for the stored model with its id.
-  func attach(_ root: any _ClassModel, replacesStored: Bool = false) {
+  func attach(_ root: any ClassModel, replacesStored: Bool = false) {
     guard root.shape.hasRelationships else {
       if root._state.record?.context !== self || root._state.isDeleted {
         attempting(root) { _ = try join(root, replacesStored: replacesStored) }
       }
       return
     }
-    var joined: [(object: any _ClassModel, type: ModelType)] = []
+    var joined: [(object: any ClassModel, type: ModelType)] = []
     var waiting = [root]
     while let object = waiting.popLast() {
       guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
@@ -61,7 +61,7 @@ extension ModelContext {
   }
 
   /// Refuses an object that cannot be in this context, whatever the context holds.
-  private func checkIsFree(_ object: any _ClassModel, of type: ModelType) throws {
+  private func checkIsFree(_ object: any ClassModel, of type: ModelType) throws {
     guard object._state.record == nil || object._state.record?.context === self else {
       throw StoreError(
         .misuse, "\(type.name) \(object.documentID.label) belongs to another context",
@@ -84,7 +84,7 @@ extension ModelContext {
   }
 
   /// Makes the object this context's own for its id, and notes the write that it needs, if any.
-  private func join(_ object: any _ClassModel, replacesStored: Bool) throws -> ModelType {
+  private func join(_ object: any ClassModel, replacesStored: Bool) throws -> ModelType {
     let state = object._state
     let type = try store.modelType(Swift.type(of: object))
     try checkIsFree(object, of: type)
@@ -128,7 +128,7 @@ extension ModelContext {
   }
 
   /// Makes the other side of everything that a new object's relationship holds lead back to it.
-  private func reconcile(_ side: Relationship, of owner: any _ClassModel) throws {
+  private func reconcile(_ side: Relationship, of owner: any ClassModel) throws {
     let relation = owner.relation(side.position)
     guard relation.contents.members != nil || relation.contents.storedIDs != nil else { return }
     let members = try owner.loadRelated(at: side.position).filter {

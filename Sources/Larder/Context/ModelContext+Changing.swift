@@ -103,7 +103,7 @@ extension ModelContext {
     return record(for: id, key: id.key, in: table(named: try store.modelType(M.self).name))
   }
 
-  func markChanged(_ record: Record, holding model: any _ClassModel) {
+  func markChanged(_ record: Record, holding model: any ClassModel) {
     if !record.hasChange { setChange(.write(.model(model)), of: record) } else { touch(record) }
   }
 
@@ -144,7 +144,7 @@ extension ModelContext {
     }
   }
 
-  private func update(object: any _ClassModel) {
+  private func update(object: any ClassModel) {
     let isUnread = object._state.record == nil && object._state.revision == nil
     if let known = table(named: type(of: object).collection)[object.documentID.key], known.isDeleted
     {

@@ -6,7 +6,7 @@
 
 extension ModelContext {
   /// A record, with its object kept alive until the record holds it.
-  private typealias Reached = (record: Record, object: (any _ClassModel)?)
+  private typealias Reached = (record: Record, object: (any ClassModel)?)
 
   /// Marks records as deleted and applies the store's delete rules, to any depth, in memory.
   func remove(_ records: [Record], in scope: Scope) throws {
@@ -17,7 +17,7 @@ extension ModelContext {
     while let (record, object) = doomed.popLast() {
       guard !record.isDeleted else { continue }
       let collection = try scope.transaction.collection(named: record.table.name)
-      for link in collection.links where link.rule.onHolderDelete == .cascade {
+      for link in collection.links where link.rule.onOwnDelete == .cascade {
         for id in try ids(in: link.rule.field, of: record, in: collection, scope: scope) {
           if let target = try reach(id, in: collections[link.target], scope: scope) {
             doomed.append(target)
@@ -52,11 +52,11 @@ extension ModelContext {
     }
   }
 
-  private func markDeleted(_ record: Record, object: (any _ClassModel)?) throws {
+  private func markDeleted(_ record: Record, object: (any ClassModel)?) throws {
     setChange(.delete(last: record.pendingContent, object: object), of: record)
     guard let object else { return }
     // The lists that hold it do not change, since their getters hide it. Their observers must know.
-    var lists: [(owner: any _ClassModel, position: Int)] = []
+    var lists: [(owner: any ClassModel, position: Int)] = []
     for side in record.type?.relationships.values.map({ $0 }) ?? [] {
       guard let partner = side.partner else { continue }
       let relation = object.relation(side.position)

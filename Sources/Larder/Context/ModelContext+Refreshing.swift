@@ -23,7 +23,7 @@ extension ModelContext {
         throw StoreError(
           .misuse,
           "\(record.table.name) \(record.id.label) cannot be refreshed while its delete is pending",
-          advice: "Roll back first, or save with onConflict: .overwrite.",
+          advice: "Roll back first, or save with onConflict: .replace.",
           collection: record.table.name, id: record.id)
       }
       let held = record.trackedObject
@@ -57,7 +57,7 @@ extension ModelContext {
   }
 
   /// Returns whether the object now has all the source's values.
-  private func update(_ object: any _ClassModel, from source: any _ClassModel, record: Record)
+  private func update(_ object: any ClassModel, from source: any ClassModel, record: Record)
     throws -> Bool
   {
     object._state.isDeleted = false
@@ -82,7 +82,7 @@ extension ModelContext {
   }
 
   /// The refreshed object may have joined or left any inverse side, or been replaced in any other.
-  private func unloadSides(affectedBy refreshed: any _ClassModel) {
+  private func unloadSides(affectedBy refreshed: any ClassModel) {
     let isReplaced = refreshed._state.record == nil && !refreshed._state.isDeleted
     for table in tables {
       let all =

@@ -8,7 +8,7 @@ extension ModelContext {
 
   /// What a relationship's setter does for an object in a context.
   func setRelated(
-    _ assigned: [any _ClassModel], of owner: any _ClassModel, side: Relationship, keepingIDs: Bool
+    _ assigned: [any ClassModel], of owner: any ClassModel, side: Relationship, keepingIDs: Bool
   ) {
     for member in assigned where member._state.record?.context !== self && !member._state.isDeleted
     { attach(member) }
@@ -22,7 +22,7 @@ extension ModelContext {
   }
 
   /// Adds to the end of a loaded to-many relationship, at a cost that does not depend on its length.
-  func append(_ added: [any _ClassModel], to side: Relationship, of owner: any _ClassModel) {
+  func append(_ added: [any ClassModel], to side: Relationship, of owner: any ClassModel) {
     let relation = owner.relation(side.position)
     for member in added {
       if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
@@ -41,7 +41,7 @@ extension ModelContext {
   }
 
   /// Changes one relationship of one object, and no other side.
-  func edit(_ side: Relationship, of owner: any _ClassModel, _ change: (Relation) -> Void) {
+  func edit(_ side: Relationship, of owner: any ClassModel, _ change: (Relation) -> Void) {
     let relation = owner.relation(side.position)
     guard let record = owner._state.record else { return change(relation) }
     if isFirstChange(to: side.position, of: record) {
@@ -53,8 +53,8 @@ extension ModelContext {
   }
 
   func replace(
-    _ old: [any _ClassModel], with assigned: [any _ClassModel], in side: Relationship,
-    of owner: any _ClassModel
+    _ old: [any ClassModel], with assigned: [any ClassModel], in side: Relationship,
+    of owner: any ClassModel
   ) throws {
     guard let partner = side.partner else {
       return edit(side, of: owner) { $0.contents = .init(members: assigned) }
@@ -94,10 +94,10 @@ extension ModelContext {
 
   /// Puts `owner` in the other side of each member, taking it from its old owner if it can have only one.
   func connect(
-    _ members: [any _ClassModel], to owner: any _ClassModel, in side: Relationship
+    _ members: [any ClassModel], to owner: any ClassModel, in side: Relationship
   ) throws {
     guard let partner = side.partner else { return }
-    var leaving: [ObjectIdentifier: (owner: any _ClassModel, members: Set<ObjectIdentifier>)] = [:]
+    var leaving: [ObjectIdentifier: (owner: any ClassModel, members: Set<ObjectIdentifier>)] = [:]
     for member in members {
       guard !(side.isInverse && member._state.isDeleted) else {
         throw StoreError(
@@ -141,7 +141,7 @@ extension ModelContext {
   }
 
   private func unlink(
-    _ members: Set<ObjectIdentifier>, from side: Relationship, of owner: any _ClassModel
+    _ members: Set<ObjectIdentifier>, from side: Relationship, of owner: any ClassModel
   ) throws {
     guard !side.isInverse || owner.relation(side.position).contents.members != nil else { return }
     let remaining = try owner.loadRelated(at: side.position).filter {
@@ -150,7 +150,7 @@ extension ModelContext {
     edit(side, of: owner) { $0.contents = .init(members: remaining) }
   }
 
-  private func rankAfterSiblings(in side: Relationship, of parent: any _ClassModel) -> Double {
+  private func rankAfterSiblings(in side: Relationship, of parent: any ClassModel) -> Double {
     let last = parent.relation(side.position).contents.members?.suffix(2).compactMap { sibling in
       side.partner.flatMap { sibling.relation($0.position).contents.rank }
     }
@@ -158,14 +158,14 @@ extension ModelContext {
   }
 
   /// Has the save look at the list, which may be left with a repeat or an order that cannot be kept.
-  private func noteReordering(of side: Relationship, in owner: any _ClassModel) {
+  private func noteReordering(of side: Relationship, in owner: any ClassModel) {
     let count = reordered.count
     log(for: nil) { [unowned self] in reordered.removeLast(Swift.max(0, reordered.count - count)) }
     reordered.append((owner, side))
   }
 }
 
-extension [any _ClassModel] {
+extension [any ClassModel] {
   var isInKeyOrder: Bool {
     let keys = map(\.documentID.key)
     return zip(keys, keys.dropFirst()).allSatisfy(<=)

@@ -11,7 +11,7 @@ extension ModelContext {
     /// Throws `conflict`, and writes nothing.
     case fail
     /// Writes the context's version over it, bringing it back if it has gone.
-    case overwrite
+    case replace
   }
 
   /// Writes every pending change in one durable transaction.
@@ -106,7 +106,7 @@ extension ModelContext {
       default: break
       }
       let mode: DocumentWriter.Mode =
-        !record.isStored ? .insert : policy == .overwrite || record.isReinserted ? .upsert : .update
+        !record.isStored ? .insert : policy == .replace || record.isReinserted ? .upsert : .update
       plan.steps.append(
         SavePlan.Step(
           collection: record.table.name, type: type, id: record.id, json: start..<plan.bytes.count,

@@ -93,7 +93,7 @@ extension ModelContext {
   }
 
   /// A relationship that is loaded among pending changes reflects them, and must go when they do.
-  func didLoad(_ position: Int, of object: some _ClassModel) {
+  func didLoad(_ position: Int, of object: some ClassModel) {
     guard !undoLog.steps.isEmpty else { return }
     let relation = object.relation(position)
     log(for: object._state.record) {
@@ -113,7 +113,7 @@ extension ModelContext {
   }
 }
 
-extension _ClassModel {
+extension ClassModel {
   /// Makes a change to the property at `position`, and tells its observers.
   func notifying(_ position: Int, _ change: () -> Void = {}) {
     shape.properties[position].observing?(self, change)

@@ -20,9 +20,9 @@ public final class ModelContext: ModelReader {
   /// Calls that could not throw and could not be carried out. A save throws the first.
   var refusals: [(model: AnyObject?, error: any Error)] = []
   /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
-  var reordered: [(owner: any _ClassModel, side: Relationship)] = []
+  var reordered: [(owner: any ClassModel, side: Relationship)] = []
   /// Relationships of new objects that hold ids of models which the context did not have yet.
-  var unresolved: [(owner: any _ClassModel, side: Relationship)] = []
+  var unresolved: [(owner: any ClassModel, side: Relationship)] = []
   /// A getter's failure, which the next throwing call throws.
   var loadFailure: (any Error)?
   /// Changes whenever a model is deleted or comes back, which outdates relationships' arrays.
@@ -65,9 +65,13 @@ public final class ModelContext: ModelReader {
   /// The stored models that a save would delete, those that delete rules reach included.
   public var deletedModels: [any Model] { models { $0.isStored && $0.isDeleted } }
 
-  /// The revision that this context read or last saved the model with; nil if it has done neither.
-  public func revision<M: Model>(of type: M.Type, id: M.ID) -> Revision? {
-    table(named: M.collection).revision(of: id._identity.id.key).map(Revision.init(value:))
+  /// The revision that this context read or last saved the model with; nil if it is not stored.
+  ///
+  /// It reads a model that the context has not read yet.
+  public func revision<M: Model>(of type: M.Type, id: M.ID) throws -> Revision? {
+    let key = id._identity.id.key
+    if table(named: M.collection).revision(of: key) == nil { _ = try get(type, id: id) }
+    return table(named: M.collection).revision(of: key).map(Revision.init(value:))
   }
 
   func withScope<Result>(_ body: (Scope) throws -> Result) throws -> Result {

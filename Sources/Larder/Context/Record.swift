@@ -29,7 +29,7 @@ final class Record {
   ///
   /// A weak reference would slow every use of the object. Invariant: this is set only by `bind`, and
   /// the object's state, which the object alone owns, calls `objectWasFreed` as it goes.
-  @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any _ClassModel)?
+  @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any ClassModel)?
   /// The same for a class without `@Model`.
   @exclusivity(unchecked) weak var plainObject: AnyObject?
   /// Whether it was inserted after a delete that did not know if it was stored.
@@ -69,7 +69,7 @@ final class Record {
   var object: AnyObject? { trackedObject ?? plainObject }
 
   /// Makes `object` the one that this record stands for, and parts from any other.
-  func bind(_ object: (any _ClassModel)?) {
+  func bind(_ object: (any ClassModel)?) {
     let old = trackedObject
     trackedObject = object
     old?._state.record = nil

@@ -37,7 +37,7 @@ struct SavePlan: Sendable {
       let event = found == nil ? "deleted" : expected.revision == nil ? "inserted" : "changed"
       throw StoreError(
         .conflict, "\(collection.label(expected.id)) has been \(event) since this context read it",
-        advice: "Refresh it and try again, use store.perform, or save with onConflict: .overwrite.",
+        advice: "Refresh it and try again, use store.perform, or save with onConflict: .replace.",
         collection: collection.name, id: expected.id)
     }
   }

@@ -3,14 +3,14 @@ extension _Codec {
   @inlinable public var isRelationship: Bool { false }
 
   @inlinable @inline(__always)
-  public func get<M: _ClassModel>(
+  public func get<M: ClassModel>(
     _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
   ) -> Value {
     model._state.registrar.access(model, keyPath: keyPath)
     return stored
   }
 
-  public func set<M: _ClassModel>(
+  public func set<M: ClassModel>(
     _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
     _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
@@ -20,7 +20,7 @@ extension _Codec {
   }
 
   /// A negative `position` is a transient property, which is observed and not saved.
-  public func willChange<M: _ClassModel>(
+  public func willChange<M: ClassModel>(
     _ model: M, _ keyPath: KeyPath<M, Value>, _ storage: ReferenceWritableKeyPath<M, Value>,
     _ position: Int
   ) {
@@ -35,20 +35,20 @@ extension _Codec {
     }
   }
 
-  public func didChange<M: _ClassModel>(_ model: M, _ keyPath: KeyPath<M, Value>, _ position: Int) {
+  public func didChange<M: ClassModel>(_ model: M, _ keyPath: KeyPath<M, Value>, _ position: Int) {
     if position >= 0 { model._state.markChanged(model) }
     model._state.registrar.didSet(model, keyPath: keyPath)
   }
 
   @inlinable
-  public func lend(of model: some _ClassModel, _ position: Int) {}
+  public func lend(of model: some ClassModel, _ position: Int) {}
 
   @inlinable
   public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {}
 
   @inlinable @inline(__always)
   public func write(
-    _ value: Value, of model: some _ClassModel, _ position: Int, _ key: StaticString,
+    _ value: Value, of model: some ClassModel, _ position: Int, _ key: StaticString,
     hasDefault: Bool, to writer: inout _Writer
   ) throws {
     try write(value, position, key, hasDefault: hasDefault, to: &writer)

@@ -28,8 +28,8 @@ public protocol _GeneratedModel: _GeneratedObject, Model {
   static var _generatedShape: _Shape { get }
 }
 
-/// For macro expansions only.
-public protocol _ClassModel: _GeneratedModel, AnyObject, Observable, Hashable {
+/// A class that has `@Model`, which can be related to others. Only the macro may conform a type.
+public protocol ClassModel: _GeneratedModel, AnyObject, Observable, Hashable {
   var _larderState: _ModelState { get }
   /// Moves what an initializer put in the relationship properties into the state.
   func _adoptRelationships()
@@ -47,7 +47,7 @@ extension _GeneratedObject {
     defer { session.leave() }
     var reader = _Reader(try decoder.container(keyedBy: PathKey.self))
     try self.init(_reading: &reader)
-    if let model = self as? any _ClassModel { session.didDecode(model) }
+    if let model = self as? any ClassModel { session.didDecode(model) }
   }
 
   public func encode(to encoder: any Encoder) throws {
@@ -79,13 +79,14 @@ extension _GeneratedModel {
   public func _write(to writer: inout _Writer) throws { try _writeObject(to: &writer) }
 }
 
-extension _ClassModel {
+extension ClassModel {
   @inlinable var _state: _ModelState { _larderState }
-  public var _classModel: (any _ClassModel)? { self }
+  public var _classModel: (any ClassModel)? { self }
 
   /// Two instances are equal if they stand for the same document.
   public static func == (left: Self, right: Self) -> Bool { left.id == right.id }
 
+  /// Hashes the id.
   public func hash(into hasher: inout Hasher) { hasher.combine(id) }
 }
 

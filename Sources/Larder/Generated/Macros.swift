@@ -6,11 +6,11 @@
 /// schema that the properties' attributes describe. A class also becomes `Observable`, `Hashable` by
 /// its id, and tracked by a ``ModelContext``.
 @attached(
-  member, conformances: _GeneratedModel, _ClassModel, names: named(id), named(init),
+  member, conformances: _GeneratedModel, ClassModel, names: named(id), named(init),
   named(_jsonKeys), named(_writeFields), named(_defaults), named(_generatedShape),
   named(_larderState), named(_adoptRelationships), named(_checkProperties))
 @attached(memberAttribute)
-@attached(extension, conformances: Model, _GeneratedModel, _ClassModel, names: named(init))
+@attached(extension, conformances: Model, _GeneratedModel, ClassModel, names: named(init))
 public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro")
 
 /// Gives a struct or an enum that is nested in a model `Codable` and the fast codec.

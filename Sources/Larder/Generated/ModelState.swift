@@ -46,12 +46,12 @@ public final class _ModelState {
     observer(value)
   }
 
-  func markChanged(_ model: any _ClassModel) {
+  func markChanged(_ model: any ClassModel) {
     if let record { record.context.markChanged(record, holding: model) } else { isModified = true }
   }
 }
 
-extension _ClassModel {
+extension ClassModel {
   var shape: _Shape { Self._generatedShape }
 
   /// The state of the relationship at `position`.

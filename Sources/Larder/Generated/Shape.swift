@@ -65,11 +65,11 @@ public struct _Property {
   var isConstant: Bool = false
 
   /// For a `var` of a class: gives the first model the second's value, and tells observers.
-  var copy: ((_ to: any _ClassModel, _ from: any _ClassModel) -> Void)?
+  var copy: ((_ to: any ClassModel, _ from: any ClassModel) -> Void)?
   /// For a `var` of a class: makes the change and tells observers.
-  var observing: ((any _ClassModel, _ change: () -> Void) -> Void)?
+  var observing: ((any ClassModel, _ change: () -> Void) -> Void)?
 
-  var target: (any _ClassModel.Type)?
+  var target: (any ClassModel.Type)?
   var isToMany: Bool = false
   var isMarkedAsRelationship: Bool = false
   var isOneWay: Bool = false
@@ -93,11 +93,11 @@ public struct _Property {
     return property
   }
 
-  public func tracked<M: _ClassModel, Value>(
+  public func tracked<M: ClassModel, Value>(
     _ observed: KeyPath<M, Value>, storage: ReferenceWritableKeyPath<M, Value>
   ) -> _Property {
     var property = self
-    let observing = { (model: any _ClassModel, change: () -> Void) in
+    let observing = { (model: any ClassModel, change: () -> Void) in
       guard let model = model as? M else { return change() }
       model._state.registrar.withMutation(of: model, keyPath: observed, change)
     }

@@ -75,16 +75,16 @@ public enum _Verdict {
 public func _codec<Value>(for type: Value.Type) -> _NotCodable<Value> { .init() }
 
 /// For macro expansions only.
-public func _codec<Target: _ClassModel>(for type: Target.Type) -> _MisshapenRelationship<Target> {
+public func _codec<Target: ClassModel>(for type: Target.Type) -> _MisshapenRelationship<Target> {
   .init()
 }
 
 /// For macro expansions only.
-public func _codec<Target: _ClassModel>(for type: [Target]?.Type) -> _MisshapenRelationship<
+public func _codec<Target: ClassModel>(for type: [Target]?.Type) -> _MisshapenRelationship<
   [Target]?
 > { .init() }
 
 /// For macro expansions only.
-public func _codec<Target: _ClassModel>(for type: Set<Target>.Type) -> _MisshapenRelationship<
+public func _codec<Target: ClassModel>(for type: Set<Target>.Type) -> _MisshapenRelationship<
   Set<Target>
 > { .init() }

@@ -36,8 +36,8 @@ public struct Migrator: ~Copyable {
   }
 
   /// Makes a collection whose id field is not `id`, unless it exists.
-  public func createCollection(_ name: String, id: String) throws {
-    let rules = CollectionRules(name: name, id: try FieldPath.list(id))
+  public func createCollection(_ name: String, idField: String) throws {
+    let rules = CollectionRules(name: name, id: try FieldPath.list(idField))
     try writer.changeRules { $0.declare(rules) }
   }
 

@@ -24,7 +24,7 @@ public protocol Model: Codable, Identifiable, SendableMetatype where ID: ModelID
   /// For `@Model` only.
   func _write(to writer: inout _Writer) throws
   /// For `@Model` only.
-  var _classModel: (any _ClassModel)? { get }
+  var _classModel: (any ClassModel)? { get }
 
 }
 
@@ -36,7 +36,7 @@ extension Model {
     try reader.decode(Self.self)
   }
   public func _write(to writer: inout _Writer) throws { try writer.encode(self) }
-  public var _classModel: (any _ClassModel)? { nil }
+  public var _classModel: (any ClassModel)? { nil }
 
 }
 

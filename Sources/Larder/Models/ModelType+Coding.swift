@@ -52,7 +52,7 @@ extension ModelType {
     try check(model, id: id, against: writer.bytes.view, using: &writer.fields)
   }
 
-  private func appendRanks(of object: any _ClassModel, to writer: inout _Writer) throws {
+  private func appendRanks(of object: any ClassModel, to writer: inout _Writer) throws {
     for side in rankedSides {
       guard let name = side.rankField?.rule.path.names[0],
         let rank = object.relation(side.position).contents.rank

@@ -7,6 +7,7 @@
 extension ModelType {
   /// Turns what `@Model` found and what the schema says into catalog rules and named fields.
   func declare(_ schema: [Declaration], idKeyPath: AnyKeyPath) throws {
+    for property in shape?.properties ?? [] { try checkOptions(of: property) }
     let properties = shape?.properties.filter { $0.target == nil && !$0.isConstant } ?? []
     let declarations = try properties.flatMap(declarations(of:)) + schema
     var named: [(keyPath: AnyKeyPath, rule: FieldRule, property: _Property?)] = try properties.map {
@@ -54,7 +55,7 @@ extension ModelType {
       case .link(let name, let target, let onDelete, let onOwnDelete):
         let link = LinkRule(
           field: try path(of: name), target: target.collection, onDelete: onDelete,
-          onHolderDelete: onOwnDelete, origin: .schema)
+          onOwnDelete: onOwnDelete, origin: .schema)
         try check(link, holding: type(of: name.keyPath).valueType, to: target)
         rules.links.append(link)
         targets.append(target)
@@ -100,6 +101,23 @@ extension ModelType {
     guard !found.isEmpty || fallback != nil else { return nil }
     return { [found] path in
       found[path.filter { $0.intValue == nil }.map(\.stringValue)] ?? fallback
+    }
+  }
+
+  /// Refuses an `@Attribute` option that would have no effect.
+  private func checkOptions(of property: _Property) throws {
+    guard property.isConstant || property.target != nil else { return }
+    for option in property.options {
+      if case .readByMacro = option.meaning { continue }
+      if case .index = option.meaning, property.target != nil, property.inverse == nil { continue }
+      let reason =
+        property.isConstant
+        ? "a 'let' with an initial value"
+        : property.inverse == nil ? "a relationship" : "the inverse side of a relationship"
+      throw invalid(
+        "an @Attribute option of \(name).\(property.name) cannot apply to \(reason)",
+        advice: property.isConstant
+          ? "Remove the option, or make it a 'var'." : "Remove the option.", field: property.key)
     }
   }
 

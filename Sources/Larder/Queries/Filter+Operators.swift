@@ -9,23 +9,23 @@ public func != <M, Value: Equatable & Sendable>(keyPath: KeyPath<M, Value>, valu
 > { !.in(keyPath, [value]) }
 
 /// The to-one relationship holds this model, or with nil holds none.
-public func == <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Target?) -> Filter<M> {
+public func == <M, Target: ClassModel>(keyPath: KeyPath<M, Target?>, model: Target?) -> Filter<M> {
   let id = model?.id
   return Filter(keyPath, .related(model?.documentID)) { $0?.id == id }
 }
 
 /// The to-one relationship does not hold this model, or with nil holds some model.
-public func != <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Target?) -> Filter<M> {
+public func != <M, Target: ClassModel>(keyPath: KeyPath<M, Target?>, model: Target?) -> Filter<M> {
   !(keyPath == model)
 }
 
 /// The to-one relationship holds this model.
-public func == <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Target) -> Filter<M> {
+public func == <M, Target: ClassModel>(keyPath: KeyPath<M, Target?>, model: Target) -> Filter<M> {
   keyPath == Optional(model)
 }
 
 /// The to-one relationship does not hold this model.
-public func != <M, Target: _ClassModel>(keyPath: KeyPath<M, Target?>, model: Target) -> Filter<M> {
+public func != <M, Target: ClassModel>(keyPath: KeyPath<M, Target?>, model: Target) -> Filter<M> {
   !(keyPath == model)
 }
 

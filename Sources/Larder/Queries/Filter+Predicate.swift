@@ -55,7 +55,7 @@ private struct PredicateTranslator {
   }
 
   func equality<Value: Equatable>(_ keyPath: AnyKeyPath, _ values: [Value]) -> FilterNode {
-    if values.count == 1, let model = unwrapped(values[0]) as? any _ClassModel {
+    if values.count == 1, let model = unwrapped(values[0]) as? any ClassModel {
       return .comparison(Comparison(keyPath, .related(model.documentID), values.contains))
     }
     return .comparison(Comparison(keyPath, .oneOf(values), values.contains))
@@ -141,7 +141,7 @@ extension PredicateExpressions.SequenceContains: TranslatableExpression {
     guard let keyPath = translator.keyPath(of: sequence), let wanted = translator.constant(element)
     else { return nil }
     let operation: Comparison.Operation =
-      (wanted as? any _ClassModel).map { .related($0.documentID) } ?? .hasElement(wanted)
+      (wanted as? any ClassModel).map { .related($0.documentID) } ?? .hasElement(wanted)
     return .comparison(
       Comparison(keyPath, operation) { (list: LHS.Output) in list.contains(wanted) })
   }

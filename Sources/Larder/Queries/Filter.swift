@@ -18,7 +18,7 @@ public struct Filter<M: Model>: Sendable {
 
   /// The property equals one of `values`.
   public static func `in`<Value: Equatable & Sendable>(
-    _ keyPath: KeyPath<M, Value>, _ values: some Sequence<Value>
+    _ keyPath: KeyPath<M, Value>, _ values: some Collection<Value>
   ) -> Filter {
     let values = Array(values)
     return Filter(keyPath, .oneOf(values), values.contains)
@@ -53,7 +53,7 @@ public struct Filter<M: Model>: Sendable {
   }
 
   /// The to-many relationship holds this model.
-  public static func contains<Target: _ClassModel>(_ keyPath: KeyPath<M, [Target]>, _ model: Target)
+  public static func contains<Target: ClassModel>(_ keyPath: KeyPath<M, [Target]>, _ model: Target)
     -> Filter
   {
     let id = model.id

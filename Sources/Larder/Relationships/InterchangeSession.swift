@@ -18,7 +18,7 @@ final class InterchangeSession: ThreadCached {
   private static let cache: ThreadCache<InterchangeSession> = ThreadCache()
 
   private var depth: Int = 0
-  private var decoded: [Place: any _ClassModel] = [:]
+  private var decoded: [Place: any ClassModel] = [:]
   private var unresolved: [(relation: Relation, target: Any.Type)] = []
   private var path: [(owner: Place, property: _Property)] = []
 
@@ -47,7 +47,7 @@ final class InterchangeSession: ThreadCached {
 
   /// Returns the first model that was decoded with this one's id.
   @discardableResult
-  func didDecode<M: _ClassModel>(_ model: M) -> M {
+  func didDecode<M: ClassModel>(_ model: M) -> M {
     let place = Place(M.self, model.documentID)
     if let first = decoded[place] as? M { return first }
     decoded[place] = model
@@ -58,7 +58,7 @@ final class InterchangeSession: ThreadCached {
     unresolved.append((relation, target))
   }
 
-  func isEncoding<M: _ClassModel>(_ model: M) -> Bool {
+  func isEncoding<M: ClassModel>(_ model: M) -> Bool {
     let place = Place(M.self, model.documentID)
     return path.contains { $0.owner == place }
   }
@@ -70,7 +70,7 @@ final class InterchangeSession: ThreadCached {
     } ?? false
   }
 
-  func encoding<M: _ClassModel>(_ property: _Property, of model: M, _ body: () throws -> Void)
+  func encoding<M: ClassModel>(_ property: _Property, of model: M, _ body: () throws -> Void)
     throws
   {
     // Each model is an object in an array, and JSON is read only so deep.
@@ -86,7 +86,7 @@ final class InterchangeSession: ThreadCached {
 }
 
 /// A related model as `Codable` sees it: nested whole, or as its id.
-struct ModelOrID<Target: _ClassModel>: Codable {
+struct ModelOrID<Target: ClassModel>: Codable {
   let id: Target.ID
   let model: Target?
 

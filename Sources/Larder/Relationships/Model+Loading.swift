@@ -4,7 +4,7 @@
   import Foundation
 #endif
 
-extension _ClassModel {
+extension ClassModel {
   /// Loads a relationship and returns it. Unlike the property's getter, it throws if that fails.
   @discardableResult
   public func load<Value>(_ keyPath: KeyPath<Self, Value>) throws -> Value {
@@ -17,7 +17,7 @@ extension _ClassModel {
   }
 
   /// The members of a relationship, deleted ones included, loaded if they are not yet.
-  func loadRelated(at position: Int, in scope: Scope? = nil) throws -> [any _ClassModel] {
+  func loadRelated(at position: Int, in scope: Scope? = nil) throws -> [any ClassModel] {
     let relation = relation(position)
     if let members = relation.contents.members { return members }
     do {
@@ -33,7 +33,7 @@ extension _ClassModel {
   }
 
   private func findRelated(_ relation: Relation, at position: Int, in scope: Scope?) throws
-    -> [any _ClassModel]
+    -> [any ClassModel]
   {
     let ids = relation.contents.storedIDs == nil ? nil : relation.ids
     if let ids, case let known = ids.compactMap({ relation.known[$0]?.model }),
@@ -49,7 +49,7 @@ extension _ClassModel {
         "\(Self.self).\(shape.properties[position].name) holds ids, and the model is in no store to load them from",
         advice: "Insert it into a ModelContext first.", collection: Self.collection, id: documentID)
     }
-    func find(in scope: Scope) throws -> [any _ClassModel] {
+    func find(in scope: Scope) throws -> [any ClassModel] {
       guard let ids else { return try scope.holders(of: documentID, through: side) }
       return try ids.compactMap { id in
         if let member = try relation.known[id]?.model
@@ -102,7 +102,7 @@ extension _ClassModel {
   }
 
   /// What a relationship's setter does.
-  func setRelated(_ members: [any _ClassModel], at position: Int) {
+  func setRelated(_ members: [any ClassModel], at position: Int) {
     let (relation, property) = (relation(position), shape.properties[position])
     // The caller built the new array from the empty one that a failed getter gave.
     let keepsIDs = property.isToMany && relation.contents.members == nil && relation.failure != nil
@@ -127,7 +127,7 @@ extension _ClassModel {
 
 extension Relation {
   /// Adds to a to-many relationship that could not be loaded, keeping the ids that it has.
-  func add(_ members: [any _ClassModel]) {
+  func add(_ members: [any ClassModel]) {
     var json: [[UInt8]] = []
     try? contents.storedIDs?.withView { try $0.forEachValue { json.append($0.array) } }
     let present = Set(ids)
@@ -141,13 +141,13 @@ extension Relation {
 extension Scope {
   /// The members of an inverse side: the models whose stored side holds `id`, in their order.
   fileprivate func holders(of id: DocumentID, through side: Relationship) throws
-    -> [any _ClassModel]
+    -> [any ClassModel]
   {
     guard side.isInverse, let stored = side.partner, let field = stored.field else { return [] }
     let collection = try side.target.collection(in: transaction)
     var query = try holdersQuery(of: id, in: field, of: collection)
     query.sort = stored.rankField.map { [SortField(QueryField($0))] } ?? []
-    var members: [any _ClassModel] = []
+    var members: [any ClassModel] = []
     var fields = FieldReader()
     try transaction.forEach(query, in: collection) { document in
       guard let member = try object(for: document, of: side.target, in: collection) else {

@@ -11,13 +11,13 @@ final class Relation {
     /// The field's JSON, for as long as it is the truth. It outlasts a load, but not a change.
     var storedIDs: [UInt8]?
     /// Nil until loaded. It may hold deleted models, which the getter hides.
-    var members: [any _ClassModel]?
+    var members: [any ClassModel]?
     /// For the child in a one-to-many: its place among its siblings, if that is known.
     var rank: Double?
   }
 
   struct WeakModel {
-    weak var model: (any _ClassModel)?
+    weak var model: (any ClassModel)?
   }
 
   var contents: Contents {
@@ -26,7 +26,7 @@ final class Relation {
   /// Objects to use for ids in `storedIDs` that no store may have yet.
   var known: [DocumentID: WeakModel] = [:]
   /// Those of `known` that nothing else may be holding.
-  var carried: [any _ClassModel] = []
+  var carried: [any ClassModel] = []
   /// Why the last load failed.
   var failure: (any Error)?
   /// Why a change that was made to it cannot be saved.
@@ -44,9 +44,9 @@ final class Relation {
   }
 
   /// The objects at hand, whether or not the relationship is loaded.
-  var objects: [any _ClassModel] { contents.members ?? known.values.compactMap(\.model) }
+  var objects: [any ClassModel] { contents.members ?? known.values.compactMap(\.model) }
 
-  func contains(_ model: any _ClassModel) -> Bool {
+  func contains(_ model: any ClassModel) -> Bool {
     guard let members = contents.members else { return false }
     guard members.count > 16 else { return members.contains { $0 === model } }
     if membership == nil { membership = Set(members.map { ObjectIdentifier($0) }) }
@@ -54,7 +54,7 @@ final class Relation {
   }
 
   /// Adds to a loaded relationship in constant time.
-  func append(_ model: any _ClassModel) {
+  func append(_ model: any ClassModel) {
     var kept = membership.take()
     kept?.insert(ObjectIdentifier(model))
     contents.members?.append(model)

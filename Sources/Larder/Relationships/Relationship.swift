@@ -74,7 +74,7 @@ final class Relationship {
   }
 
   /// Refuses a list that the store could not give back as it is.
-  func checkOrder(of owner: any _ClassModel) throws {
+  func checkOrder(of owner: any ClassModel) throws {
     guard let members = owner.relation(position).contents.members else { return }
     func refusal(_ problem: String, advice: String) -> StoreError {
       StoreError(
@@ -95,7 +95,7 @@ final class Relationship {
     owner.rules.links.append(
       LinkRule(
         field: path, target: target.name, onDelete: partner?.property.deleteRule ?? .nullify,
-        onHolderDelete: property.deleteRule, origin: .schema))
+        onOwnDelete: property.deleteRule, origin: .schema))
     let wantsUnique = property.options.contains {
       if case .index(isUnique: true) = $0.meaning { true } else { false }
     }

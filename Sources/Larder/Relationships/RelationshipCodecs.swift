@@ -5,19 +5,19 @@
 #endif
 
 protocol RelationshipCodec {
-  var target: any _ClassModel.Type { get }
+  var target: any ClassModel.Type { get }
   var isToMany: Bool { get }
 }
 
 /// For macro expansions only: the codec of a property that holds other `@Model` objects.
 ///
 /// The property's own storage only carries an initial value. What it holds is in a `Relation`.
-public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, RelationshipCodec {
+public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, RelationshipCodec {
   let isToMany: Bool
   let pack: ([Target]) -> Value
   let unpack: (Value) -> [Target]
 
-  var target: any _ClassModel.Type { Target.self }
+  var target: any ClassModel.Type { Target.self }
   public var verdict: _Verdict.Relationship { .init() }
   public var isRelationship: Bool { true }
   public var absent: Value? { pack([]) }
@@ -52,7 +52,7 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
   }
 
   public func write(
-    _ value: Value, of model: some _ClassModel, _ position: Int, _ key: StaticString,
+    _ value: Value, of model: some ClassModel, _ position: Int, _ key: StaticString,
     hasDefault: Bool, to writer: inout _Writer
   ) throws {
     if let keyed = writer.keyed { return try encode(position, of: model, to: keyed) }
@@ -66,7 +66,7 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
     writer.member(key) { $0.bytes.append(json) }
   }
 
-  private func encode(_ position: Int, of model: some _ClassModel, to keyed: _Writer.Keyed) throws {
+  private func encode(_ position: Int, of model: some ClassModel, to keyed: _Writer.Keyed) throws {
     try InterchangeSession.with { session in
       let relation = model.relation(position)
       let property = model.shape.properties[position]
@@ -105,7 +105,7 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
       .init(members: members, rank: isToMany || members.isEmpty ? nil : Rank.next()))
   }
 
-  public func get<M: _ClassModel>(
+  public func get<M: ClassModel>(
     _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
   ) -> Value {
     model._state.registrar.access(model, keyPath: keyPath)
@@ -117,7 +117,7 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
     }
   }
 
-  public func set<M: _ClassModel>(
+  public func set<M: ClassModel>(
     _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
     _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
@@ -142,11 +142,11 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
   }
 
   /// Lets go of the array that the getter has just returned, so that changing it needs no copy.
-  public func lend(of model: some _ClassModel, _ position: Int) {
+  public func lend(of model: some ClassModel, _ position: Int) {
     model.relation(position).typed?.array = nil
   }
 
-  private func members(_ position: Int, of model: some _ClassModel) throws -> [Target] {
+  private func members(_ position: Int, of model: some ClassModel) throws -> [Target] {
     let relation = model.relation(position)
     let deletions = model.deletionCount
     if let typed = relation.typed, typed.deletions == deletions,
@@ -162,7 +162,7 @@ public struct _RelationshipCodec<Target: _ClassModel, Value>: _Codec, Relationsh
   }
 }
 
-extension _ClassModel {
+extension ClassModel {
   fileprivate var deletionCount: Int { _state.record?.context.deletionCount ?? -1 }
 
   /// Whether what is added to a list simply stays at its end.
@@ -185,14 +185,14 @@ extension _Reader {
 }
 
 /// For macro expansions only.
-public func _codec<Target: _ClassModel>(for type: Target?.Type) -> _RelationshipCodec<
+public func _codec<Target: ClassModel>(for type: Target?.Type) -> _RelationshipCodec<
   Target, Target?
 > {
   .init(isToMany: false, pack: { $0.first }, unpack: { $0.map { [$0] } ?? [] })
 }
 
 /// For macro expansions only.
-public func _codec<Target: _ClassModel>(for type: [Target].Type) -> _RelationshipCodec<
+public func _codec<Target: ClassModel>(for type: [Target].Type) -> _RelationshipCodec<
   Target, [Target]
 > {
   .init(isToMany: true, pack: { $0 }, unpack: { $0 })

@@ -7,7 +7,7 @@
 /// How far a load or a dump has come.
 public struct TransferProgress: Sendable {
   /// The documents so far.
-  public let documents: Int
+  public let documentCount: Int
   /// From 0 to 1, if the whole is known.
   public let fractionCompleted: Double?
 }
@@ -15,7 +15,7 @@ public struct TransferProgress: Sendable {
 /// What a dump wrote.
 public struct DumpSummary: Sendable {
   /// How many documents it has.
-  public let documents: Int
+  public let documentCount: Int
   /// Its snapshot's position in the change log; nil if the store keeps none.
   public let changePosition: Int?
 }
@@ -40,51 +40,6 @@ extension DocumentStore {
     }
   }
 
-  /// Decodes a JSON file's documents with the model's `Codable`, and inserts them and the models
-  /// nested in them, in one transaction.
-  ///
-  /// - Parameters:
-  ///   - type: The model.
-  ///   - url: The file, in any shape that `larder load` knows but `collections`.
-  ///   - path: The member that holds the documents; nil for the whole file.
-  ///   - epoch: How to read dates that are bare numbers, where their field does not say.
-  ///   - progress: Called after each document.
-  /// - Returns: A summary whose `inserted` is how many documents the file had.
-  @discardableResult
-  public func load(
-    _ type: (some Model).Type, from url: URL, path: String? = nil, epoch: DateEpoch? = nil,
-    progress: ((TransferProgress) -> Void)? = nil
-  ) throws -> LoadSummary {
-    let rules = try modelType(type).rules
-    var summary = LoadSummary(collection: rules.name, id: rules.id.label)
-    summary.inserted = try withWriter {
-      try insert(type, from: url, path: path, epoch: epoch, progress: progress, with: $0)
-    }
-    return summary
-  }
-
-  /// Loads a bundled file's models the first time that this is called for the store, and never
-  /// again, even if every one is deleted later.
-  ///
-  /// A seed is known by its collection and the file's name.
-  ///
-  /// - Returns: Whether this was the first time.
-  @discardableResult
-  public func seed(
-    _ type: (some Model).Type, from url: URL, path: String? = nil, epoch: DateEpoch? = nil
-  ) throws -> Bool {
-    let mark = "\(try modelType(type).name)/\(url.lastPathComponent)"
-    guard try !withReadScope({ $0.transaction.layout.catalog.seeds.contains(mark) }) else {
-      return false
-    }
-    return try withWriter { writer in
-      guard !writer.documents.layout.catalog.seeds.contains(mark) else { return false }
-      try writer.documents.changeRules { $0.seeds.append(mark) }
-      _ = try insert(type, from: url, path: path, epoch: epoch, progress: nil, with: writer)
-      return true
-    }
-  }
-
   /// Writes one snapshot of a collection, or with nil of the whole store and its rules, as
   /// `larder dump` does. The file is replaced only when the dump is complete.
   @discardableResult
@@ -100,11 +55,11 @@ extension DocumentStore {
       var count = 0
       dumper.onDocument = {
         count += 1
-        progress?(TransferProgress(documents: count, fractionCompleted: Double(count) / total))
+        progress?(TransferProgress(documentCount: count, fractionCompleted: Double(count) / total))
       }
       let position = try transaction.changeLog()?.last
       try dumper.dump(collection)
-      return DumpSummary(documents: count, changePosition: position)
+      return DumpSummary(documentCount: count, changePosition: position)
     }
   }
 
@@ -125,12 +80,12 @@ extension DocumentStore {
   /// synced and verified before it appears there.
   public func backUp(to destination: String) throws { try engine.backUp(to: destination) }
 
-  private func open(_ url: URL) throws -> InputFile {
+  func open(_ url: URL) throws -> InputFile {
     guard url.isFileURL else { throw StoreError(.invalidInput, "\(url) is not a file") }
     return try InputFile(path: url.path, for: path)
   }
 
-  private static func counter(for file: InputFile, _ report: @escaping (TransferProgress) -> Void)
+  static func counter(for file: InputFile, _ report: @escaping (TransferProgress) -> Void)
     throws -> () -> Void
   {
     let size = try file.path.flatMap(InputFile.size(ofFile:))
@@ -139,67 +94,9 @@ extension DocumentStore {
       count += 1
       report(
         TransferProgress(
-          documents: count,
+          documentCount: count,
           fractionCompleted: size.map { min(1, Double(file.bytesRead) / Double($0)) }))
     }
   }
 
-  private func insert<M: Model>(
-    _ swiftType: M.Type, from url: URL, path: String?, epoch: DateEpoch?,
-    progress: ((TransferProgress) -> Void)?,
-    with writer: ModelWriter
-  ) throws -> Int {
-    let type = try modelType(swiftType)
-    var decoder = LarderJSONDecoder.storage
-    decoder.epochForPath = type.epochs(otherwise: epoch)
-    let file = try open(url)
-    let didRead = try progress.map { try Self.counter(for: file, $0) }
-    let idName = type.rules.id[0].names[0]
-    let documents = try DocumentFile(
-      file, shape: nil, path: path.map(FieldPath.init(parsing:)), idNames: [idName.lowercased()])
-    // Related models go through a context, which keeps both sides and finds the nested ones.
-    let context = type.relationships.isEmpty ? nil : ModelContext(self, pinnedTo: writer.documents)
-    var related: [M] = []
-    var count = 0
-    var named = ByteBuffer()
-    // One session over the whole file makes a model that is nested in several documents one object.
-    let session = context.map { _ in InterchangeSession.enter() }
-    do {
-      defer { session?.leave() }
-      try documents.read { event in
-        guard case .document(var json, let name) = event else {
-          throw StoreError(
-            .invalidInput, "this file holds several collections",
-            advice: "Pick one with the `path` argument.")
-        }
-        var reader = JSONReader(json)
-        if let name, try !idName.withView({ try reader.findMember($0) }) {
-          named.truncate()
-          let id = M.ID.self == Int.self ? Int(name)?.json ?? name.json : name.json
-          try id.withView { try named.append(json, setting: idName, to: $0, first: true) }
-          json = named.view
-        }
-        let model: M
-        do {
-          model = try decoder.decode(swiftType, from: json)
-        } catch {
-          var failure = type.decodingFailure(error, id: nil)
-          failure.advice = "Change the model or the file so that they agree."
-          throw failure
-        }
-        if context != nil { related.append(model) } else { try writer.put(model, mode: .insert) }
-        count += 1
-        didRead?()
-      }
-    }
-    for model in related { context?.insert(model) }
-    do {
-      try context?.save(with: writer)
-    } catch var error as StoreError where error.code == .alreadyExists {
-      error.advice =
-        "Every model in the file is inserted; to refer to a stored one, give only its id."
-      throw error
-    }
-    return count
-  }
 }

@@ -10,7 +10,7 @@ final class ModelWriter {
   let documents: DocumentWriter
   @exclusivity(unchecked) private var writer: _Writer = _Writer()
   /// Objects learn that they are stored only if the transaction commits.
-  @exclusivity(unchecked) private var written: [(object: any _ClassModel, revision: UInt64)] = []
+  @exclusivity(unchecked) private var written: [(object: any ClassModel, revision: UInt64)] = []
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents
@@ -60,7 +60,7 @@ final class ModelWriter {
   }
 
   /// Only the other side's documents can keep what an inverse side holds, so they must agree.
-  private func checkInverseSides(of object: any _ClassModel, type: ModelType) throws {
+  private func checkInverseSides(of object: any ClassModel, type: ModelType) throws {
     for side in type.relationships.values where side.isInverse {
       let relation = object.relation(side.position)
       if let refusal = relation.refusal { throw refusal }

@@ -74,13 +74,13 @@ final class Scope {
   }
 
   func object(_ id: DocumentID, of type: ModelType, includingDeleted: Bool = false) throws -> (
-    any _ClassModel
+    any ClassModel
   )? {
     try get(type.swiftType, id: id, includingDeleted: includingDeleted).flatMap(\._classModel)
   }
 
   func object(for document: StoredDocument, of type: ModelType, in collection: DocumentCollection)
-    throws -> (any _ClassModel)?
+    throws -> (any ClassModel)?
   {
     try model(type.swiftType, for: document, of: type, in: collection)._classModel
   }

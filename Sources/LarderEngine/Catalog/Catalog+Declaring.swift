@@ -1,5 +1,5 @@
 extension Catalog {
-  /// Takes in the rules that a program or a dump declares for a collection.
+  /// Takes in the rules that a program declares for a collection.
   ///
   /// A declared rule replaces the stored one for its field. The others stay, since another program
   /// or an operator may need them.
@@ -19,6 +19,45 @@ extension Catalog {
     }
     rules.expiry = declared.expiry ?? rules.expiry
     self[declared.name] = rules
+  }
+
+  /// Takes in a dump's rules for a collection, and names those that differ from a stored one.
+  ///
+  /// The stored one stays, since an old dump must not loosen or revive what has been changed since.
+  mutating func add(_ dumped: CollectionRules) -> [String] {
+    guard let own = self[dumped.name] else {
+      declare(dumped)
+      return []
+    }
+    var overruled: [String] = []
+    func missing<Rule>(
+      _ kind: String, _ list: (CollectionRules) -> [Rule],
+      on fields: (Rule) -> [FieldPath]? = { _ in nil },
+      areAlike: (Rule, Rule) -> Bool
+    ) -> [Rule] {
+      list(dumped).filter { rule in
+        guard let stored = list(own).first(where: { fields($0) == fields(rule) }) else {
+          return true
+        }
+        if !areAlike(stored, rule) {
+          overruled.append(
+            "the \(kind) \(fields(rule).map { "on \($0.label.quoted) " } ?? "")of \(own.name)")
+        }
+        return false
+      }
+    }
+    var added = dumped
+    added.fields = missing("kind and default", \.fields, on: { [$0.path] }, areAlike: ==)
+    added.indexes = missing("index", \.indexes, on: \.fields, areAlike: ==)
+    added.links = missing(
+      "link", \.links, on: { [$0.field] },
+      areAlike: {
+        ($0.target, $0.onDelete, $0.onOwnDelete) == ($1.target, $1.onDelete, $1.onOwnDelete)
+      })
+    added.expiry =
+      missing("expiry", { $0.expiry.map { [$0] } ?? [] }, areAlike: { $0.field == $1.field }).first
+    declare(added)
+    return overruled
   }
 
   /// Refuses to go on silently deleting by a rule that the program no longer declares.

@@ -63,21 +63,21 @@ package struct LinkRule: Codable, Equatable, Sendable {
   /// What happens to the document that holds the id when the target is deleted.
   package var onDelete: DeleteRule
   /// What happens to the targets when the document that holds their ids is deleted.
-  package var onHolderDelete: DeleteRule
+  package var onOwnDelete: DeleteRule
   package var origin: RuleOrigin
 
   package init(
-    field: FieldPath, target: String, onDelete: DeleteRule, onHolderDelete: DeleteRule = .nullify,
+    field: FieldPath, target: String, onDelete: DeleteRule, onOwnDelete: DeleteRule = .nullify,
     origin: RuleOrigin
   ) {
     self.field = field
     self.target = target
     self.onDelete = onDelete
-    self.onHolderDelete = onHolderDelete
+    self.onOwnDelete = onOwnDelete
     self.origin = origin
   }
 
-  var deletesDocuments: Bool { onDelete == .cascade || onHolderDelete == .cascade }
+  var deletesDocuments: Bool { onDelete == .cascade || onOwnDelete == .cascade }
 }
 
 /// Everything that gives one collection's documents meaning.

@@ -37,7 +37,10 @@ extension DocumentWriter {
   /// - Parameter isWhole: Whether the log is being enabled, and so has missed nothing unless it was before.
   package func restartChangeLog(isWhole: Bool = false) throws {
     try atomically {
-      let start = ChangeLog.sequence(after: (try? changeLog())?.last ?? 0)
+      var last = 0
+      // A log that is new, or that is being repaired, has no sound record.
+      do { last = try changeLog()?.last ?? 0 } catch StoreError.Code.damaged {}
+      let start = ChangeLog.sequence(after: last)
       try storage.deleteAll(withPrefix: [], in: .changes)
       // The key stays when the log is disabled, to show that a later one has missed something.
       let isFirst = try storage.value(for: CatalogKey.changeLog, in: .catalog) == nil

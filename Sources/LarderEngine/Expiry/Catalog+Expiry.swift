@@ -21,7 +21,7 @@ extension Catalog {
         for link in holder.links {
           let effects = [
             (link.target == name, link.onDelete, holder.name),
-            (holder.name == name, link.onHolderDelete, link.target),
+            (holder.name == name, link.onOwnDelete, link.target),
           ]
           for (applies, rule, other) in effects where applies {
             if rule == .cascade && !reached.contains(other) { reached.append(other) }

@@ -63,7 +63,7 @@ extension DocumentTransaction {
   {
     var fields = FieldReader()
     fields.read(document.json)
-    for link in collection.links where link.rule.onHolderDelete == .cascade {
+    for link in collection.links where link.rule.onOwnDelete == .cascade {
       if !fields.value(of: collection.indexes[link.index].fields[0]).linkedIDs.isEmpty {
         return true
       }

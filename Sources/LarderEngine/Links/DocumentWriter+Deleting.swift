@@ -44,9 +44,9 @@ extension DocumentWriter {
     newEntries.removeAll()
     try prepareRemoval(of: document, in: collection)
     let id = try collection.id(of: &previous)
-    for link in collection.links where link.rule.onHolderDelete != .nullify {
+    for link in collection.links where link.rule.onOwnDelete != .nullify {
       for target in previous.value(of: collection.indexes[link.index].fields[0]).linkedIDs {
-        if link.rule.onHolderDelete == .cascade {
+        if link.rule.onOwnDelete == .cascade {
           doomed.append(Place(collection: link.target, key: target.key))
         } else {
           checks.deniedHolders.append((collection.indexes[link.index].prefix, id, target))

@@ -1,4 +1,4 @@
-/// How to load a JSON file. Each option is the `larder load` flag of the same name.
+/// How to load a JSON file. Each option stands for a flag of `larder load`.
 public struct LoadOptions: Sendable {
   /// What to do with a document whose id is taken by a different one.
   @nonexhaustive
@@ -14,7 +14,7 @@ public struct LoadOptions: Sendable {
   /// Where the documents go; nil for the file's base name.
   public var collection: String?
   /// The id field, or several with commas between; nil for the collection's own, or to find it.
-  public var id: String?
+  public var idField: String?
   /// The member that holds the documents, such as `data.items`; nil for the whole file.
   public var path: String?
   /// The file's shape; nil to tell it from the text.
@@ -26,11 +26,11 @@ public struct LoadOptions: Sendable {
 
   /// Makes options; with no arguments, those of a plain `larder load`.
   public init(
-    collection: String? = nil, id: String? = nil, path: String? = nil, shape: FileShape? = nil,
+    collection: String? = nil, idField: String? = nil, path: String? = nil, shape: FileShape? = nil,
     onConflict: ConflictPolicy = .fail, append: Bool = false
   ) {
     self.collection = collection
-    self.id = id
+    self.idField = idField
     self.path = path
     self.shape = shape
     self.onConflict = onConflict
@@ -43,7 +43,7 @@ public struct LoadSummary: Sendable, Equatable {
   /// The collection's name.
   public let collection: String
   /// Its id field, or several with commas between.
-  public package(set) var id: String
+  public package(set) var idField: String
   /// Documents that were new.
   public package(set) var inserted: Int = 0
   /// Documents that took the place of others.
@@ -57,8 +57,8 @@ public struct LoadSummary: Sendable, Equatable {
   /// Members of a `keyed` file whose names were not kept, because their documents have other ids.
   public package(set) var unusedNames: Int = 0
 
-  package init(collection: String, id: String) {
+  package init(collection: String, idField: String) {
     self.collection = collection
-    self.id = id
+    self.idField = idField
   }
 }

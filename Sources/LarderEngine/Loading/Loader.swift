@@ -17,6 +17,8 @@ package final class Loader {
 
   /// Called after each document.
   package var onDocument: (() -> Void)?
+  /// The rules of dumps that were left out, because the store has others for their fields.
+  package private(set) var overruled: [String] = []
 
   private let writer: DocumentWriter
   private let options: LoadOptions
@@ -30,7 +32,7 @@ package final class Loader {
   package init(into writer: DocumentWriter, options: LoadOptions) throws {
     self.writer = writer
     self.options = options
-    idFields = try options.id.map(FieldPath.list)
+    idFields = try options.idField.map(FieldPath.list)
   }
 
   package var summaries: [LoadSummary] { targets.map(\.summary) }
@@ -103,7 +105,7 @@ package final class Loader {
     }
     writer.isRestoring = true
     try writer.changeRules { own in
-      for rules in dumped.collections { own.declare(rules) }
+      for rules in dumped.collections { overruled += own.add(rules) }
       own.seeds += dumped.seeds.filter { !own.seeds.contains($0) }
       own.migrations = dumped.migrations
       own.keptChanges = own.keptChanges ?? dumped.keptChanges
@@ -118,7 +120,7 @@ package final class Loader {
     if !targets.contains(where: { $0.summary.collection == name }) {
       targets.append(
         Target(
-          summary: LoadSummary(collection: name, id: collection.rules.id.label),
+          summary: LoadSummary(collection: name, idField: collection.rules.id.label),
           hadDocuments: try writer.count(DocumentQuery(), in: collection) > 0,
           awaitsID: isNew && idFields == nil))
     }
@@ -145,7 +147,7 @@ package final class Loader {
         try setID([FieldPath(name: name)], of: collection.name)
         try select(collection.name)
         (collection, target) = current ?? (collection, target)
-        targets[target].summary.id = collection.rules.id.label
+        targets[target].summary.idField = collection.rules.id.label
       }
     }
 

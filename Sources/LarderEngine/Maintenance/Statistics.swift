@@ -2,7 +2,7 @@
 package struct Statistics: Encodable, Sendable {
   package struct Index: Encodable, Sendable {
     package let fields: [FieldPath]
-    package let unique: Bool
+    package let isUnique: Bool
     package let entries: Int
     package let bytes: Int
   }
@@ -57,7 +57,7 @@ extension Engine {
         let indexes = try collection.indexes.map { index in
           let entries = try transaction.storage.measure(.entries, prefix: index.prefixBytes)
           return Statistics.Index(
-            fields: index.rule.fields, unique: index.rule.isUnique, entries: entries.count,
+            fields: index.rule.fields, isUnique: index.rule.isUnique, entries: entries.count,
             bytes: entries.keyBytes)
         }
         return Statistics.Collection(

@@ -83,6 +83,6 @@ extension JSONValue {
     /// Hashes the members, whatever their order.
     public func hash(into hasher: inout Hasher) { hasher.combine(byKey) }
 
-    private var byKey: [String: JSONValue] { Dictionary(members) { first, _ in first } }
+    var byKey: [String: JSONValue] { Dictionary(members) { first, _ in first } }
   }
 }

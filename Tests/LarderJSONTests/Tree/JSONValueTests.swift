@@ -14,6 +14,19 @@ import Testing
     #expect(try parse(#"{"a":1,"a":2}"#) == ["a": 1])
   }
 
+  @Test func itIsCodableWithLardersCodersExactlyAndWithFoundationsByValue() throws {
+    let text = #"{"zZ":1.50,"a":[true,null,"1",-7,18446744073709551615,{},[]],"b":{"c":0}}"#
+    let value = try LarderJSONDecoder().decode(JSONValue.self, from: Data(text.utf8))
+    #expect(try LarderJSONEncoder().encode([value]) == Data("[\(text)]".utf8))
+    #expect(try JSONDecoder().decode(JSONValue.self, from: JSONEncoder().encode(value)) == value)
+    var encoder = LarderJSONEncoder()
+    encoder.keyEncodingStrategy = .convertToSnakeCase
+    #expect(try JSONDecoder().decode(JSONValue.self, from: encoder.encode(value)) == value)
+    #expect(throws: EncodingError.self) { try encoder.encode(JSONValue(Double.nan)) }
+    let deep = (0..<513).reduce(JSONValue.null) { inner, _ in [inner] }
+    #expect(throws: EncodingError.self) { try LarderJSONEncoder().encode(deep) }
+  }
+
   @Test func valuesAreEqualWhateverTheirSpelling() throws {
     let (left, right) = try (parse(#"{"a":2.0,"b":[-0]}"#), parse(#"{"b":[0],"a":2}"#))
     #expect(left == right && left.hashValue == right.hashValue && !left.isIdentical(to: right))

@@ -111,6 +111,10 @@ private func moveMoney(inStoreAt path: String, seed: UInt64) async throws {
         try context.revision(of: Account.self, id: 1)
           == store.read { try $0.revision(of: Account.self, id: 1) }
       )
+      #expect(
+        try ModelContext(store).revision(of: Account.self, id: 1)
+          == context.revision(of: Account.self, id: 1))
+      #expect(try context.revision(of: Account.self, id: 2) == nil)
 
       try store.write { try $0.update(Account(1, balance: 2)) }
       account.balance += 10
@@ -123,7 +127,7 @@ private func moveMoney(inStoreAt path: String, seed: UInt64) async throws {
       try store.write { try $0.delete(Account.self, id: 1) }
       account.balance += 100
       expectError(.conflict, mentioning: "deleted") { try context.save() }
-      try context.save(onConflict: .overwrite)
+      try context.save(onConflict: .replace)
       #expect(try store.get(Account.self, 1)?.balance == 112)
       try store.write { try $0.delete(Account.self, id: 1) }
       #expect(try context.refresh(account) == nil)

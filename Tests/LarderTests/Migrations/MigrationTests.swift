@@ -177,7 +177,7 @@ private struct Refusal: Error {}
   @Test func collectionsCanBeMadeWithAnotherIDAndDropped() throws {
     try withPeople { _, test in
       let migration = Migration("m") { store in
-        try store.createCollection("Tag", id: "name")
+        try store.createCollection("Tag", idField: "name")
         try store.insert(
           ["name": "old", "since": JSONValue(encoding: Date(timeIntervalSince1970: 0))], into: "Tag"
         )

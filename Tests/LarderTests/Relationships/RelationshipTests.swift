@@ -151,6 +151,23 @@ import Testing
   @Model final class Playlist { @Relationship(deleteRule: .cascade) var songs: [Song] = [] }
   @Model final class Song { @Relationship(inverse: \Playlist.songs) var playlist: Playlist? }
 
+  @Model struct Fixed { @Attribute(.unique) let kind = "a" }
+  @Model final class Dated { @Attribute(.expiry) var next: Dated? }
+  @Model final class Tree {
+    var parent: Tree?
+    @Attribute(.unique) @Relationship(inverse: \Tree.parent) var children: [Tree] = []
+  }
+
+  @Test func anOptionThatCouldDoNothingIsAnErrorAtOpen() throws {
+    try TestStore.with { _, test in
+      expectError(.invalidSchema, mentioning: "Fixed.kind", "'let'") { try test.open(Fixed.self) }
+      expectError(.invalidSchema, mentioning: "Dated.next") { try test.open(Dated.self) }
+      expectError(.invalidSchema, mentioning: "Tree.children", "inverse") {
+        try test.open(Tree.self)
+      }
+    }
+  }
+
   @Test func twoUnmarkedSidesAreAnErrorAtOpen() throws {
     try TestStore.with { _, test in
       expectError(

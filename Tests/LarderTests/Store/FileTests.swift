@@ -23,7 +23,7 @@ import Testing
         #"{"data": {"a": {"at": 5}, "b": {"at": "1970-01-01T00:00:06Z"},}}"#)
       #expect(
         try store.load(Event.self, from: keyed, path: "data", epoch: .secondsSince1970) {
-          seen.append($0.documents)
+          seen.append($0.documentCount)
         }.inserted == 2)
       #expect(seen == [1, 2])
       #expect(
@@ -42,6 +42,36 @@ import Testing
         try test.documents(in: "Event") == [
           #"{"id":"a","at":"2020-01-01","n":1.50,"token":"\#(token)"}"#
         ])
+    }
+  }
+
+  @Test func aSeedIsKnownByItsFileAndPathOrByItsName() throws {
+    try TestStore.with(Event.self) { store, test in
+      let file = try test.file(
+        #"{"a":[{"id":"a","at":"2020-01-01"}],"b":[{"id":"b","at":"2020-01-01"}],"c":[]}"#)
+      #expect(
+        try ["a", "b", "a"].map { try store.seed(Event.self, from: file, path: $0) } == [
+          true, true, false,
+        ])
+      #expect(try store.seed(Event.self, from: file, path: "c", name: "first"))
+      #expect(
+        try !store.seed(Event.self, from: test.file("[]", named: "renamed.json"), name: "first"))
+      #expect(try store.fetch(Event.all).count == 2)
+    }
+  }
+
+  @Model struct Hook: Equatable {
+    var id: Int
+    var payload: JSONValue
+  }
+
+  @Test func aFreeFormPropertyKeepsItsDigitsAndOrder() throws {
+    try TestStore.with(Hook.self) { store, test in
+      let text = #"{"id":1,"payload":{"z":1.50,"a":[null,123456789012345678901234567890]}}"#
+      try store.load(Hook.self, from: test.file("[\(text)]"))
+      #expect(try test.documents(in: "Hook") == [text])
+      let hook = try #require(try store.get(Hook.self, 1))
+      #expect(try store.fetch(Hook.where(\.payload == hook.payload)) == [hook])
     }
   }
 

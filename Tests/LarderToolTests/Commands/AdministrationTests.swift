@@ -105,7 +105,7 @@ import Testing
     #expect(json["documents"] == .number(2) && json["readers"] == .number(0))
     #expect(json["overflowPages"] != .number(0))
     #expect(collection["bytes"] == .number(Double(25 + large.count)))
-    #expect(collection["indexes"]?.elements.map { $0["unique"] } == [.bool(true), .bool(false)])
+    #expect(collection["indexes"]?.elements.map { $0["isUnique"] } == [.bool(true), .bool(false)])
     #expect(collection["links"]?.elements.map { $0["onDelete"] } == [.string("cascade")])
 
     let rows = try shell.run("larder stats s | tr -s ' '").lines

@@ -83,6 +83,33 @@ import Testing
     #expect(try shell.documents("books").first == #"{"id":1,"by":null,"also":[]}"#)
   }
 
+  @Test func aLinkIsNotChangedByWhatACommandDoesNotSay() throws {
+    let shell = try Shell()
+    try shell.load(Self.library)
+    try shell.run("larder link s books by authors --on-delete cascade")
+    #expect(try shell.run("larder link s books by authors").errors.contains("on delete cascade"))
+    try shell.refuse("larder link s books by books --drop", saying: "links to authors")
+  }
+
+  @Test(arguments: ["fail", "replace"]) func anOldDumpAddsRulesAndChangesNone(policy: String) throws
+  {
+    let shell = try Shell()
+    try shell.load(Self.library)
+    let result = try shell.run(
+      """
+      larder link s books by authors --on-delete cascade; larder index s authors mail; larder index s books also
+      larder dump s -o old.json
+      larder link s books by authors --on-delete deny; larder index s authors mail --unique
+      larder dump s -o new.json
+      larder index s books also --drop
+      larder load s old.json --on-conflict \(policy)
+      larder dump s | cmp - new.json
+      """)
+    #expect(
+      result.errors.contains(#"Kept the link on "by" of books"#)
+        && result.errors.contains(#"Kept the index on "mail""#))
+  }
+
   @Test func aCollectionIsDroppedOnceNothingLinksToIt() throws {
     let shell = try Shell()
     try shell.load(Self.library)

@@ -9,7 +9,7 @@ extension Command {
       options: [
         Option(
           name: "on-delete", of: DeleteRule.self,
-          help: "When the target is deleted; deny unless given"),
+          help: "When the target is deleted; a new link denies unless given"),
         Option(name: "drop", help: "Remove the link; TARGET may be left out"),
       ],
       details: "FIELD holds an id, an array of ids, or null. A link is an index too."
@@ -22,6 +22,12 @@ extension Command {
           throw UsageError("--on-delete does not go with --drop")
         }
         return try arguments.changeRules { catalog in
+          if let target = arguments.operand(3),
+            let link = catalog[name]?.links.first(where: { $0.field == field }),
+            link.target != target
+          {
+            throw Failure("\(label) links to \(link.target), not to \(target.quoted)")
+          }
           guard catalog.dropLink(field, of: name) else { throw Failure("\(label) is not a link") }
           return "Dropped the link on \(label)."
         }
@@ -32,10 +38,11 @@ extension Command {
         origin: .tool)
       try arguments.changeRules(naming: [field]) { catalog in
         guard catalog[target] != nil else { throw catalog.noCollection(named: target) }
-        // The tool has no flag for the other direction, so a program's rule for it stays.
+        // What the flags do not say stays as it is.
         if let old = catalog[name]?.links.first(where: { $0.field == field && $0.target == target })
         {
-          rule.onHolderDelete = old.onHolderDelete
+          rule.onDelete = arguments.choice("on-delete") ?? old.onDelete
+          rule.onOwnDelete = old.onOwnDelete
         }
         catalog[name]?.links.replace(where: { $0.field == field }, with: rule)
         return "Linked \(label) to \(target), on delete \(rule.onDelete)."

@@ -31,17 +31,17 @@ private struct DryRunEnded: Error {}
 
 private func runLoad(_ arguments: Arguments) throws {
   let options = LoadOptions(
-    collection: arguments["collection"], id: arguments["id"], path: arguments["path"],
+    collection: arguments["collection"], idField: arguments["id"], path: arguments["path"],
     shape: arguments.choice("shape"),
     onConflict: arguments.choice("on-conflict") ?? .fail, append: arguments.has("append"))
-  _ = try UsageError.blaming("--id") { try options.id.map(FieldPath.list) }
+  _ = try UsageError.blaming("--id") { try options.idField.map(FieldPath.list) }
   _ = try UsageError.blaming("--path") { try options.path.map(FieldPath.init(parsing:)) }
   let paths =
     arguments.operands.count > 1
     ? arguments.operands.dropFirst().map { $0 == "-" ? nil : $0 } : [nil]
   let isDryRun = arguments.has("dry-run")
 
-  let summaries: [LoadSummary]
+  let (summaries, overruled): ([LoadSummary], [String])
   var draftPath: String?
   do {
     // A new store is made under another name, so that a failure leaves nothing behind.
@@ -50,7 +50,7 @@ private func runLoad(_ arguments: Arguments) throws {
     draftPath = draft?.path
     let engine = try Engine(
       path: draft?.path ?? arguments.store, mode: draft == nil ? .existing : .creating)
-    summaries = try load(paths, into: engine, options: options, isDryRun: isDryRun)
+    (summaries, overruled) = try load(paths, into: engine, options: options, isDryRun: isDryRun)
     engine.close()
     if !isDryRun { try draft?.publish() }
   } catch {
@@ -59,6 +59,7 @@ private func runLoad(_ arguments: Arguments) throws {
     throw failure
   }
 
+  for rule in overruled { Console.report("Kept \(rule) as it is; the dump has another.") }
   for summary in summaries { Console.report(summary.line) }
   let total = summaries.map { $0.inserted + $0.replaced }.reduce(0, +)
   let verb = isDryRun ? "Dry run: would load" : "Loaded"
@@ -68,14 +69,14 @@ private func runLoad(_ arguments: Arguments) throws {
 }
 
 private func load(_ paths: [String?], into engine: Engine, options: LoadOptions, isDryRun: Bool)
-  throws -> [LoadSummary]
+  throws -> (summaries: [LoadSummary], overruled: [String])
 {
   let progress = ProgressBar()
   defer { progress.erase() }
   // Looking first finds a misspelt name before the work starts.
   let sizes = try paths.map { try $0.flatMap { try InputFile.size(ofFile: $0) } }
   let total = sizes.contains(nil) ? nil : sizes.compactMap { $0 }.reduce(0, +)
-  var summaries: [LoadSummary] = []
+  var result: ([LoadSummary], [String]) = ([], [])
   do {
     try engine.write { writer in
       let loader = try Loader(into: writer, options: options)
@@ -90,13 +91,13 @@ private func load(_ paths: [String?], into engine: Engine, options: LoadOptions,
         try loader.load(file)
         done += file.bytesRead
       }
-      summaries = loader.summaries
+      result = (loader.summaries, loader.overruled)
       guard isDryRun else { return }
       try writer.finish()
       throw DryRunEnded()
     }
   } catch is DryRunEnded {}
-  return summaries
+  return result
 }
 
 extension LoadSummary {
@@ -112,6 +113,6 @@ extension LoadSummary {
       ),
     ]
     let extras = notes.filter { $0.0 > 0 }.map { ", \($0.0.grouped) \($0.1)" }.joined()
-    return "\(collection): \(inserted.counted("new document")), id \(id.quoted)\(extras)"
+    return "\(collection): \(inserted.counted("new document")), id \(idField.quoted)\(extras)"
   }
 }

@@ -25,7 +25,7 @@ extension Statistics {
     let indexRows = collections.flatMap { collection in
       collection.indexes.map {
         [
-          collection.name, $0.fields.label + ($0.unique ? " (unique)" : ""), $0.entries.grouped,
+          collection.name, $0.fields.label + ($0.isUnique ? " (unique)" : ""), $0.entries.grouped,
           $0.bytes.byteSize,
         ]
       }
@@ -34,7 +34,7 @@ extension Statistics {
       collection.links.map {
         [
           collection.name, $0.field.description, $0.target, "\($0.onDelete)",
-          "\($0.onHolderDelete)",
+          "\($0.onOwnDelete)",
         ]
       }
     }
