@@ -45,9 +45,16 @@ public struct Subprocess: Sendable {
     process.executableURL = URL(filePath: "/usr/bin/env")
     process.arguments = command
     process.currentDirectoryURL = directory.url
-    process.standardInput = FileHandle.nullDevice
-    process.standardOutput = FileHandle(forWritingAtPath: try capture.write("", to: "output"))
-    process.standardError = FileHandle(forWritingAtPath: try capture.write("", to: "errors"))
+    let files = try [
+      FileHandle(forReadingFrom: URL(filePath: "/dev/null")),
+      FileHandle(forWritingTo: URL(filePath: capture.write("", to: "output"))),
+      FileHandle(forWritingTo: URL(filePath: capture.write("", to: "errors"))),
+    ]
+    // Foundation never frees a process, and so would never close these.
+    defer { for file in files { try? file.close() } }
+    (process.standardInput, process.standardOutput, process.standardError) = (
+      files[0], files[1], files[2]
+    )
     let ended = DispatchSemaphore(value: 0)
     process.terminationHandler = { _ in ended.signal() }
     try process.run()
