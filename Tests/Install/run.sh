@@ -20,7 +20,7 @@ try() {
   mkdir -p "$1/Sources/library"
   block 'swift manifest' | sed "s|url: \"LARDER_URL\", branch: \"main\"|$2|" >"$1/Package.swift"
   block swift >"$1/Sources/library/main.swift"
-  output=$(cd "$1" && swift run "${@:3}" 2>log) || { cat "$1/log"; exit 1; }
+  output=$(cd "$1" && swift build "${@:3}" >log 2>&1 && "$(swift build "${@:3}" --show-bin-path)/library") || { cat "$1/log"; exit 1; }
   [ "$output" = '["Lavinia"]' ] || { echo "$1 printed $output" >&2; exit 1; }
   if grep warning "$1/log"; then exit 1; fi
   echo "Works by $1 ${*:3}"
