@@ -22,7 +22,8 @@ try() {
   block swift >"$1/Sources/library/main.swift"
   output=$(cd "$1" && swift build "${@:3}" >log 2>&1 && "$(swift build "${@:3}" --show-bin-path)/library") || { cat "$1/log"; exit 1; }
   [ "$output" = '["Lavinia"]' ] || { echo "$1 printed $output" >&2; exit 1; }
-  if grep warning "$1/log"; then exit 1; fi
+  # The linker warns of mktemp in every program that links Foundation statically.
+  if grep warning "$1/log" | grep -v mktemp; then exit 1; fi
   echo "Works by $1 ${*:3}"
 }
 try branch "url: \"file://$scratch/larder\", branch: \"main\""
