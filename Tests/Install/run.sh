@@ -10,8 +10,8 @@ cd "$scratch"
 git clone -q "$root" larder
 git -C larder checkout -q -B main
 git -C larder tag -f 1.0.0 >/dev/null
-swift package --package-path larder archive-source --output "$scratch/source.zip"
-unzip -q source.zip -d unpacked
+swift package --package-path larder archive-source --output "$scratch/larder.zip"
+unzip -q larder.zip -d unpacked
 
 block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" larder/docs/getting-started.md | grep -v '^```'; }
 
