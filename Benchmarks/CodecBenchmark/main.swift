@@ -46,6 +46,9 @@ for name in ["small decode", "small encode"] {
   benchmark.headline(name, Name.codable, against: Name.foundation, required: 7)
   benchmark.headline(name, Name.model, against: Name.foundation, required: 20)
 }
+for name in ["class decode", "class encode"] {
+  benchmark.headline(name, Name.model, against: Name.foundation, required: 20)
+}
 for name in ["numeric decode", "numeric encode"] {
   benchmark.headline(name, Name.codable, against: Name.foundation, required: 15)
   benchmark.headline(name, Name.model, against: Name.foundation, required: 15)
