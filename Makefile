@@ -43,9 +43,10 @@ docs: dependencies
 	sh Tools/install-packages.sh jq
 	sh Tools/build-reference.sh
 
-# Users see the public types of all three modules through `import Larder`.
+# Users see the public types of all three modules through `import Larder`. It builds the old commit's
+# macros over the new ones, so it has a build directory of its own.
 api-check: dependencies
-	swift package diagnose-api-breaking-changes "$(BASE)" --targets Larder LarderEngine LarderJSON
+	swift package --scratch-path .build/api diagnose-api-breaking-changes "$(BASE)" --targets Larder LarderEngine LarderJSON
 
 # The Swift runtime is linked in, so the tool runs where no Swift is installed.
 install: dependencies

@@ -56,18 +56,18 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
       return []
     }
     guard !model.isUnusable, !model.inheritsModel(lacking: protocols) else { return [] }
-    // Where a file's first use of a model is a static member such as `all`, Swift 6.3 misses a
-    // conformance to `Model` that is only implied.
+    // If these are only implied, Swift 6.3 hides `ID`, and static members such as `all`, from other files.
+    let missing = protocols.compactMap { $0.trimmedDescription.split(separator: ".").last }
     let stated =
-      protocols.contains { $0.trimmedDescription.split(separator: ".").last == "Model" }
-      ? "Model, Larder." : ""
+      (missing.contains("Model") ? "Model, " : "") + "_GeneratedModel"
+      + (missing.contains("Identifiable") ? ", Swift.Identifiable" : "")
     guard model.kind == .modelStruct else {
       return [
         try ExtensionDeclSyntax(
-          "extension \(type.trimmed): Larder.\(raw: stated)_GeneratedModel, Larder.ClassModel {}")
+          "extension \(type.trimmed): Larder.\(raw: stated), Larder.ClassModel {}")
       ]
     }
-    return [try model.structExtension(of: type, conformingTo: stated + "_GeneratedModel")]
+    return [try model.structExtension(of: type, conformingTo: stated)]
   }
 }
 

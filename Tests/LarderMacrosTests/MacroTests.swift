@@ -134,14 +134,29 @@ import Testing
     #expect(try Compilation(source).text == "")
   }
 
-  @Test func aModelIsKnownInAFileThatFirstUsesAStaticMember() throws {
+  @Test func allThatAModelGetsIsKnownInOtherFiles() throws {
     let models = """
-      @Model struct A { var x: Int }
-      @Model final class B { var x = 0 }
+      @Model struct A { var x: Int; var e = E.one; var p = P() }
+      @Model public final class B { var x = 0 }
       @Model struct C: Model { var x: Int }
+      @Model final class D: Identifiable { var id = "" }
+      @Model struct F { var id = 0 }
+      @Embeddable enum E { case one }
+      @Embeddable struct P { var y = 0 }
       """
-    let compilation = try Compilation(
-      models, others: ["let a = A.all, b = B.all, c = C.collection"])
-    #expect(compilation.text.isEmpty)
+    let uses = [
+      "let a = A.all, b = B.all, c = C.collection",
+      "public func f(_: B.ID) {}",
+      "func f(_: A.ID, _: C.ID, _: D.ID, _: F.ID) {}",
+      "@Model struct G { @Attribute(.link(to: A.self)) var a: A.ID }",
+      "func f(_ b: B) -> Bool { b == b && Set([b]).isEmpty && b.hashValue == 0 }",
+      "func f(_ b: B) -> some Observable { b }",
+      "func f(_ d: any Decoder) throws { _ = try (A(from: d), B(from: d), E(from: d), P(from: d)) }",
+      "func f(_ a: A, _ e: any Encoder) throws { try a.encode(to: e); try a.p.encode(to: e) }",
+      #"extension A { static let schema: Schema<A> = [.index(\.x)] }"#,
+      #"extension F: Identifiable {}"#,
+      #"let q = A.where(\.e == .one).sorted(by: \.id)"#,
+    ]
+    #expect(try Compilation(models, others: uses).text == "")
   }
 }

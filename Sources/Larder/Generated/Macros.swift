@@ -10,7 +10,8 @@
   named(_jsonKeys), named(_writeFields), named(_defaults), named(_generatedShape),
   named(_larderState), named(_adoptRelationships), named(_checkProperties))
 @attached(memberAttribute)
-@attached(extension, conformances: Model, _GeneratedModel, ClassModel, names: named(init))
+@attached(
+  extension, conformances: Identifiable, Model, _GeneratedModel, ClassModel, names: named(init))
 public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro")
 
 /// Gives a struct or an enum that is nested in a model `Codable` and the fast codec.
