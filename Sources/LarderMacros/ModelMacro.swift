@@ -59,7 +59,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     // If these are only implied, Swift 6.3 hides `ID`, and static members such as `all`, from other files.
     let missing = protocols.compactMap { $0.trimmedDescription.split(separator: ".").last }
     let stated =
-      (missing.contains("Model") ? "Model, " : "") + "_GeneratedModel"
+      (missing.contains("Model") ? "Model, Larder." : "") + "_GeneratedModel"
       + (missing.contains("Identifiable") ? ", Swift.Identifiable" : "")
     guard model.kind == .modelStruct else {
       return [
