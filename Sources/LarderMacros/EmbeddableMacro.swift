@@ -42,7 +42,9 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
       context.diagnose(problem.diagnostic)
       return []
     }
-    return [try ExtensionDeclSyntax("extension \(type.trimmed): Larder._EmbeddedEnum {}")]
+    return [
+      try ExtensionDeclSyntax("nonisolated extension \(type.trimmed): Larder._EmbeddedEnum {}")
+    ]
   }
 
   private static func members(

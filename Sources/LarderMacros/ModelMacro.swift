@@ -64,7 +64,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     guard model.kind == .modelStruct else {
       return [
         try ExtensionDeclSyntax(
-          "extension \(type.trimmed): Larder.\(raw: stated), Larder.ClassModel {}")
+          "nonisolated extension \(type.trimmed): Larder.\(raw: stated), Larder.ClassModel {}")
       ]
     }
     return [try model.structExtension(of: type, conformingTo: stated)]
@@ -82,7 +82,7 @@ extension TypeModel {
     -> ExtensionDeclSyntax
   {
     try ExtensionDeclSyntax(
-      "extension \(type.trimmed): Larder.\(raw: name) {\n\(raw: reader(in: type.trimmedDescription))\n}"
+      "nonisolated extension \(type.trimmed): Larder.\(raw: name) {\n\(raw: reader(in: type.trimmedDescription))\n}"
     )
   }
 }

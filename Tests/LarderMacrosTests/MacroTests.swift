@@ -134,6 +134,16 @@ import Testing
     #expect(try Compilation(source).text == "")
   }
 
+  @Test func aNonisolatedModelCompilesWhereTheMainActorIsTheDefault() throws {
+    let source = """
+      @Embeddable nonisolated enum E { case one }
+      @Embeddable nonisolated struct P { var y = 0 }
+      @Model nonisolated struct A { var e = E.one; var p = P() }
+      @Model nonisolated final class B { var next: B? }
+      """
+    #expect(try Compilation(source, flags: ["-default-isolation", "MainActor"]).text == "")
+  }
+
   @Test func allThatAModelGetsIsKnownInOtherFiles() throws {
     let models = """
       @Model struct A { var x: Int; var e = E.one; var p = P() }
