@@ -23,7 +23,7 @@ extension Catalog {
 
   /// Takes in a dump's rules for a collection, and names those that differ from a stored one.
   ///
-  /// The stored one stays, since an old dump must not loosen or revive what has been changed since.
+  /// The stored one stays, so that an old dump cannot undo a later change to it.
   mutating func add(_ dumped: CollectionRules) -> [String] {
     guard let own = self[dumped.name] else {
       declare(dumped)
