@@ -37,17 +37,12 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
       return try store.withReadScope { scope in
         try store.whileCurrent(scope) {
           let run = try TypedQuery(query, in: scope)
-          var found = try run.keys().compactMap {
-            try scope.transaction.document(at: $0, in: run.collection)?.revision
-          }
           let prefetched = try query.prefetched.isEmpty ? nil : run.fetch()
-          // Each relationship's members follow their number, so that moving one shows too.
-          for object in prefetched?.compactMap({ $0._classModel }) ?? [] {
-            for (_, relation) in object.allRelations.sorted(by: { $0.key < $1.key }) {
-              let members = relation.contents.members ?? []
-              found += [UInt64(members.count)] + members.compactMap(\._state.revision)
+          let found =
+            try prefetched?.compactMap(\._classModel).flatMap(\.loadedRevisions)
+            ?? run.keys().compactMap {
+              try scope.transaction.document(at: $0, in: run.collection)?.revision
             }
-          }
           let models = try found == revisions ? nil : prefetched ?? run.fetch()
           (revisions, snapshotID) = (found, scope.transaction.storage.snapshotID)
           return models
@@ -61,6 +56,17 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
 
   /// Starts observing.
   public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(store: store, query: query) }
+}
+
+extension ClassModel {
+  /// Its own revision and its loaded members'. Each list follows its length, so that a move shows too.
+  fileprivate var loadedRevisions: [UInt64] {
+    allRelations.sorted { $0.key < $1.key }.reduce(into: [_state.revision ?? 0]) {
+      revisions, side in
+      let members = side.value.contents.members ?? []
+      revisions += [UInt64(members.count)] + members.compactMap(\._state.revision)
+    }
+  }
 }
 
 extension DocumentStore {

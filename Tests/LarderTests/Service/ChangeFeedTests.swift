@@ -196,6 +196,8 @@ extension DocumentStore {
       #expect(try await results.next()?.first?.books.map(\.price) == [0])
       try await store.perform { try $0.get(Book.self, id: 1)?.price = 9 }
       #expect(try await results.next()?.first?.books.map(\.price) == [9])
+      try await store.perform { try $0.get(Author.self, id: 1)?.name = "new" }
+      #expect(try await results.next()?.first?.name == "new")
     }
   }
 
