@@ -30,8 +30,12 @@ extension DocumentWriter {
           deleted[place.collection, default: 0] += 1
         }
       }
-      // Last, so that each holder is rewritten once however many ids it loses.
-      try seeingExpired { for (place, links) in losses { try remove(links, from: place) } }
+      // Last, so that each holder is rewritten once however many ids it loses, and in order, so
+      // that the same delete always makes the same writes.
+      let holders = losses.sorted {
+        ($0.key.collection, $0.key.key) < ($1.key.collection, $1.key.key)
+      }
+      try seeingExpired { for (place, links) in holders { try remove(links, from: place) } }
       return deleted
     }
   }
