@@ -41,6 +41,8 @@ package final class Engine: Sendable {
     }
   }
 
+  var isClosed: Bool { state.withLock { $0.storage == nil } }
+
   var readCount: Int { state.withLock { $0.reads } }
 
   /// Refuses new transactions. The files close when the running ones have ended.

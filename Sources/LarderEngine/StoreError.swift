@@ -53,11 +53,13 @@ public struct StoreError: Error, CustomStringConvertible {
     public static let misuse: Code = Code("misuse")
     /// The store has been closed.
     public static let closed: Code = Code("closed")
+    /// The store's files have been removed, moved or replaced while it was open.
+    public static let replaced: Code = Code("replaced")
     /// The path holds something that is not a store, or a store in another format.
     public static let unsupportedFormat: Code = Code("unsupportedFormat")
     /// Stored bytes are not what was written.
     public static let damaged: Code = Code("damaged")
-    /// The disk, a quota or the reserved address space is full.
+    /// The disk, a quota or the address space is full, or the store has reached its size limit.
     public static let full: Code = Code("full")
     /// Something that others hold is needed, or too many writes are waiting.
     public static let busy: Code = Code("busy")

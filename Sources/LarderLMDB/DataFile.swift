@@ -8,9 +8,18 @@ import CLMDB
 
 /// Makes and checks an environment's files before LMDB maps them.
 extension Directory {
+  /// Leaves a data file that is safe to map, making it if there is none and the options allow.
+  func prepareDataFile(options: Environment.Options) throws(LMDBError) {
+    if let size = try size(of: Self.dataFile) { return try checkDataFile(size: size) }
+    // The lock file is only ever made after the data file.
+    guard try size(of: Self.lockFile) == nil else { throw .damaged("\(Self.dataFile) is missing") }
+    guard options.createsIfMissing else { throw .noEnvironment }
+    try createDataFile(databases: options.databases)
+  }
+
   /// LMDB takes an empty data file for a new one, so a real one must never be empty: it is made
   /// under another name and renamed when it is whole.
-  func createDataFile(databases: [String]) throws(LMDBError) {
+  private func createDataFile(databases: [String]) throws(LMDBError) {
     let draft = Self.dataFile + ".new"
     remove(draft)
     defer { remove(draft) }
@@ -21,13 +30,15 @@ extension Directory {
       try check(mdb_env_set_maxdbs(handle, MDB_dbi(databases.count)), "creating the data file")
       let flags = UInt32(MDB_NOSUBDIR | MDB_NOLOCK)
       try check(mdb_env_open(handle, path(of: draft), flags, 0o600), "creating the data file")
-      _ = try MappedEnvironment.open(databases, in: handle, creating: true)
+      var transaction: OpaquePointer?
+      try check(mdb_txn_begin(handle, nil, 0, &transaction), "creating the data file")
+      _ = try MappedEnvironment.open(databases, in: transaction, creating: true)
     }
     try publish(draft, as: Self.dataFile)
   }
 
   /// Refuses a data file that would crash the process when mapped, or be taken for a new one.
-  func checkDataFile(size: Int) throws(LMDBError) {
+  private func checkDataFile(size: Int) throws(LMDBError) {
     guard size > 0 else { throw .damaged("\(Self.dataFile) is empty") }
     var words = [UInt32](repeating: 0, count: 16)
     try withFile(Self.dataFile, flags: O_RDONLY) { file throws(LMDBError) in

@@ -6,25 +6,19 @@
 
 /// The open directory of an environment. Holding it open also keeps its inode from being reused.
 final class Directory: Sendable {
-  struct Identity: Hashable {
-    let device: UInt64
-    let inode: UInt64
-  }
-
   static var dataFile: String { "data.mdb" }
   static var lockFile: String { "lock.mdb" }
 
   let path: String
-  let identity: Identity
-  /// The path from the root, which a change of working directory leaves true.
-  private let absolutePath: String
+  let identity: FileIdentity
   private let descriptor: Int32
   private let owner: (user: uid_t, group: gid_t)
 
   init(path: String, creating: Bool) throws(LMDBError) {
     guard !path.utf8.contains(0) else { throw .system(EINVAL, doing: "opening the directory") }
+    try StandardDescriptors.occupyClosed()
     if creating { try Self.make(path) }
-    let descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+    let descriptor = openat(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
     guard descriptor != -1 else {
       if errno == ENOENT { throw .noEnvironment }
       throw errno == ENOTDIR
@@ -33,12 +27,9 @@ final class Directory: Sendable {
     }
     var status = stat()
     fstat(descriptor, &status)
-    let resolved = realpath(path, nil)
-    defer { free(resolved) }
-    absolutePath = resolved.map { String(cString: $0) } ?? path
     self.path = path
     self.descriptor = descriptor
-    identity = Identity(device: UInt64(status.st_dev), inode: UInt64(status.st_ino))
+    identity = FileIdentity(status)
     owner = (status.st_uid, status.st_gid)
   }
 
@@ -54,13 +45,6 @@ final class Directory: Sendable {
     if fstatat(descriptor, file, &status, 0) == 0 { return Int(status.st_size) }
     guard errno == ENOENT else { throw .system(errno, doing: "looking for \(file)") }
     return nil
-  }
-
-  /// Whether the path still leads to this open file. It does if there is no telling.
-  func holds(dataFile: Int32) -> Bool {
-    var (named, open) = (stat(), stat())
-    guard stat(absolutePath + "/" + Self.dataFile, &named) == 0 else { return errno != ENOENT }
-    return fstat(dataFile, &open) != 0 || (named.st_dev, named.st_ino) == (open.st_dev, open.st_ino)
   }
 
   /// Why this user cannot write the environment's files, as an `errno`; nil if it can.
@@ -84,11 +68,15 @@ final class Directory: Sendable {
     return try body()
   }
 
+  /// The caller closes it.
+  func open(_ file: String, flags: Int32) throws(LMDBError) -> Int32 {
+    try checkSystem(openat(descriptor, file, flags | O_CLOEXEC, 0o600), "opening \(file)")
+  }
+
   func withFile<Result>(
     _ file: String, flags: Int32, _ body: (Int32) throws(LMDBError) -> Result
   ) throws(LMDBError) -> Result {
-    let opened = try checkSystem(
-      openat(descriptor, file, flags | O_CLOEXEC, 0o600), "opening \(file)")
+    let opened = try open(file, flags: flags)
     defer { close(opened) }
     return try body(opened)
   }
@@ -108,12 +96,6 @@ final class Directory: Sendable {
     try checkSystem(fsync(descriptor), "syncing the directory")
   }
 
-  /// Nil if the file cannot be read. The caller closes it.
-  func openForReading(_ file: String) -> Int32? {
-    let opened = openat(descriptor, file, O_RDONLY | O_CLOEXEC)
-    return opened == -1 ? nil : opened
-  }
-
   func remove(_ file: String) {
     unlinkat(descriptor, file, 0)
   }
@@ -124,12 +106,14 @@ final class Directory: Sendable {
     guard let name = path.split(separator: "/").last else { return }
     let parent = name.startIndex == path.startIndex ? "." : String(path[..<name.startIndex])
     if parent != "." { try make(parent) }
+    // Opened first, so that a directory which cannot be made durable is not made.
+    let opened = try checkSystem(
+      openat(AT_FDCWD, parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+      "opening the parent directory to sync it")
+    defer { close(opened) }
     guard mkdir(path, 0o700) == 0 || errno == EEXIST else {
       throw .system(errno, doing: "making the directory")
     }
-    let opened = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-    guard opened != -1 else { return }
-    defer { close(opened) }
     try checkSystem(fsync(opened), "syncing the parent directory")
   }
 }

@@ -23,11 +23,9 @@ extension Environment {
     path: String, options: Options, draft: String, approve: () throws -> Void
   ) throws {
     let directory = try Directory(path: path, creating: false)
-    guard !Registry.isOpen(directory) else { throw LMDBError.inUse }
-    // Whoever opens it meanwhile waits for this lock, and then finds the new file.
-    try directory.whileLocked {
+    func replaceDataFile() throws {
       let mapped = try MappedEnvironment(directory: directory, options: options)
-      defer { mdb_env_close(mapped.handle) }
+      defer { mapped.close() }
       guard flock(mapped.dataDescriptor, LOCK_EX | LOCK_NB) == 0 else { throw LMDBError.inUse }
       let copy = try Directory(path: draft, creating: true)
       try mapped.copy(to: copy)
@@ -42,6 +40,8 @@ extension Environment {
         "moving the copy")
       try directory.publish(Directory.dataFile + ".new", as: Directory.dataFile)
     }
+    // Whoever opens it meanwhile waits for these locks, and then finds the new file.
+    try Registry.whileClosed(directory) { try directory.whileLocked(replaceDataFile) }
   }
 }
 
@@ -51,7 +51,8 @@ extension MappedEnvironment {
     let draft = Directory.dataFile + ".new"
     defer { destination.remove(draft) }
     try destination.withFile(draft, flags: O_WRONLY | O_CREAT | O_EXCL) { file throws(LMDBError) in
-      try check(mdb_env_copyfd2(handle, file, UInt32(MDB_CP_COMPACT)), "copying")
+      try map.enter("copying") { mdb_env_copyfd2(handle, file, UInt32(MDB_CP_COMPACT)) }
+      map.leave()
       try checkSystem(fsync(file), "syncing the copy")
     }
     try destination.publish(draft, as: Directory.dataFile)

@@ -32,8 +32,8 @@ extension Environment {
         return 0
       }, &activeReaders)
 
-    let handle = try mapped.handle.beginRead()
-    defer { withExtendedLifetime(self) { mdb_txn_abort(handle) } }
+    let handle = try mapped.map.beginRead()
+    defer { withExtendedLifetime(self) { mapped.map.abort(handle) } }
     try check(mdb_env_info(mapped.handle, &information), "reading")
     // Two meta pages, then the free list's own tree, the main tree and the named ones.
     var (used, overflow) = (2, 0)

@@ -12,8 +12,8 @@ package final class Environment: Sendable {
     package var onlyReads: Bool = false
     /// Whether a commit waits for the disk. Without that, a power cut can break the environment.
     package var syncs: Bool = true
-    /// Address space to reserve, and so the largest that the file can grow.
-    package var mapSize: Int = 256 << 30
+    /// The most that the file can grow to, where a write gives no limit of its own.
+    package var sizeLimit: Int = 256 << 30
     /// How many read transactions all processes may have open. The creator fixes it.
     package var readerSlots: Int = 1024
 
@@ -26,9 +26,13 @@ package final class Environment: Sendable {
   package static var fileNames: [String] { [Directory.dataFile, Directory.lockFile] }
 
   let mapped: MappedEnvironment
+  private let location: Location
+  private let sizeLimit: Int
 
   package init(path: String, options: Options) throws {
     mapped = try Registry.acquire(path: path, options: options)
+    location = Location(path: path)
+    sizeLimit = options.sizeLimit
   }
 
   deinit {
@@ -39,7 +43,7 @@ package final class Environment: Sendable {
   package var isWritingOnThisThread: Bool { mapped.writeLock.isHeldByThisThread }
 
   /// Whether its path now leads to another data file, or to none.
-  package var isReplaced: Bool { !mapped.directory.holds(dataFile: mapped.dataDescriptor) }
+  package var isReplaced: Bool { !location.has(dataFile: mapped.dataFile) }
 
   /// Runs `body` on a snapshot. Readers never wait, for a writer or for each other.
   package func read(_ body: (Transaction) throws -> Void) throws {
@@ -57,10 +61,40 @@ package final class Environment: Sendable {
   ///
   /// `body` cannot suspend, so the transaction ends on the thread that began it.
   package func write(_ body: (Transaction) throws -> Void) throws {
+    try write(sizeLimit: { _ in sizeLimit }, body)
+  }
+
+  /// Writes under a size limit that may be kept in the environment, and so be the same for everyone.
+  package func write(
+    sizeLimit: (Transaction) throws -> Int, _ body: (Transaction) throws -> Void
+  ) throws {
+    struct NeedsResize: Error { let limit: Int }
     defer { withExtendedLifetime(self) {} }
     try mapped.writeLock.whileHeld {
       mapped.clearDeadReadersNowAndThen()
-      try Transaction.write(in: mapped, parent: nil, body)
+      do {
+        try commit { transaction in
+          let limit = try sizeLimit(transaction)
+          guard !mapped.map.needsResize(for: limit) else { throw NeedsResize(limit: limit) }
+          try body(transaction)
+        }
+      } catch let need as NeedsResize {
+        mapped.map.resize(for: need.limit, patience: .milliseconds(100))
+        try commit(body)
+      }
     }
+  }
+
+  /// A write returns only if the next opener of the path will find it.
+  private func commit(_ body: (Transaction) throws -> Void) throws {
+    try Transaction.write(in: mapped, parent: nil) { transaction in
+      // The two differ after either file has been overwritten in place.
+      guard transaction.id - 1 == mapped.handle.lastCommit else { throw LMDBError.replaced }
+      try body(transaction)
+      // Whoever opened it under another lock file may be writing too.
+      guard !isReplaced, mapped.lockFile.map({ location.hasOther(lockFile: $0.identity) }) != true
+      else { throw LMDBError.replaced }
+    }
+    guard !isReplaced else { throw LMDBError.replaced }
   }
 }

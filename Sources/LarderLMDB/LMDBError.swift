@@ -16,7 +16,7 @@ package enum LMDBError: Error, Equatable {
   case damaged(String)
   /// The file was written by an LMDB with another file format.
   case otherFileFormat
-  /// The data has outgrown the address space that this process reserved.
+  /// The file has reached its size limit, or the address space that this process can give it.
   case mapFull
   case readersFull
   case nestedWrite
@@ -24,6 +24,12 @@ package enum LMDBError: Error, Equatable {
   case inUse
   /// A reader that cannot write the lock file and any other user would be unsafe together.
   case sharedWithoutLocks
+  /// The path no longer leads to the files that are open, so nobody would find a write again.
+  case replaced
+  /// Another process has the data file open, under a lock file that is gone or no longer locked.
+  case lockFileLost
+  /// Another process has the lock file open, for a data file that has since been replaced.
+  case lockFileOfAnotherDataFile
   /// Any other LMDB code, with its text.
   case other(String)
 

@@ -8,33 +8,28 @@ import CLMDB
 
 /// The one `MDB_env` that this process has for a directory.
 ///
-/// Invariant: the map is never resized and the databases are never closed, so `handle` is safe to
-/// use from any thread until `close()`, which the registry calls after its last user has gone.
+/// Invariant: the databases are never closed, so `handle` is safe to use from any thread that holds
+/// `map`, until `close()`, which the registry calls after its last user has gone.
 final class MappedEnvironment: @unchecked Sendable {
   let directory: Directory
   let handle: OpaquePointer?
+  let map: MemoryMap
   let databases: [MDB_dbi]
   let dataDescriptor: Int32
+  let dataFile: FileIdentity
   let writeLock: WriteLock = WriteLock()
-  /// Set if this process cannot write the files, and so reads without LMDB's locks.
-  let unlockedReader: UnlockedReader?
+  /// Nil if this process cannot write the files, and so reads without LMDB's locks.
+  let lockFile: LockFile?
+  private let unlockedReader: UnlockedReader?
   /// Guarded by `writeLock`.
   private var lastReaderCheck: ContinuousClock.Instant = .now
 
   /// The directory must be locked.
   init(directory: Directory, options: Environment.Options) throws(LMDBError) {
     ResourceLimits.surviveFileSizeLimit()
-    if let size = try directory.size(of: Directory.dataFile) {
-      try directory.checkDataFile(size: size)
-    } else if try directory.size(of: Directory.lockFile) != nil {
-      // The lock file is only ever made after the data file.
-      throw .damaged("\(Directory.dataFile) is missing")
-    } else if options.createsIfMissing {
-      try directory.createDataFile(databases: options.databases)
-    } else {
-      throw .noEnvironment
-    }
+    try directory.prepareDataFile(options: options)
     var flags = MDB_NOTLS | (options.syncs ? 0 : MDB_NOSYNC)
+    var isFirstUser = false
     if let refusal = directory.writeRefusal {
       guard options.onlyReads else { throw .system(refusal, doing: "opening for writing") }
       unlockedReader = try UnlockedReader(of: directory, refusal: refusal)
@@ -42,9 +37,12 @@ final class MappedEnvironment: @unchecked Sendable {
     } else {
       unlockedReader = nil
       try UnlockedReader.refuseAny(of: directory)
+      try LockFile.refuseIfLost(in: directory)
       try directory.createLockFile(readerSlots: options.readerSlots)
+      isFirstUser = try !directory.isDataFileInUse()
     }
-    let handle = try Self.map(directory, options: options, flags: UInt32(flags))
+    let handle = try Self.open(directory, options: options, flags: UInt32(flags))
+    let map = MemoryMap(of: handle, limit: options.sizeLimit)
     var descriptor: mdb_filehandle_t = -1
     do throws(LMDBError) {
       try check(mdb_env_get_fd(handle, &descriptor), "opening")
@@ -56,31 +54,36 @@ final class MappedEnvironment: @unchecked Sendable {
           ? .system(errno, doing: "locking \(Directory.dataFile)") : .sharedWithoutLocks
       }
       try check(mdb_reader_check(handle, nil), "clearing dead readers")
-      let problems = try handle.pageProblems(in: descriptor) { check in
+      if isFirstUser { try Self.checkLockTable(of: handle, through: map) }
+      let problems = try map.pageProblems(in: descriptor) { check in
         let trees = check.namedTrees()
-
         guard let name = options.databases.first, let tree = trees[name] else { return }
         check.check(tree, named: name)
       }
       if let problem = problems.first {
         throw .damaged(problem + ", or it is another program's LMDB database")
       }
-      databases = try Self.open(options.databases, in: handle, creating: false)
+      let transaction = try map.beginRead()
+      defer { map.leave() }
+      databases = try Self.open(options.databases, in: transaction, creating: false)
+      lockFile = unlockedReader == nil ? try LockFile(in: directory) : nil
     } catch {
-      mdb_env_close(handle)
+      flock(descriptor, LOCK_UN)
+      map.close()
       throw error
     }
     self.directory = directory
     self.handle = handle
+    self.map = map
     dataDescriptor = descriptor
+    dataFile = FileIdentity(ofDescriptor: descriptor)
   }
 
-  /// Reserves the address space once, halving it until it fits.
-  private static func map(
+  /// Reserves the address space, halving it until it fits.
+  private static func open(
     _ directory: Directory, options: Environment.Options, flags: UInt32
   ) throws(LMDBError) -> OpaquePointer? {
-    // Under a limit, the rest of the program needs its share.
-    var size = min(options.mapSize, (ResourceLimits.addressSpace ?? .max) / 4) & ~0xFFFF
+    var size = AddressSpace.mapSize(limit: options.sizeLimit, used: 0)
     while true {
       var handle: OpaquePointer?
       try check(mdb_env_create(&handle), "opening")
@@ -98,12 +101,10 @@ final class MappedEnvironment: @unchecked Sendable {
     }
   }
 
+  /// Opens the named databases and ends the transaction.
   static func open(
-    _ names: [String], in handle: OpaquePointer?, creating: Bool
+    _ names: [String], in transaction: OpaquePointer?, creating: Bool
   ) throws(LMDBError) -> [MDB_dbi] {
-    var transaction: OpaquePointer?
-    try check(
-      mdb_txn_begin(handle, nil, creating ? 0 : UInt32(MDB_RDONLY), &transaction), "opening")
     var databases = [MDB_dbi](repeating: 0, count: names.count)
     for (index, name) in names.enumerated() {
       let code = mdb_dbi_open(
@@ -119,6 +120,23 @@ final class MappedEnvironment: @unchecked Sendable {
     return databases
   }
 
+  /// A process that still has an earlier data file open keeps the lock table at that file's commit.
+  private static func checkLockTable(of handle: OpaquePointer?, through map: MemoryMap)
+    throws(LMDBError)
+  {
+    let transaction = try map.beginRead()
+    defer { map.abort(transaction) }
+    guard mdb_txn_id(transaction) == handle.lastCommit else { throw .lockFileOfAnotherDataFile }
+  }
+
+  /// Refuses a further opener in this process, who has reached the same directory.
+  func checkCanBeShared(through other: Directory, options: Environment.Options) throws(LMDBError) {
+    if !options.onlyReads, let unlockedReader {
+      throw .system(unlockedReader.refusal, doing: "opening for writing")
+    }
+    guard dataFile.look(at: other.path(of: Directory.dataFile)) == .same else { throw .replaced }
+  }
+
   /// A killed reader pins old pages and makes the file grow. The write lock must be held.
   func clearDeadReadersNowAndThen() {
     let now = ContinuousClock.now
@@ -132,12 +150,20 @@ final class MappedEnvironment: @unchecked Sendable {
     code == EIO ? ResourceLimits.causeOfShortWrite(to: dataDescriptor) : code
   }
 
+  /// The directory should be locked.
   func close() {
-    var isClosed = false
-    try? directory.whileLocked {
-      mdb_env_close(handle)
-      isClosed = true
-    }
-    if !isClosed { mdb_env_close(handle) }
+    // A child that is being spawned has a copy of the descriptor, so closing would not unlock.
+    flock(dataDescriptor, LOCK_UN)
+    lockFile?.close()
+    map.close()
+  }
+}
+
+extension OpaquePointer? {
+  /// The newest commit in the data file of this `MDB_env`. The caller holds its map.
+  var lastCommit: Int {
+    var information = MDB_envinfo()
+    mdb_env_info(self, &information)
+    return information.me_last_txnid
   }
 }

@@ -37,17 +37,18 @@ package final class Transaction {
   convenience init(readerOf owner: Environment) { self.init(nil, in: owner.mapped, owner: owner) }
 
   deinit {
-    if let handle = handle ?? idle { mdb_txn_abort(handle) }
+    reset()
+    if let idle { mdb_txn_abort(idle) }
   }
 
   /// Moves a reader to the newest snapshot, and returns its `id`.
   @discardableResult
   package func renew() throws(LMDBError) -> Int {
     if let idle {
-      try check(mdb_txn_renew(idle), "beginning a read")
+      try environment.map.enter("beginning a read") { mdb_txn_renew(idle) }
       (handle, self.idle) = (idle, nil)
     } else {
-      handle = try environment.handle.beginRead()
+      handle = try environment.map.beginRead()
     }
     return id
   }
@@ -56,6 +57,7 @@ package final class Transaction {
   package func reset() {
     guard let handle = handle.take() else { return }
     mdb_txn_reset(handle)
+    environment.map.leave()
     idle = handle
     if failure != nil { failure = nil }
   }
@@ -147,7 +149,14 @@ package final class Transaction {
     in environment: MappedEnvironment, parent: OpaquePointer?, _ body: (Transaction) throws -> Void
   ) throws {
     var handle: OpaquePointer?
-    try check(mdb_txn_begin(environment.handle, parent, 0, &handle), "beginning a write")
+    let begin = { mdb_txn_begin(environment.handle, parent, 0, &handle) }
+    // A child runs while its parent holds the map.
+    if parent == nil {
+      try environment.map.enter("beginning a write", begin)
+    } else {
+      try check(begin(), "beginning a write")
+    }
+    defer { if parent == nil { environment.map.leave() } }
     let transaction = Transaction(handle, in: environment, owner: nil)
     defer { transaction.abort() }
     try body(transaction)
@@ -185,19 +194,4 @@ extension MDB_val {
   }
 
   fileprivate var bytes: Transaction.Bytes { Transaction.Bytes(start: mv_data, count: mv_size) }
-}
-
-extension OpaquePointer? {
-  /// Begins a read of this `MDB_env`, taking a dead process's slot if there is no other.
-  @inline(__always)
-  func beginRead() throws(LMDBError) -> OpaquePointer? {
-    var transaction: OpaquePointer?
-    var code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
-    if code == MDB_READERS_FULL {
-      mdb_reader_check(self, nil)
-      code = mdb_txn_begin(self, nil, UInt32(MDB_RDONLY), &transaction)
-    }
-    try check(code, "beginning a read")
-    return transaction
-  }
 }

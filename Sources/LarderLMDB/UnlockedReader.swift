@@ -19,13 +19,9 @@ final class UnlockedReader: Sendable {
 
   init(of directory: Directory, refusal: Int32) throws(LMDBError) {
     self.refusal = refusal
-    lockFile = directory.openForReading(Directory.lockFile)
+    lockFile = try? directory.open(Directory.lockFile, flags: O_RDONLY)
     guard let lockFile else { return }
-    // Every ordinary user holds a record lock on the first byte.
-    var probe = flock()
-    (probe.l_type, probe.l_len) = (Int16(F_WRLCK), 1)
-    try checkSystem(fcntl(lockFile, F_GETLK, &probe), "looking for other users")
-    guard probe.l_type == F_UNLCK else { throw .sharedWithoutLocks }
+    guard try !LockFile.isHeld(lockFile) else { throw .sharedWithoutLocks }
     try checkSystem(flock(lockFile, LOCK_SH), "locking \(Directory.lockFile)")
   }
 
@@ -34,7 +30,7 @@ final class UnlockedReader: Sendable {
   }
 
   static func refuseAny(of directory: Directory) throws(LMDBError) {
-    guard let lockFile = directory.openForReading(Directory.lockFile) else { return }
+    guard let lockFile = try? directory.open(Directory.lockFile, flags: O_RDONLY) else { return }
     defer { close(lockFile) }
     // A child that is being spawned has a copy of the descriptor, so closing would not unlock.
     defer { flock(lockFile, LOCK_UN) }

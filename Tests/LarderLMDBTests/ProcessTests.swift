@@ -78,7 +78,7 @@ import Testing
   }
 
   @Test func aFileThatAnotherProcessGrewPastTheMapIsATypedError() async throws {
-    let environment = try scratch.open { $0.mapSize = 1 << 20 }
+    let environment = try scratch.open { $0.sizeLimit = 1 << 20 }
     await #expect(processExitsWith: .success) { [path = scratch.path as String] in
       try Environment(at: path).write {
         try $0.put(String(repeating: "x", count: 2 << 20), for: "big")

@@ -10,7 +10,7 @@ import Testing
 
   init() throws {
     scratch = try Scratch()
-    environment = try scratch.open { $0.mapSize = 1 << 20 }
+    environment = try scratch.open { $0.sizeLimit = 1 << 20 }
   }
 
   private func keys(from start: String = "", backwards: Bool = false, limit: Int = .max) throws

@@ -14,6 +14,7 @@ enum Tool {
   static func run(_ words: [String]) -> Int32 {
     let command = commands.first { $0.name == words.first }
     do {
+      try occupyClosedStandardDescriptors()
       if let command {
         let arguments = try Arguments(words.dropFirst(), for: command)
         if arguments.wantsHelp {

@@ -8,8 +8,9 @@ extension DocumentStore {
     public var isReadOnly: Bool
     /// Enables the change log, and keeps this many changes. Nil leaves the store's log as it is.
     public var keptChanges: Int?
-    /// The address space to reserve, which is the most that the file can grow to; nil for 256 GiB,
-    /// or 16 GiB in a temporary store. It costs no memory and no disk.
+    /// The most that the file can grow to. The store keeps it, and every process obeys it.
+    ///
+    /// Nil leaves the store's limit as it is, which at first is 256 GiB.
     public var maximumSize: Int?
     /// How many async writes may wait. One more throws `busy`.
     public var maximumQueuedWrites: Int = 100_000

@@ -78,9 +78,7 @@ public final class DocumentStore: Sendable {
     let opening = try Opening(models, migrations: [], rules: [], options: options)
     let path = FileManager.default.temporaryDirectory.appending(path: "larder-\(UUID())").path
     do {
-      // Tests keep many open at once, so each reserves less address space.
-      let engine = try Engine(
-        path: path, mode: .unsynced, maximumSize: options.maximumSize ?? 16 << 30)
+      let engine = try Engine(path: path, mode: .unsynced, maximumSize: options.maximumSize)
       return try DocumentStore(engine, opening, isTemporary: true)
     } catch {
       try? FileManager.default.removeItem(atPath: path)
@@ -111,7 +109,9 @@ public final class DocumentStore: Sendable {
   }
 
   deinit {
-    if isTemporary { try? FileManager.default.removeItem(atPath: path) }
+    guard isTemporary else { return }
+    engine.close()
+    try? FileManager.default.removeItem(atPath: path)
   }
 
   /// Waits for the async writes that are queued, and refuses further use.

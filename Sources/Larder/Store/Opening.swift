@@ -31,6 +31,7 @@ struct Opening {
         ? checkReadable(transaction, of: engine.path)
         : catalogIfCurrent(in: transaction, of: engine.path)
     }
+    if let limit = options.maximumSize, !engine.isReadOnly { try engine.setSizeLimit(limit) }
     let catalog =
       try current
       ?? engine.writing { writer in

@@ -22,8 +22,8 @@ package final class Sweeper: Sendable {
       do {
         // The short pause between batches lets other writers have the lock.
         schedule(after: try engine.sweepOnce() > 0 ? 1_000_000 : nanoseconds, hasFailed: false)
-      } catch StoreError.Code.closed {
       } catch {
+        guard !engine.isClosed else { return }
         // One report is enough until a sweep has worked again.
         if !hasFailed { onError(error) }
         schedule(after: nanoseconds, hasFailed: true)

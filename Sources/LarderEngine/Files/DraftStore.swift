@@ -46,8 +46,9 @@ package final class DraftStore {
         advice: "Run the command again.")
     }
     guard isInside else { return try renameDurably(path, to: destination) }
-    _ = try retrying(destination) { Int(link(path + name, destination + name)) }
-    try syncDirectory(destination)
+    try durably(in: destination) {
+      _ = try retrying(destination) { Int(link(path + name, destination + name)) }
+    }
   }
 }
 

@@ -23,18 +23,24 @@ func siblingPath(of path: String) -> String {
 }
 
 func renameDurably(_ draft: String, to path: String) throws {
-  _ = try retrying(path) { Int(rename(draft, path)) }
-  try syncDirectory(path.parentPath)
+  try durably(in: path.parentPath) { _ = try retrying(path) { Int(rename(draft, path)) } }
 }
 
-func syncDirectory(_ path: String) throws {
-  let directory = open(path, O_RDONLY | O_CLOEXEC)
-  guard directory != -1 else { return }
-  defer { close(directory) }
-  _ = try retrying(path) { Int(fsync(directory)) }
+/// Changes a directory's names and syncs it. If it cannot be opened for that, nothing is changed.
+func durably(in directory: String, _ change: () throws -> Void) throws {
+  let operation = "syncing the directory \(directory)"
+  let descriptor = Int32(try retrying(operation) { Int(open(directory, O_RDONLY | O_CLOEXEC)) })
+  defer { close(descriptor) }
+  try change()
+  _ = try retrying(operation) { Int(fsync(descriptor)) }
 }
 
-/// Opening and closing a store's lock file drops the process's locks, and replacing a file loses data.
+/// Call before opening a file to write, which must not take the place of a closed standard descriptor.
+package func occupyClosedStandardDescriptors() throws {
+  try translating(at: "/dev/null") { try StandardDescriptors.occupyClosed() }
+}
+
+/// A store's own files are neither input nor output.
 func refuseFile(_ path: String, ofStore store: String) throws {
   var (given, own) = (stat(), stat())
   guard stat(path, &given) == 0 else { return }

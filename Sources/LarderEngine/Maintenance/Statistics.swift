@@ -29,6 +29,8 @@ package struct Statistics: Encodable, Sendable {
   package let format: Int
   package let documents: Int
   package let fileBytes: Int
+  /// The most that the file may grow to, if a program has set that.
+  package let sizeLimit: Int?
   package let pageSize: Int
   package let freePages: Int
   /// Whole pages taken by documents of more than about half a page.
@@ -70,7 +72,8 @@ extension Engine {
       }
       return Statistics(
         format: Catalog.currentFormat, documents: collections.map(\.documents).reduce(0, +),
-        fileBytes: usage.fileSize, pageSize: usage.pageSize, freePages: usage.freePages,
+        fileBytes: usage.fileSize, sizeLimit: try SizeLimit.recorded(in: transaction.storage),
+        pageSize: usage.pageSize, freePages: usage.freePages,
         overflowPages: usage.overflowPages, readers: usage.activeReaders,
         readerSlots: usage.readerSlots, collections: collections, migrations: catalog.migrations,
         changes: changes)

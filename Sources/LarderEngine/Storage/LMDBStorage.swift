@@ -21,7 +21,7 @@ package final class LMDBStorage: Storage {
     options.createsIfMissing = mode == .creating || mode == .unsynced
     options.onlyReads = mode == .readOnly
     options.syncs = mode != .unsynced
-    if let maximumSize { options.mapSize = max(maximumSize, 1 << 20) }
+    if let maximumSize { options.sizeLimit = max(maximumSize, SizeLimit.least) }
     self.path = path
     environment = try translating(at: path) { try Environment(path: path, options: options) }
   }
@@ -32,7 +32,9 @@ package final class LMDBStorage: Storage {
   package func makeReader() throws -> any StorageReader { environment.makeReader() }
 
   package func write(_ body: (any StorageTransaction) throws -> Void) throws {
-    try translating(at: path) { try environment.write(body) }
+    try translating(at: path) {
+      try environment.write(sizeLimit: { try SizeLimit.recorded(in: $0) ?? SizeLimit.usual }, body)
+    }
   }
 }
 
@@ -107,8 +109,8 @@ extension StoreError {
           + "`larder dump` where it was written and `larder load` here")
     case .mapFull:
       self.init(
-        .full, "\(store) has outgrown the address space reserved for it",
-        advice: "Reopen it with a larger maximumSize, and lift any `ulimit -v`.")
+        .full, "\(store) has reached its size limit, or the address space that there is for it",
+        advice: "Open it once with a larger maximumSize, and lift any `ulimit -v`.")
     case .readersFull:
       self.init(
         .busy, "\(store) has too many read transactions open",
@@ -124,6 +126,19 @@ extension StoreError {
         .busy,
         "\(store) is open in another process, and one of the two cannot write its lock file, which sharing needs",
         advice: "Run both as the store's owner, or read a backup.")
+    case .replaced:
+      self.init(
+        .replaced, "\(store) has been removed, moved or replaced since this process opened it",
+        advice: "Close it everywhere, and open it again.")
+    case .lockFileLost:
+      self.init(
+        .busy, "\(store) is open in another process, whose lock.mdb has been deleted or unlocked",
+        advice: "Restart that process, and leave lock.mdb alone while the store is open.")
+    case .lockFileOfAnotherDataFile:
+      self.init(
+        .busy,
+        "the data.mdb of \(store) has been replaced while another process has the old one open",
+        advice: "Stop that process first.")
     case .other(let reason): self.init(.system, "\(store): \(reason)")
     }
   }

@@ -24,10 +24,7 @@ package final class Wreck {
     }
     let directory = try Directory(path: path, creating: false)
     guard try directory.size(of: Directory.dataFile) != nil else { throw LMDBError.noEnvironment }
-    guard let descriptor = directory.openForReading(Directory.dataFile) else {
-      throw LMDBError.system(errno, doing: "opening \(Directory.dataFile)")
-    }
-    file = PageFile(descriptor: descriptor)
+    file = PageFile(descriptor: try directory.open(Directory.dataFile, flags: O_RDONLY))
   }
 
   deinit {

@@ -64,10 +64,11 @@ extension Statistics {
     let log = changes.map {
       "\($0.entries.grouped) of \($0.keep.counted("change")), at position \($0.position)"
     }
+    let limit = sizeLimit.map { " of at most \($0.byteSize)" } ?? ""
     tables.append(
       Table([
         ["change log", log ?? "none"],
-        ["file", "\(fileBytes.byteSize), format \(format)"],
+        ["file", "\(fileBytes.byteSize)\(limit), format \(format)"],
         ["free", "\(freePages.counted("page")) (\((freePages * pageSize).byteSize))"],
         [
           "large documents",

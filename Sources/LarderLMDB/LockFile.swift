@@ -1,0 +1,88 @@
+#if canImport(Glibc)
+  import Glibc
+#else
+  import Darwin
+#endif
+
+/// This process's hold on an environment's lock file.
+///
+/// LMDB holds two record locks there: byte 0 says that the lock table is in use, and the byte at the
+/// process's id says that its readers are alive. A process loses both when it closes any descriptor
+/// of the file, as copying the directory does. The next opener would then reset the table under a
+/// live writer, and other processes would reuse the pages under live readers. So this takes the same
+/// two locks again, in the form that belongs to one descriptor and outlasts the closing of others.
+final class LockFile: Sendable {
+  /// `F_OFD_SETLK`, which the C library hides unless asked.
+  #if os(Linux)
+    private static var setDescriptorLock: Int32 { 37 }
+  #else
+    private static var setDescriptorLock: Int32 { 90 }
+  #endif
+
+  let identity: FileIdentity
+  private let descriptor: Int32
+
+  /// Call after the environment's first read, by which LMDB has taken its locks.
+  init(in directory: Directory) throws(LMDBError) {
+    descriptor = try directory.open(Directory.lockFile, flags: O_RDONLY)
+    identity = FileIdentity(ofDescriptor: descriptor)
+    for byte in [0, off_t(getpid())] {
+      // The two forms conflict even within one process, unless both are shared. Where the second
+      // is not supported, `refuseIfLost` still keeps the next opener out.
+      set(F_RDLCK, at: byte, by: F_SETLK)
+      set(F_RDLCK, at: byte, by: Self.setDescriptorLock)
+    }
+  }
+
+  /// Call once, just before the environment closes: this drops LMDB's locks too.
+  func close() {
+    // A child that is being spawned has a copy of the descriptor, so closing would not unlock.
+    for byte in [0, off_t(getpid())] { set(F_UNLCK, at: byte, by: Self.setDescriptorLock) }
+    closeDescriptor(descriptor)
+  }
+
+  /// Whether any other process has the lock table in use.
+  static func isHeld(_ descriptor: Int32) throws(LMDBError) -> Bool {
+    var probe = flock()
+    (probe.l_type, probe.l_len) = (Int16(F_WRLCK), 1)
+    try checkSystem(fcntl(descriptor, F_GETLK, &probe), "looking for other users")
+    return probe.l_type != F_UNLCK
+  }
+
+  /// Refuses to start a second lock table for a data file that is in use under another.
+  ///
+  /// The directory must be locked, and this process must not have the environment open.
+  static func refuseIfLost(in directory: Directory) throws(LMDBError) {
+    // A process that is being killed lets go of its two files one after the other.
+    for _ in 0..<200 {
+      guard try directory.isDataFileInUse(), try !isHeld(in: directory) else { return }
+      usleep(5000)
+    }
+    throw .lockFileLost
+  }
+
+  private static func isHeld(in directory: Directory) throws(LMDBError) -> Bool {
+    guard try directory.size(of: Directory.lockFile) != nil else { return false }
+    return try directory.withFile(Directory.lockFile, flags: O_RDONLY, isHeld)
+  }
+
+  private func set(_ type: Int32, at byte: off_t, by command: Int32) {
+    var lock = flock()
+    (lock.l_type, lock.l_start, lock.l_len) = (Int16(type), byte, 1)
+    _ = fcntl(descriptor, command, &lock)
+  }
+}
+
+extension Directory {
+  /// Every user of the data file holds a shared `flock` on it.
+  func isDataFileInUse() throws(LMDBError) -> Bool {
+    try withFile(Self.dataFile, flags: O_RDONLY) { file throws(LMDBError) in
+      defer { flock(file, LOCK_UN) }
+      guard flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK else { return false }
+      guard flock(file, LOCK_SH | LOCK_NB) == 0 else { throw .sharedWithoutLocks }
+      return true
+    }
+  }
+}
+
+private func closeDescriptor(_ descriptor: Int32) { close(descriptor) }
