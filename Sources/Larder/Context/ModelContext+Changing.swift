@@ -91,6 +91,7 @@ extension ModelContext {
   @discardableResult
   public func delete<M: Model>(_ query: Query<M>) throws -> Int {
     try _source.run(query) { run in
+      run.distrustIndexes()
       let models = try run.fetch()
       try savepoint { try remove(models.map(record(of:)), in: run.scope) }
       return withExtendedLifetime(models) { models.count }

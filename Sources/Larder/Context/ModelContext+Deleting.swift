@@ -28,8 +28,9 @@ extension ModelContext {
 
       for link in collection.incomingLinks where link.rule.onDelete != .deny {
         let holding = collections[link.holder]
-        let query = try scope.holdersQuery(
+        var query = try scope.holdersQuery(
           of: record.id, in: holding.field(link.rule.field), of: holding)
+        query.distrustsIndexes = true
         var ids: [DocumentID] = []
         try scope.transaction.forEach(query, in: holding) { document in
           ids.append(holding.id(of: document))

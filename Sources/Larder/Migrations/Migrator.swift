@@ -3,6 +3,9 @@
 /// It knows no model types, so a migration stays right however they change later. A step on a
 /// collection that does not exist does nothing, since an old store may never have had it. Unique
 /// rules and links are judged after the last migration, but a renamed field's at its rename.
+///
+/// A step is whole or nothing. One that throws before it has changed anything can be caught; one
+/// that throws halfway fails the open, even if it is caught.
 public struct Migrator: ~Copyable {
   let writer: DocumentWriter
 

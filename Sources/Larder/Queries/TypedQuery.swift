@@ -65,6 +65,9 @@ final class TypedQuery<M: Model> {
     (stored.limit, stored.offset) = (query.limit, query.offset)
   }
 
+  /// Has each result checked against its document, as it must be before it is deleted.
+  func distrustIndexes() { stored.distrustsIndexes = true }
+
   /// Whether the property's JSON sorts as its Swift values do.
   func hasStoredOrder(_ keyPath: AnyKeyPath) -> Bool {
     type.field(for: keyPath)?.view(in: collection).traits.order == .exact

@@ -8,13 +8,22 @@ import LarderJSON
 
 extension DocumentWriter {
   /// Deletes up to `limit` expired documents under their delete rules, and returns how many.
+  ///
+  /// It passes over an index entry that its document does not bear out, and throws `damaged` when
+  /// only such entries are left.
   @discardableResult
   package func sweep(_ collection: DocumentCollection, limit: Int = .max) throws -> Int {
     var keys: [UUID] = []
+    var hasFalseEntry = false
     try forEachExpired(in: collection) { key in
-      keys.append(key)
+      if let document = try document(at: key, in: collection), isExpired(document, in: collection) {
+        keys.append(key)
+      } else {
+        hasFalseEntry = true
+      }
       return keys.count < limit
     }
+    guard !(keys.isEmpty && hasFalseEntry) else { throw collection.indexDisagrees }
     try delete(keys, from: collection)
     return keys.count
   }
@@ -91,14 +100,22 @@ extension Engine {
         try transaction.countExpired(in: $0, upTo: 1) > 0
       }.map(\.name)
     }
-    return try names.reduce(0) { total, name in
-      let count = try writing { writer in
-        try writer.layout.collection(named: name).map {
-          try writer.sweep($0, limit: Self.sweepBatch)
-        } ?? 0
+    var (total, damage): (Int, StoreError?) = (0, nil)
+    for name in names {
+      do {
+        let count = try writing { writer in
+          try writer.layout.collection(named: name).map {
+            try writer.sweep($0, limit: Self.sweepBatch)
+          } ?? 0
+        }
+        tally.update { $0.sweptDocuments += count }
+        total += count
+      } catch let error as StoreError where error.code == .damaged {
+        // One damaged collection must not keep the others from being swept.
+        damage = error
       }
-      tally.update { $0.sweptDocuments += count }
-      return total + count
     }
+    if total == 0, let damage { throw damage }
+    return total
   }
 }

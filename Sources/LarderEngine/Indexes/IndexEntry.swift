@@ -29,6 +29,7 @@ struct IndexEntry {
   }
 
   var prefix: UInt32 { bytes.load(UInt32.self, at: 0).bigEndian }
+  var lane: Int { Int(bytes[4]) }
   var value: ByteView { bytes.slice(Self.headerLength, bytes.count - 16) }
   /// Everything but the document's key.
   var stem: ByteView { bytes.slice(0, bytes.count - 16) }
@@ -113,9 +114,10 @@ extension Index {
 
 extension DocumentTransaction {
   /// Visits the documents that have `value` in `index`, as a field or as an element, until `body`
-  /// returns false.
+  /// returns false. With `confirming`, each is first checked against its entry.
   final func forEachHolder(
     of value: ByteView, in index: Index, of collection: DocumentCollection,
+    confirming: Bool = false,
     _ body: (UUID) throws -> Bool
   ) throws {
     if !index.rule.isUnique { try flushEntries() }
@@ -128,6 +130,7 @@ extension DocumentTransaction {
       stem[4] = UInt8(lane)
       try storage.scan(.entries, prefix: stem.view) { bytes, _ in
         let entry = try IndexEntry(checking: bytes)
+        if confirming { try confirm(entry, in: collection) }
         if entry.isCut, try !document(at: entry.key, in: collection, has: value, in: index) {
           return true
         }
@@ -147,5 +150,31 @@ extension DocumentTransaction {
     fields.read(stored.json)
     try index.forEachValue(of: &fields, scratch: &scratch) { isFound = isFound || $1.equals(value) }
     return isFound
+  }
+}
+
+extension DocumentTransaction {
+  /// Throws `damaged` unless the document that an entry names really gives it that entry.
+  ///
+  /// An entry has no checksum, so this comes before anything is deleted or changed on its word.
+  final func confirm(_ entry: IndexEntry, in collection: DocumentCollection) throws {
+    var fields = FieldReader()
+    var scratch = ByteBuffer()
+    var isGiven = false
+    fields.read(try indexedDocument(at: entry.key, in: collection).json)
+    let index = collection.indexes.first { $0.prefix == entry.prefix }
+    try index?.forEachValue(of: &fields, scratch: &scratch) { lane, value in
+      let kept = value.slice(0, min(value.count, IndexEntry.longestValue))
+      isGiven = isGiven || (lane == entry.lane && kept.equals(entry.value))
+    }
+    guard isGiven else { throw collection.indexDisagrees }
+  }
+}
+
+extension DocumentCollection {
+  var indexDisagrees: StoreError {
+    StoreError(
+      .damaged, "an index of \(name) does not agree with its documents",
+      advice: "Run `larder verify --repair`.", collection: name)
   }
 }

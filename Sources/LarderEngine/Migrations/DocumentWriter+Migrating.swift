@@ -98,9 +98,7 @@ extension DocumentWriter {
         : isUnder(path, field)
           ? FieldPath(names: newPath.names + field.names.dropFirst(path.names.count)) : field
     }
-    // The field's indexes are built again from the finished documents.
-    try changeRules { $0[name] = others }
-    try rewrite(name, checksID: false) { document, id in
+    func rename(in document: inout JSONValue, id: DocumentID) throws {
       for suffix in ["", LinkRule.rankSuffix]
       where !document.rename(old + suffix, to: new + suffix, under: path.names.dropLast()) {
         throw StoreError(
@@ -110,31 +108,54 @@ extension DocumentWriter {
           field: newPath.description)
       }
     }
-    var catalog = layout.catalog
-    catalog[name] = others
-    catalog[name]?.id = renamed.id
-    catalog.declare(renamed)
-    try catalog.validate()
-    try replaceRecord(with: layout.record.placing(catalog))
+    // A trial run comes first, so that a migration can catch this refusal and go on.
+    try forEachValue(in: name) { document, id in
+      var copy = document
+      try rename(in: &copy, id: id)
+    }
+    try atomically {
+      // The field's indexes are built again from the finished documents.
+      try changeRules { $0[name] = others }
+      try rewrite(name, checksID: false, rename)
+      var catalog = layout.catalog
+      catalog[name] = others
+      catalog[name]?.id = renamed.id
+      catalog.declare(renamed)
+      try catalog.validate()
+      try replaceRecord(with: layout.record.placing(catalog))
+    }
   }
 
+  /// A failure after the first document has been written fails the whole transaction.
   private func rewrite(
     _ name: String, checksID: Bool, _ change: (inout JSONValue, DocumentID) throws -> Void
   ) throws {
-    try forEachValue(in: name) { old, id in
-      var new = old
-      try change(&new, id)
-      guard !new.isIdentical(to: old) else { return }
-      let collection = try collection(named: name)
-      try withIncoming(new, for: collection) {
-        guard !checksID || (try? collection.id(of: &incoming)) == id else {
-          throw StoreError(
-            .invalidID, "a transform changed or removed the id of \(collection.label(id))",
-            advice: "Insert a new document and delete this one, or use renameField.",
-            collection: name, id: id)
-        }
-        try put(id: id, into: collection, mode: .update)
+    var hasWritten = false
+    do {
+      try forEachValue(in: name) { old, id in
+        var new = old
+        try change(&new, id)
+        guard !new.isIdentical(to: old) else { return }
+        try replace(id, in: name, with: new, checksID: checksID)
+        hasWritten = true
       }
+    } catch let error where hasWritten {
+      try atomically { throw error }
+    }
+  }
+
+  private func replace(_ id: DocumentID, in name: String, with new: JSONValue, checksID: Bool)
+    throws
+  {
+    let collection = try collection(named: name)
+    try withIncoming(new, for: collection) {
+      guard !checksID || (try? collection.id(of: &incoming)) == id else {
+        throw StoreError(
+          .invalidID, "a transform changed or removed the id of \(collection.label(id))",
+          advice: "Insert a new document and delete this one, or use renameField.",
+          collection: name, id: id)
+      }
+      try put(id: id, into: collection, mode: .update)
     }
   }
 

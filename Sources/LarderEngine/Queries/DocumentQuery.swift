@@ -18,6 +18,9 @@ package struct DocumentQuery {
   package var after: [UInt8]?
   /// Whether any order will do, as for counting.
   package var ignoresOrder: Bool = false
+  /// Whether each result is checked against its document, because it may be deleted or changed.
+  /// Every query in a write is.
+  package var distrustsIndexes: Bool = false
   /// Decides for a document whose field is not of the expected type, in place of `condition`.
   package var fallback: ((StoredDocument) throws -> Bool)?
   /// Stored documents to leave out, because they have unsaved changes or are deleted.

@@ -13,6 +13,8 @@ extension DocumentTransaction {
     _ body: (StoredDocument) throws -> Bool
   ) throws {
     guard !query.isEverything || collection.expires else { return try scan(collection, body) }
+    var query = query
+    if self is DocumentWriter { query.distrustsIndexes = true }
     let (path, rest) = try plan(query, in: collection)
     guard query.limit != 0 else { return }
     try withoutActuallyEscaping(body) { body in

@@ -36,7 +36,7 @@ final class QueryRun {
   ) {
     self.query = query
     self.path = path
-    self.rest = rest.isEmpty ? nil : .all(rest)
+    self.rest = query.distrustsIndexes ? query.condition : rest.isEmpty ? nil : .all(rest)
     self.collection = collection
     self.transaction = transaction
     self.deliver = deliver
@@ -58,6 +58,7 @@ final class QueryRun {
   private func walkInKeyOrder() throws -> Bool {
     var keys = KeyBatch()
     try transaction.walk(path, in: collection) { key, _, entry in
+      if query.distrustsIndexes, let entry { try transaction.confirm(entry, in: collection) }
       keys.bytes.append(key)
       keys.endKey()
       if entry?.isCut == true { hasCutEntry = true }
@@ -72,6 +73,7 @@ final class QueryRun {
 
   private func visit(_ key: UUID, _ found: StoredDocument?, _ entry: IndexEntry?) throws -> Bool {
     guard !query.hidden.contains(key) else { return true }
+    if query.distrustsIndexes, let entry { try transaction.confirm(entry, in: collection) }
     let document = try found ?? transaction.indexedDocument(at: key, in: collection)
     guard !transaction.isExpired(document, in: collection) else { return true }
     let isCut = entry?.isCut ?? hasCutEntry

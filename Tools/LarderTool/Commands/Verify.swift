@@ -6,7 +6,7 @@ extension Command {
       name: "verify", summary: "Check every page, checksum, index entry, unique rule and link",
       example: "library.larder", operands: ["STORE"],
       options: [
-        Option(name: "repair", help: "First rebuild every index and count from the documents")
+        Option(name: "repair", help: "First rebuild indexes and counts, and nullify dangling links")
       ],
       details: "It prints each problem, and exits with status 1 if there is any."
     ) { arguments in
@@ -15,8 +15,16 @@ extension Command {
       // Writing to a file whose pages are damaged could destroy more of it.
       if arguments.has("repair"), try engine.pageProblems().isEmpty {
         do {
-          try engine.write { try $0.rebuildIndexes() }
+          let nullified = try engine.writing { writer in
+            try writer.rebuildIndexes()
+            return try writer.nullifyDanglingReferences()
+          }
           Console.report("Rebuilt every index.")
+          if nullified > 0 {
+            Console.report(
+              "Nullified the references of \(nullified.counted("document")) to documents that are gone."
+            )
+          }
         } catch StoreError.Code.damaged {
           Console.report("Indexes cannot be rebuilt while a document is damaged.")
         }
@@ -28,7 +36,7 @@ extension Command {
         throw Failure(
           "\(arguments.store) has \(result.problemCount.counted("problem"))",
           advice:
-            "`larder verify --repair` mends indexes and counts. For damaged documents or pages, restore a backup, or use `larder dump --salvage`."
+            "`larder verify --repair` mends indexes, counts and links that nullify. For damaged documents or pages, restore a backup, or use `larder dump --salvage`."
         )
       }
       Console.report(
