@@ -100,6 +100,28 @@ import Testing
     #expect(try shell.documents() == Self.documents)
   }
 
+  /// The compressed bytes are read 65,536 at a time.
+  @Test(arguments: [1, 2, 512, 200_000])
+  func gzipMayBePaddedWithZeros(count: Int) throws {
+    let shell = try Shell()
+    try shell.run(
+      """
+      numbered 3 | gzip > whole; head -c \(count) /dev/zero > zeros; cat whole zeros > t.gz
+      larder load s t.gz
+      { cat whole; sleep 0.05; head -c 1 zeros; sleep 0.05; cat zeros; } | larder load s --collection u
+      """)
+    #expect(try [shell.documents("t").count, shell.documents("u").count] == [3, 3])
+  }
+
+  @Test(arguments: [
+    "printf x", "echo text", "head -c 70000 /dev/zero; printf x", "printf '\\0'; numbered 1 | gzip",
+  ])
+  func otherBytesAfterGzipAreRefused(tail: String) throws {
+    let shell = try Shell()
+    try shell.run("{ numbered 3 | gzip; \(tail); } > t.gz")
+    try shell.refuse("larder load s t.gz", saying: "t.gz:4:1: the gzip data is followed by bytes")
+  }
+
   @Test func gzipThatIsCutOffOrDamagedLoadsNothing() throws {
     let shell = try Shell()
     try shell.run("numbered 50 | gzip > whole; head -c $(($(wc -c < whole) - 8)) whole > t.gz")
