@@ -10,7 +10,7 @@ extension DocumentStore {
   ///
   /// - Parameters:
   ///   - type: The model.
-  ///   - url: The file, in any shape that `larder load` knows but `collections`.
+  ///   - url: The file, in any shape that `larder load` knows but `collections` and `tables`.
   ///   - path: The member that holds the documents; nil for the whole file.
   ///   - epoch: How to read dates that are bare numbers, where their field does not say.
   ///   - progress: Called after each document.
@@ -65,7 +65,8 @@ extension DocumentStore {
     let didRead = try progress.map { try Self.counter(for: file, $0) }
     let idName = type.rules.id[0].names[0]
     let documents = try DocumentFile(
-      file, shape: nil, path: path.map(FieldPath.init(parsing:)), idNames: [idName.lowercased()])
+      file, shape: nil, path: path.map(FieldPath.init(parsing:)), idNames: [idName.lowercased()],
+      properties: type.shape?.keys.names ?? [])
     // Related models go through a context, which keeps both sides and finds the nested ones.
     let context = type.relationships.isEmpty ? nil : ModelContext(self, pinnedTo: writer.documents)
     var related: [M] = []

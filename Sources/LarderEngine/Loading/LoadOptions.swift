@@ -54,7 +54,7 @@ public struct LoadSummary: Sendable, Equatable {
   public package(set) var skipped: Int = 0
   /// Documents that had no id and were given one.
   public package(set) var madeIDs: Int = 0
-  /// Members of a `keyed` file whose names were not kept, because their documents have other ids.
+  /// Members of a `keyed` file or a table whose names were not kept, as their documents have other ids.
   public package(set) var unusedNames: Int = 0
 
   package init(collection: String, idField: String) {

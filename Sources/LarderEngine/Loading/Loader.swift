@@ -19,6 +19,8 @@ package final class Loader {
   package var onDocument: (() -> Void)?
   /// The rules of dumps that were left out, because the store has others for their fields.
   package private(set) var overruled: [String] = []
+  /// The files that may be `tables`, each with the shape that it was read as.
+  package private(set) var possibleTables: [(file: String, readAs: FileShape)] = []
 
   private let writer: DocumentWriter
   private let options: LoadOptions
@@ -54,6 +56,9 @@ package final class Loader {
     let documents = try DocumentFile(
       file, shape: options.shape, path: options.path.map(FieldPath.init(parsing:)), idNames: idNames
     )
+    defer {
+      if let shape = documents.shapeInPlaceOfTables { possibleTables.append((file.name, shape)) }
+    }
     func selectOwnCollection() throws {
       guard let name else {
         throw StoreError(
@@ -74,9 +79,10 @@ package final class Loader {
       case .collection(let member):
         guard options.collection == nil else {
           let path = (options.path.map { $0 + "." } ?? "") + FieldPath(name: member).description
+          let shape = options.shape == .tables ? " --shape keyed" : ""
           throw StoreError(
             .invalidInput,
-            "each member of this file is a collection; drop --collection, or pick one with --path \(path.shellWord)"
+            "each member of this file is a collection; drop --collection, or pick one with --path \(path.shellWord)\(shape)"
           )
         }
         try select(member)
@@ -91,7 +97,7 @@ package final class Loader {
     } else {
       try documents.read { try handle($0, at: documents.place) }
     }
-    if current == nil && !hasCatalog { try selectOwnCollection() }
+    if current == nil && !hasCatalog && options.shape != .tables { try selectOwnCollection() }
   }
 
   private func restore(_ dumped: Catalog) throws {
