@@ -42,14 +42,22 @@ extension DocumentStore {
 
   /// Writes one snapshot of a collection, or with nil of the whole store and its rules, as
   /// `larder dump` does. The file is replaced only when the dump is complete.
+  ///
+  /// A symbolic link is followed and kept. A path such as `/dev/stdout` or `/dev/fd/3` is written to
+  /// through that descriptor, as it was opened.
+  ///
+  /// - Throws: `system` if the reader of a pipe leaves before the end. No `SIGPIPE` is raised.
   @discardableResult
   public func dump(
     collection: String? = nil, to url: URL, format: DumpFormat = .json, pretty: Bool = false,
     progress: ((TransferProgress) -> Void)? = nil
   ) throws -> DumpSummary {
-    try engine.read { transaction in
+    // `URL(string: "/tmp/a.json")` has no scheme, and can only mean that file.
+    let isBarePath = url.scheme == nil && url.query == nil && url.fragment == nil
+    let file = try Self.localPath(of: url, isFile: url.isFileURL || isBarePath)
+    return try engine.read { transaction in
       var dumper = Dumper(
-        from: transaction, to: try OutputFile(replacing: url.path, for: path), format: format,
+        from: transaction, to: try OutputFile(replacing: file, for: path), format: format,
         pretty: pretty)
       let total = Double(try transaction.documentCount(of: collection))
       var count = 0
@@ -58,7 +66,11 @@ extension DocumentStore {
         progress?(TransferProgress(documentCount: count, fractionCompleted: Double(count) / total))
       }
       let position = try transaction.changeLog()?.last
-      try dumper.dump(collection)
+      do {
+        try dumper.dump(collection)
+      } catch is OutputFile.ReaderLeft {
+        throw StoreError(.system, "\(file): the reader left before the dump was complete")
+      }
       return DumpSummary(documentCount: count, changePosition: position)
     }
   }
@@ -81,8 +93,17 @@ extension DocumentStore {
   public func backUp(to destination: String) throws { try engine.backUp(to: destination) }
 
   func open(_ url: URL) throws -> InputFile {
-    guard url.isFileURL else { throw StoreError(.invalidInput, "\(url) is not a file") }
-    return try InputFile(path: url.path, for: path)
+    try InputFile(path: Self.localPath(of: url, isFile: url.isFileURL), for: path)
+  }
+
+  /// In `file://tmp/a.json` the host is `tmp`, so its path alone would name another file.
+  private static func localPath(of url: URL, isFile: Bool) throws -> String {
+    guard isFile && ["", "localhost"].contains(url.host?.lowercased() ?? "") else {
+      throw StoreError(
+        .invalidInput, "\(url) is not a file on this machine",
+        advice: "Make the URL with URL(filePath:).")
+    }
+    return url.path
   }
 
   static func counter(for file: InputFile, _ report: @escaping (TransferProgress) -> Void)

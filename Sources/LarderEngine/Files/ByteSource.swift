@@ -1,5 +1,4 @@
 import LarderJSON
-import Synchronization
 
 #if canImport(Glibc)
   import Glibc
@@ -16,54 +15,6 @@ package protocol ByteSource: AnyObject {
 /// The bytes of a source are not what they claim to be. The reader adds the place.
 struct SourceFault: Error {
   let message: String
-}
-
-/// A file, or standard input.
-package final class InputFile: ByteSource {
-  /// What messages call it.
-  package let name: String
-  /// Nil for standard input.
-  package let path: String?
-
-  private let total: Atomic<Int> = Atomic(0)
-  private let descriptor: Int32
-
-  /// - Parameters:
-  ///   - path: The file, or nil for standard input.
-  ///   - store: The store that it is for, whose own files must not be opened.
-  package init(path: String?, for store: String) throws {
-    if let path { try refuseFile(path, ofStore: store) }
-    self.path = path
-    name = path ?? "stdin"
-    descriptor = path.map { open($0, O_RDONLY | O_CLOEXEC) } ?? STDIN_FILENO
-    guard descriptor != -1 else { throw StoreError(errno: errno, name) }
-  }
-
-  /// Any thread may ask.
-  package var bytesRead: Int { total.load(ordering: .relaxed) }
-
-  /// Nil if it is not a regular file.
-  package static func size(ofFile path: String) throws -> Int? {
-    var status = stat()
-    guard stat(path, &status) == 0 else { throw StoreError(errno: errno, path) }
-    return status.st_mode & S_IFMT == S_IFREG ? Int(status.st_size) : nil
-  }
-
-  deinit {
-    if path != nil && descriptor != -1 { close(descriptor) }
-  }
-
-  package func read(into buffer: inout ByteBuffer, upTo limit: Int) throws -> Int {
-    let count = try buffer.append(upTo: limit) { space in
-      try retrying(name) { systemRead(descriptor, space.baseAddress, space.count) }
-    }
-    total.add(count, ordering: .relaxed)
-    return count
-  }
-}
-
-private let systemRead: @Sendable (Int32, UnsafeMutableRawPointer?, Int) -> Int = {
-  read($0, $1, $2)
 }
 
 /// Repeats a system call that a signal interrupted, and throws if it fails.

@@ -19,45 +19,71 @@ package final class OutputFile {
   package private(set) var draftPath: String?
   /// Half of what a pipe holds, so that its reader works while the next piece is made.
   private let flushSize: Int = 1 << 15
-  private let name: String
-  private let descriptor: Int32
-  private let destination: String?
+  private let descriptor: Descriptor
+  private let ownsDescriptor: Bool
+  /// The file that the draft replaces.
+  private var destination: String?
 
   package init(descriptor: Int32, name: String) {
-    self.descriptor = descriptor
-    self.name = name
-    destination = nil
+    self.descriptor = Descriptor(number: descriptor, name: name)
+    ownsDescriptor = false
   }
 
-  /// Writes beside `path` until `finish()`. A device or a pipe is written to directly.
+  /// Writes beside the file that `path` leads to, until `finish()`.
+  ///
+  /// A device or a pipe is written to directly. A path such as `/dev/fd/3` is written to through that
+  /// descriptor, which stays open.
   package init(replacing path: String, for store: String) throws {
-    try refuseFile(path, ofStore: store)
-    name = path
+    let target = try PathTarget(path)
+    try target.refuseStoreFiles(path, of: store)
+    if case .descriptor(let number) = target {
+      let given = Descriptor(number: number, name: path)
+      try given.require(.writing)
+      (descriptor, ownsDescriptor) = (given, false)
+      return
+    }
+    // This also fails for a link that the system forbids this user to follow.
     var status = stat()
     let exists = stat(path, &status) == 0
-    // Replace the file that a symbolic link leads to, not the link.
-    let resolved = realpath(path, nil)
-    defer { free(resolved) }
-    let target = resolved.map { String(cString: $0) } ?? path
-    destination = target
+    guard exists || errno == ENOENT else { throw StoreError(errno: errno, path) }
+    let number: Int
     if exists && status.st_mode & S_IFMT != S_IFREG {
-      descriptor = open(path, O_WRONLY | O_CLOEXEC)
+      number = try retrying(path) { Int(open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)) }
     } else {
-      let draft = siblingPath(of: target)
-      descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600)
-      if descriptor != -1 { draftPath = draft }
+      let file = try Self.file(toReplaceAt: target, path: path, exists: exists)
+      let draft = siblingPath(of: file)
+      number = try retrying(path) {
+        Int(open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600))
+      }
+      (draftPath, destination) = (draft, file)
+      if exists {
+        _ = fchown(Int32(number), status.st_uid, status.st_gid)
+        fchmod(Int32(number), status.st_mode & 0o777)
+      }
     }
-    guard descriptor != -1 else { throw StoreError(errno: errno, path) }
-    if exists && draftPath != nil {
-      _ = fchown(descriptor, status.st_uid, status.st_gid)
-      fchmod(descriptor, status.st_mode & 0o777)
-    }
+    (descriptor, ownsDescriptor) = (Descriptor(number: Int32(number), name: path), true)
   }
 
   deinit {
-    if destination != nil && descriptor != -1 { close(descriptor) }
+    if ownsDescriptor { close(descriptor.number) }
     if let draftPath { unlink(draftPath) }
   }
+
+  private static func file(toReplaceAt target: PathTarget, path: String, exists: Bool) throws
+    -> String
+  {
+    guard case .file(let file) = target else {
+      guard exists else { throw StoreError(errno: ENOENT, path) }
+      // Its offset cannot be shared, so the two processes would write over each other.
+      throw StoreError(
+        .misuse, "\(path) is a file that another process has open",
+        advice: "Name the file itself, or a descriptor of this process such as /dev/stdout.")
+    }
+    guard file.utf8.last != UInt8(ascii: "/") else { throw StoreError(errno: EISDIR, path) }
+    return file
+  }
+
+  package var isTerminal: Bool { isatty(descriptor.number) == 1 }
 
   @inline(__always)
   package func flushIfFull() throws {
@@ -65,25 +91,15 @@ package final class OutputFile {
   }
 
   package func flush() throws {
-    var rest = buffer.view
     defer { buffer.truncate() }
-    while !rest.isEmpty {
-      var hasReader = true
-      let written = try retrying(name) {
-        let result = write(descriptor, rest.raw.baseAddress, rest.count)
-        hasReader = result >= 0 || errno != EPIPE
-        return hasReader ? result : 0
-      }
-      guard hasReader else { throw ReaderLeft() }
-      rest = rest.slice(written, rest.count)
-    }
+    guard try descriptor.write(buffer.view) else { throw ReaderLeft() }
   }
 
   /// Writes what is left and, for a file, puts it durably in its place.
   package func finish() throws {
     try flush()
     guard let draft = draftPath, let destination else { return }
-    _ = try retrying(name) { Int(fsync(descriptor)) }
+    _ = try retrying(descriptor.name) { Int(fsync(descriptor.number)) }
     try renameDurably(draft, to: destination)
     draftPath = nil
   }

@@ -95,4 +95,68 @@ import Testing
       }
     }
   }
+
+  @Test func aPathPicksAMemberThatIsNotTheLast() throws {
+    try TestStore.with(Event.self) { store, test in
+      let members = ["a", "b", "c"].map {
+        #""\#($0)":{"\#($0)1":{"at":"2020-01-01"},"\#($0)2":{"at":"2020-01-02"}},"#
+      }
+      let file = try test.file("{\(members.joined())\"z\":0}")
+      try store.load(Event.self, from: file, path: "a")
+      try store.seed(Event.self, from: file, path: "b")
+      try store.load(from: file, options: LoadOptions(collection: "Event", path: "c"))
+      #expect(try store.ids(Event.all.sorted(by: \.id)) == ["a1", "a2", "b1", "b2", "c1", "c2"])
+    }
+  }
+
+  @Model struct Basket {
+    var id = UUID()
+    var owner: String
+    var lines: [[String: Int]]
+  }
+
+  @Test func aMemberWhoseListsAreTheModelsPropertiesIsOneDocument() throws {
+    try TestStore.with(Basket.self) { store, test in
+      let basket = #"{"owner":"Ann","lines":[{"n":1},{"n":2}]}"#
+      let file = try test.file(#"{"one":\#(basket),"many":{"total":1,"items":[\#(basket)]},"z":0}"#)
+      #expect(try store.load(Basket.self, from: file, path: "one").inserted == 1)
+      expectError(.invalidInput, mentioning: "many.items") {
+        try store.load(Basket.self, from: file, path: "many")
+      }
+    }
+  }
+
+  @Test func anUntypedLoadTakesTables() throws {
+    try TestStore.with(Event.self) { store, test in
+      let file = try test.file(#"{"Event":{"a":{"at":"2020-01-01"}},"other":[null,{},{}]}"#)
+      let summaries = try store.load(from: file, options: LoadOptions(shape: .tables))
+      #expect(summaries.map(\.inserted) == [1, 2])
+      #expect(try store.ids(Event.all) == ["a"])
+    }
+  }
+
+  @Test func aDumpGoesThroughADescriptorAndLeavesItOpen() throws {
+    try TestStore.with(Hook.self) { store, test in
+      let log = try test.file("before\n", named: "log")
+      let handle = try FileHandle(forWritingTo: log)
+      try handle.seekToEnd()
+      try store.dump(Hook.self, to: URL(filePath: "/dev/fd/\(handle.fileDescriptor)"))
+      try handle.write(contentsOf: Data("after\n".utf8))
+      try handle.close()
+      #expect(try String(contentsOf: log, encoding: .utf8) == "before\n[]\nafter\n")
+    }
+  }
+
+  @Test func aDumpRefusesAURLThatIsNotALocalFile() throws {
+    try TestStore.with(Hook.self) { store, test in
+      let path = test.directory.path("out.json")
+      for start in ["other:", "other://localhost", "file://folder"] {
+        let url = try #require(URL(string: start + path))
+        expectError(.invalidInput, mentioning: "not a file") { try store.dump(to: url) }
+      }
+      #expect(try test.directory.names == ["store"])
+      try store.dump(to: #require(URL(string: path)))
+      #expect(try test.directory.names == ["out.json", "store"])
+    }
+  }
 }

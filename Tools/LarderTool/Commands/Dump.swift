@@ -29,18 +29,17 @@ extension Command {
         throw UsageError("--pretty does not go with --format jsonl")
       }
 
+      let path = arguments["output"].flatMap { $0 == "-" ? nil : $0 }
+      if let path { try PathTarget.checkOutput(path) }
       let engine = Result { try Engine(path: arguments.store, mode: .readOnly) }
       if !arguments.has("salvage") { _ = try engine.get() }
-      let file = try arguments["output"].flatMap {
-        $0 == "-" || $0 == "/dev/stdout" ? nil : try OutputFile(replacing: $0, for: arguments.store)
-      }
-      if let draft = file?.draftPath { Interruption.removes([draft]) }
-      let progress = ProgressBar(isWanted: file != nil || !ProgressBar.outputIsTerminal)
+      let output =
+        try path.map { try OutputFile(replacing: $0, for: arguments.store) } ?? Console.output()
+      if let draft = output.draftPath { Interruption.removes([draft]) }
+      let progress = ProgressBar(isWanted: !output.isTerminal)
       defer { progress.erase() }
       func dumper(of source: any DumpSource) -> Dumper {
-        Dumper(
-          from: source, to: file ?? Console.output(), format: format,
-          pretty: arguments.has("pretty"))
+        Dumper(from: source, to: output, format: format, pretty: arguments.has("pretty"))
       }
       guard !arguments.has("salvage") else {
         return try salvage(arguments.store, beside: try? engine.get()) {

@@ -44,13 +44,18 @@ private func runLoad(_ arguments: Arguments) throws {
   let (summaries, overruled): ([LoadSummary], [String])
   var draftPath: String?
   do {
+    // Looking first finds a misspelt name before the work starts, and a closed descriptor before
+    // one of the store's files takes its number.
+    let sizes = try paths.map { try $0.flatMap { try InputFile.size(ofFile: $0) } }
+    let total = sizes.contains(nil) ? nil : sizes.compactMap { $0 }.reduce(0, +)
     // A new store is made under another name, so that a failure leaves nothing behind.
     let draft = try DraftStore(unlessStoreAt: arguments.store)
     if let draft { Interruption.removes(draft) }
     draftPath = draft?.path
     let engine = try Engine(
       path: draft?.path ?? arguments.store, mode: draft == nil ? .existing : .creating)
-    (summaries, overruled) = try load(paths, into: engine, options: options, isDryRun: isDryRun)
+    (summaries, overruled) = try load(
+      paths, ofSize: total, into: engine, options: options, isDryRun: isDryRun)
     engine.close()
     if !isDryRun { try draft?.publish() }
   } catch {
@@ -68,18 +73,26 @@ private func runLoad(_ arguments: Arguments) throws {
   )
 }
 
-private func load(_ paths: [String?], into engine: Engine, options: LoadOptions, isDryRun: Bool)
+private func load(
+  _ paths: [String?], ofSize total: Int?, into engine: Engine, options: LoadOptions, isDryRun: Bool
+)
   throws -> (summaries: [LoadSummary], overruled: [String])
 {
   let progress = ProgressBar()
   defer { progress.erase() }
-  // Looking first finds a misspelt name before the work starts.
-  let sizes = try paths.map { try $0.flatMap { try InputFile.size(ofFile: $0) } }
-  let total = sizes.contains(nil) ? nil : sizes.compactMap { $0 }.reduce(0, +)
   var result: ([LoadSummary], [String]) = ([], [])
   do {
     try engine.write { writer in
       let loader = try Loader(into: writer, options: options)
+      // A wrong guess may be why a load fails, so this is said either way.
+      defer {
+        progress.erase()
+        for (file, shape) in loader.possibleTables {
+          Console.report(
+            "Read \(file) as \(shape == .keyed ? "keyed documents" : "one document"); if its members are tables of documents, use --shape tables."
+          )
+        }
+      }
       var done = 0
       for path in paths {
         let file = try InputFile(path: path, for: engine.path)

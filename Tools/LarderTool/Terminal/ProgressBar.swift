@@ -16,8 +16,6 @@ final class ProgressBar {
     isVisible = isWanted && isatty(STDERR_FILENO) == 1
   }
 
-  static var outputIsTerminal: Bool { isatty(STDOUT_FILENO) == 1 }
-
   /// Counts one document of a visible bar. `fraction` says how much is done, if that is known.
   @inline(__always)
   func advance(fraction: (_ documents: Int) -> Double?) {
