@@ -70,7 +70,7 @@ let package = Package(
       name: "LarderEngine", dependencies: ["CZlib", "LarderJSON", "LarderLMDB", "LarderThreads"]),
     .macro(
       name: "LarderMacros",
-      dependencies: syntaxProducts("SwiftCompilerPlugin", "SwiftSyntaxMacros"),
+      dependencies: syntaxProducts("SwiftCompilerPlugin", "SwiftParser", "SwiftSyntaxMacros"),
       swiftSettings: syntaxSwiftSettings, linkerSettings: syntaxLinkerSettings),
     .target(
       name: "Larder", dependencies: ["LarderEngine", "LarderJSON", "LarderMacros", "LarderThreads"]),

@@ -51,34 +51,50 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
     of enumeration: EnumDeclSyntax, fallback: ExprSyntax?, in context: some MacroExpansionContext
   ) -> [DeclSyntax] {
     guard problem(with: enumeration) == nil else { return [] }
-    let cases = enumeration.cases.map {
-      (
-        name: $0.name.bareName,
-        text: $0.rawValue?.value.trimmedDescription ?? "\"\($0.name.bareName)\""
-      )
-    }
-    let fallbackCase = cases.first { $0.name == fallback?.literalText }
+    let fallbackCase = enumeration.cases.first { $0.name.bareName == fallback?.literalText }
     if let fallback, fallbackCase == nil {
       context.diagnose(
         Problem(fallback, "the fallback must be the name of one of this enum's cases").diagnostic)
     }
+    let members = enumeration.memberBlock.members
     return [
       """
       public init?(_name: String) {
       switch _name {
-      \(raw: cases.map { "case \($0.text): self = .`\($0.name)`" }.joined(separator: "\n"))
-      default: \(raw: fallbackCase.map { "self = .`\($0.name)`" } ?? "return nil")
+      \(raw: lines(for: members) { "case \($1): self = .\($0)" })
+      default: \(raw: fallbackCase.map { "self = .\($0.name.bareName.backticked)" } ?? "return nil")
       }
       }
       """,
       """
       public var _name: String {
       switch self {
-      \(raw: cases.map { "case .`\($0.name)`: return \($0.text)" }.joined(separator: "\n"))
+      \(raw: lines(for: members) { "case .\($0): return \($1)" })
       }
       }
       """,
     ]
+  }
+
+  /// One line for each case, from its name and its stored text, inside the same `#if`s as the case.
+  private static func lines(
+    for members: MemberBlockItemListSyntax, _ line: (_ name: String, _ text: String) -> String
+  ) -> String {
+    members.flatMap { member -> [String] in
+      guard let block = member.decl.as(IfConfigDeclSyntax.self) else {
+        return member.decl.as(EnumCaseDeclSyntax.self)?.elements.map {
+          let name = $0.name.bareName
+          return line(name.backticked, $0.rawValue?.value.trimmedDescription ?? name.swiftLiteral)
+        } ?? []
+      }
+      guard !block.cases.isEmpty else { return [] }
+      return block.clauses.flatMap { clause in
+        [
+          "\(clause.poundKeyword.text) \(clause.condition?.trimmedDescription ?? "")",
+          clause.elements?.as(MemberBlockItemListSyntax.self).map { lines(for: $0, line) } ?? "",
+        ]
+      } + ["#endif"]
+    }.joined(separator: "\n")
   }
 
   private static func problem(with enumeration: EnumDeclSyntax) -> Problem? {
@@ -95,11 +111,5 @@ struct EmbeddableMacro: MemberMacro, ExtensionMacro {
       rawType,
       "an @Embeddable enum is stored by name; to store this raw value, conform it to Codable instead"
     )
-  }
-}
-
-extension EnumDeclSyntax {
-  fileprivate var cases: [EnumCaseElementSyntax] {
-    memberBlock.members.compactMap { $0.decl.as(EnumCaseDeclSyntax.self) }.flatMap(\.elements)
   }
 }

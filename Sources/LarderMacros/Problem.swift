@@ -5,8 +5,8 @@ import SwiftSyntax
 struct Problem {
   private struct Message: DiagnosticMessage, FixItMessage {
     let message: String
+    var severity: DiagnosticSeverity = .error
 
-    var severity: DiagnosticSeverity { .error }
     var diagnosticID: MessageID { MessageID(domain: "Larder", id: "unsupported") }
     var fixItID: MessageID { diagnosticID }
   }
@@ -15,6 +15,11 @@ struct Problem {
 
   init(_ node: some SyntaxProtocol, _ message: String) {
     diagnostic = Diagnostic(node: node, message: Message(message: message))
+  }
+
+  /// For code that has always compiled and must go on doing so, but does not do what it says.
+  init(_ node: some SyntaxProtocol, warning message: String) {
+    diagnostic = Diagnostic(node: node, message: Message(message: message, severity: .warning))
   }
 
   init(

@@ -34,30 +34,25 @@ struct Property {
   }
 
   /// A string literal of the key in quotes, with its colon.
-  var quotedKey: String { "#\"\"\(key)\":\"#" }
+  var quotedKey: String { (key.jsonLiteral + ":").swiftLiteral }
 
   /// The name as it can follow a dot.
-  var member: String { "`\(name)`" }
+  var member: String { name.backticked }
 
   /// Reads `@Attribute` and `@Relationship`, and returns what is wrong with them.
-  mutating func read(_ attributes: AttributeListSyntax, type: TypeSyntax?, in kind: TypeModel.Kind)
-    -> [Problem]
-  {
+  mutating func read(
+    _ attributes: AttributeListSyntax, type: TypeSyntax?, in kind: TypeModel.Kind,
+    named owner: String
+  ) -> [Problem] {
     var problems: [Problem] = []
     for argument in attributes.all.filter({ $0.name == "Attribute" }).flatMap(\.argumentList).map(
       \.expression)
     {
       if let literal = argument.argument(ofCallTo: "key") {
-        let text = literal.literalText ?? ""
-        if text.isEmpty
-          || text.unicodeScalars.contains(where: { $0 == "\\" || $0 == "\"" || $0 < " " })
-        {
-          problems.append(
-            Problem(
-              literal,
-              "a key must be a string literal that is not empty and has no quotes or escapes"))
-        } else {
+        if let text = literal.literalText, !text.isEmpty {
           key = text
+        } else {
+          problems.append(Problem(literal, "a key must be a string literal that is not empty"))
         }
       } else if let value = argument.argument(ofCallTo: "default") {
         declaredDefault = value
@@ -85,7 +80,8 @@ struct Property {
       ]
     }
     relationship = marker
-    if let type, !type.isOptional && !type.isArray {
+    // Any other name may be an alias, which is left to the type checker.
+    if let type, type.trimmedDescription == owner {
       let optional = OptionalTypeSyntax(wrappedType: type.trimmed).with(
         \.trailingTrivia, type.trailingTrivia)
       problems.append(

@@ -1,3 +1,4 @@
+import SwiftParser
 import SwiftSyntax
 
 extension AttributeSyntax {
@@ -6,6 +7,9 @@ extension AttributeSyntax {
     attributeName.as(MemberTypeSyntax.self)?.name.text ?? attributeName.as(
       IdentifierTypeSyntax.self)?.name.text ?? ""
   }
+
+  /// Whether it is one of those that say how a property is stored.
+  var isMarker: Bool { ["Attribute", "Relationship", "Transient"].contains(name) }
 
   var argumentList: [LabeledExprSyntax] {
     arguments?.as(LabeledExprListSyntax.self).map(Array.init) ?? []
@@ -54,19 +58,11 @@ extension TypeSyntax {
     self.is(OptionalTypeSyntax.self) || self.is(ImplicitlyUnwrappedOptionalTypeSyntax.self)
       || self.as(IdentifierTypeSyntax.self)?.name.text == "Optional"
   }
-
-  var isArray: Bool {
-    self.is(ArrayTypeSyntax.self) || self.as(IdentifierTypeSyntax.self)?.name.text == "Array"
-  }
 }
 
 extension ExprSyntax {
   /// The text of a string literal that has no interpolation.
-  var literalText: String? {
-    guard let segments = self.as(StringLiteralExprSyntax.self)?.segments else { return nil }
-    let parts = segments.compactMap { $0.as(StringSegmentSyntax.self)?.content.text }
-    return parts.count == segments.count ? parts.joined() : nil
-  }
+  var literalText: String? { self.as(StringLiteralExprSyntax.self)?.representedLiteralValue }
 
   /// Whether the expression is sure to have the same value every time.
   var isLiteral: Bool {
@@ -90,5 +86,26 @@ extension ExprSyntax {
       call.calledExpression.as(MemberAccessExprSyntax.self)?.declName.baseName.bareName == name
     else { return nil }
     return call.arguments.first?.expression
+  }
+}
+
+extension EnumDeclSyntax {
+  /// Every case, in every branch of any `#if`.
+  var cases: [EnumCaseElementSyntax] { memberBlock.members.flatMap(\.decl.cases) }
+}
+
+extension IfConfigDeclSyntax {
+  /// The declarations of every branch.
+  var members: [DeclSyntax] {
+    clauses.compactMap { $0.elements?.as(MemberBlockItemListSyntax.self) }.joined().map(\.decl)
+  }
+
+  var cases: [EnumCaseElementSyntax] { members.flatMap(\.cases) }
+}
+
+extension DeclSyntax {
+  fileprivate var cases: [EnumCaseElementSyntax] {
+    self.as(IfConfigDeclSyntax.self)?.cases
+      ?? self.as(EnumCaseDeclSyntax.self).map { Array($0.elements) } ?? []
   }
 }

@@ -13,15 +13,15 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
     else { return [] }
     let type = binding.typeAnnotation?.trimmedDescription ?? ""
     let storage: DeclSyntax =
-      "private final var _\(raw: name)\(raw: type) \(raw: binding.initializer?.trimmedDescription ?? "")"
+      "private final var `_\(raw: name)`\(raw: type) \(raw: binding.initializer?.trimmedDescription ?? "")"
     // Observers are called by the setter and not by the storage, so a rollback does not set them off.
     let observers: [DeclSyntax] = (binding.observers ?? []).map { observer in
       let keyword = observer.accessorSpecifier.text
       let parameter =
         observer.parameters?.name.text ?? (keyword == "didSet" ? "oldValue" : "newValue")
       return """
-        private final func _\(raw: keyword)_\(raw: name)(_ _value: Any) {
-        self._larderState.observe("\(raw: name)", _value, like: self._\(raw: name)) { \(raw: parameter) in \(observer.body?.statements ?? [])
+        private final func `_\(raw: keyword)_\(raw: name)`(_ _value: Any) {
+        self._larderState.observe(\(raw: name.swiftLiteral), _value, like: self.`_\(raw: name)`) { \(raw: parameter) in \(observer.body?.statements ?? [])
         }
         }
         """
@@ -38,21 +38,22 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
       let position = node.argumentList.first?.expression.trimmedDescription,
       let owner = context.lexicalContext.first?.as(ClassDeclSyntax.self)?.name.text
     else { return [] }
-    let type = "Larder._type(of: { (model: \(owner)) in model._\(name) })"
+    let storage = "_\(name)".backticked
+    let type = "Larder._type(of: { (model: \(owner)) in model.\(storage) })"
     let codec =
       "let codec = "
       + (position == "-1" ? "Larder._transient(\(type))" : "Larder._codec(for: \(type))")
     let keyPath = "\\\(owner).`\(name)`"
-    let paths = "\(keyPath), \\\(owner)._\(name), \(position)"
+    let paths = "\(keyPath), \\\(owner).\(storage), \(position)"
 
     func call(_ keyword: String, with value: String) -> String {
       binding.observers?.contains { $0.accessorSpecifier.text == keyword } == true
-        ? "self._\(keyword)_\(name)(\(value) as Any)" : ""
+        ? "self.`_\(keyword)_\(name)`(\(value) as Any)" : ""
     }
     let didSet = call("didSet", with: "previous")
     var accessors = [
-      "@storageRestrictions(initializes: _\(name))\ninit(initialValue) {\n_\(name) = initialValue\n}",
-      "get {\n\(codec)\nreturn codec.get(self._\(name), of: self, \(keyPath), \(position))\n}",
+      "@storageRestrictions(initializes: \(storage))\ninit(initialValue) {\n\(storage) = initialValue\n}",
+      "get {\n\(codec)\nreturn codec.get(self.\(storage), of: self, \(keyPath), \(position))\n}",
       """
       set {
       \(didSet.isEmpty ? "" : "let previous = self.`\(name)`")
@@ -77,7 +78,7 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
         } else {
         codec.willChange(self, \(paths))
         defer { codec.didChange(self, \(keyPath), \(position)) }
-        yield &self._\(name)
+        yield &self.\(storage)
         }
         }
         """)

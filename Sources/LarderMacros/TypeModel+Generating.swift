@@ -8,7 +8,7 @@ extension TypeModel {
   /// Every member but the reading initializer, which a struct needs in an extension.
   func members(in context: some MacroExpansionContext) -> [DeclSyntax] {
     guard !isUnusable else { return [] }
-    let keys = properties.map { "\"\($0.key)\"" }.joined(separator: ", ")
+    let keys = properties.map(\.key.swiftLiteral).joined(separator: ", ")
     let unstored = properties.indices.filter { properties[$0].isInverse }
     var members = [
       "public static let _jsonKeys: Larder._Keys = Larder._Keys([\(keys)], unstored: \(unstored))",
@@ -26,7 +26,7 @@ extension TypeModel {
     if generatesID {
       members.append("public private(set) var id: Larder._UUID = Larder._UUID.ordered()")
     }
-    if kind != .embedded { members.append(shape) }
+    members.append(shape)
     if kind == .modelClass {
       let adoptions = properties.enumerated().filter { isTracked($1) }.map {
         "\(codec(for: $1)).adopt(&self.\(storage(of: $1)), \($0), into: _larderState)"
@@ -105,7 +105,7 @@ extension TypeModel {
     let entries = properties.map { property in
       let keyPath = "\\\(name).\(property.member)"
       var arguments =
-        "\"\(property.name)\", \(keyPath), [\(property.options.joined(separator: ", "))]"
+        "\(property.name.swiftLiteral), \(keyPath), [\(property.options.joined(separator: ", "))]"
       if let value = property.defaultValue {
         let form =
           value.isLiteral
@@ -124,9 +124,9 @@ extension TypeModel {
     }
     return """
       public static let _generatedShape: Larder._Shape = {
-      var _properties: [Larder._Property] = []
+      \(entries.isEmpty ? "let" : "var") _properties: [Larder._Property] = []
       \(entries.joined(separator: "\n"))
-      return Larder._Shape(_jsonKeys, _properties)
+      return Larder._Shape(_jsonKeys, _properties, codingKeys: \(name).CodingKeys.self)
       }()
       """
   }
@@ -138,8 +138,13 @@ extension TypeModel {
         let place = context.location(of: token, at: .afterLeadingTrivia, filePathMode: .filePath)
       else { return nil }
       let role =
-        kind != .modelClass
-        ? "StructProperty" : property.isVariable ? "ClassVariable" : "ClassConstant"
+        if kind != .modelClass {
+          "StructProperty"
+        } else if !property.isVariable {
+          "ClassConstant"
+        } else {
+          property.relationship == nil ? "ClassVariable" : "MarkedRelationship"
+        }
       return """
         let c\(position) = \(codec(for: property))
         #sourceLocation(file: \(place.file), line: \(place.line))

@@ -52,18 +52,7 @@ struct TypeModel {
       $0.decl.as(InitializerDeclSyntax.self)?.modifiers.has("convenience") == false
     }
     for variable in variables where variable.isStored { read(variable) }
-    for block in members.compactMap({ $0.decl.as(IfConfigDeclSyntax.self) })
-    where block.clauses.contains(where: {
-      $0.elements?.as(MemberBlockItemListSyntax.self)?.contains {
-        $0.decl.as(VariableDeclSyntax.self)?.isStored == true
-      } == true
-    }) {
-      problems.append(
-        Problem(
-          block,
-          "a stored property cannot be inside #if, because the document's fields would depend on the build"
-        ))
-    }
+    problems += Self.unhonoured(in: members, properties: properties)
 
     let names = variables.flatMap(\.bindings).compactMap(\.identifier)
     for name in names
@@ -90,7 +79,7 @@ struct TypeModel {
 
   /// The property's own storage, which for a `var` of a class is behind its accessors.
   func storage(of property: Property) -> String {
-    isTracked(property) ? "_\(property.name)" : property.member
+    isTracked(property) ? "_\(property.name)".backticked : property.member
   }
 
   func isTracked(_ property: Property) -> Bool {
@@ -107,8 +96,7 @@ struct TypeModel {
     let isSplit = kind == .modelClass && variable.bindings.count > 1 && !variable.isConstant
     if isSplit { problems.append(Self.splitting(variable)) }
     let wrapper = variable.attributes.all.first {
-      $0.name.first?.isUppercase == true
-        && !["Attribute", "Relationship", "Transient"].contains($0.name)
+      $0.name.first?.isUppercase == true && !$0.isMarker
     }
     if !isTransient,
       let culprit = wrapper.map(Syntax.init)
@@ -148,7 +136,7 @@ struct TypeModel {
       (property.token, property.isVariable, property.initialValue) = (
         token, !variable.isConstant, binding.initializer?.value
       )
-      problems += property.read(variable.attributes, type: type, in: kind)
+      problems += property.read(variable.attributes, type: type, in: kind, named: name)
       if property.isConstant && (property.initialValue?.isLiteral == false || property.name == "id")
       {
         let keyword = variable.bindingSpecifier

@@ -77,14 +77,30 @@ import Testing
     #expect(try environment.usage().fileSize < 1_500_000)
   }
 
-  @Test func aFileThatAnotherProcessGrewPastTheMapIsATypedError() async throws {
+  @Test func aFileThatAnotherProcessGrewPastTheMapIsFollowed() async throws {
     let environment = try scratch.open { $0.sizeLimit = 1 << 20 }
     await #expect(processExitsWith: .success) { [path = scratch.path as String] in
       try Environment(at: path).write {
         try $0.put(String(repeating: "x", count: 2 << 20), for: "big")
       }
     }
+    #expect(try environment.text(for: "big")?.utf8.count == 2 << 20)
+  }
+
+  @Test func theMapStaysWhereItIsUnderAReader() async throws {
+    let environment = try scratch.open { $0.sizeLimit = 1 << 20 }
+    try environment.increment()
+    let reader = environment.makeReader()
+    try reader.renew()
+    await #expect(processExitsWith: .success) { [path = scratch.path as String] in
+      try Environment(at: path).write {
+        try $0.put(String(repeating: "x", count: 2 << 20), for: "big")
+      }
+    }
     #expect(throws: LMDBError.mapFull) { try environment.text(for: "big") }
+    #expect(try reader.text(for: "count") == "1")
+    reader.reset()
+    #expect(try environment.text(for: "big") != nil)
   }
 
   #if os(Linux)

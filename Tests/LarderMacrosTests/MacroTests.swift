@@ -55,6 +55,41 @@ import Testing
     }
   }
 
+  @Test func whatIsIgnoredGetsAWarningAtItsOwnLineAndStillCompiles() throws {
+    let lines: [(source: String, warning: String?)] = [
+      ("@Model final class A {\n#if swift(>=6)\n#if swift(>=5)", nil),
+      ("@Transient", "@Transient inside #if"),
+      ("#endif\n#else", nil),
+      ("@Attribute(.unique)", "@Attribute inside #if"),
+      ("#endif\nvar secret = 0\n#if swift(>=6)\n@Transient var fine = 0\n#if swift(>=6)", nil),
+      ("var extra = 0", "inside #if is not stored"),
+      ("#endif\n#endif\n@Transient lazy var cached = 0", nil),
+      ("lazy var total = 0", "lazy"),
+      ("@Transient @Attribute(.unique) var both = 0", "ignored on a @Transient"),
+      (#"@Attribute(.key("a"), .key("b")) var twice = 0"#, "another follows"),
+      ("@Attribute(.default(2)) let fixed = 1", "default is ignored"),
+      ("@Relationship var count: Int = 0", "needs an optional @Model class"),
+      ("@Relationship @Relationship(deleteRule: .cascade) var next: A?", "second @Relationship"),
+      ("}\n@Embeddable struct B { var name = 0", nil),
+      ("enum CodingKeys: CodingKey { case nmae } }", "no stored property"),
+    ]
+    let compilation = try Compilation(lines.map(\.source).joined(separator: "\n"))
+    var number = 0
+    let expected = lines.compactMap { line in
+      number += line.source.split(separator: "\n").count
+      return line.warning.map { (place: "input.swift:\(number)", part: $0) }
+    }
+    #expect(!compilation.text.contains("error:"), "\(compilation.text)")
+    #expect(
+      compilation.diagnostics.map(\.place).sorted() == expected.map(\.place).sorted(),
+      "\(compilation.text)")
+    for (place, part) in expected {
+      #expect(
+        compilation.diagnostics.contains { $0.place == place && $0.message.contains(part) },
+        "\(place): \(part)")
+    }
+  }
+
   @Test func aLocalModelGetsNoErrorInsideAnExpansion() throws {
     let diagnostics = try Compilation("func f() { @Model final class Local { var x = 0 } }")
       .diagnostics
@@ -96,7 +131,7 @@ import Testing
     let expected = [
       #"Larder._Keys(["id", "name", "year"], unstored: [])"#,
       "public private(set) var id: Larder._UUID = Larder._UUID.ordered()",
-      ##".write(self.`title`, 1, #""name":"#, hasDefault: false, to: &writer)"##,
+      #".write(self.`title`, 1, "\"name\":", hasDefault: false, to: &writer)"#,
       "if let value = v2 { self.`year` = value }",
       #".property("title", \Novel.`title`, [.unique])"#, "default: { 1990 }, form: .literal",
       "extension Novel: Larder.Model, Larder._GeneratedModel",

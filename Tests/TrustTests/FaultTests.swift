@@ -87,6 +87,27 @@ private func works(_ script: String) -> Bool {
       ])
   }
 
+  @Test(.enabled(if: works("\(unprivileged) true"), "It needs setpriv."))
+  func aDirectoryThatCannotBeSyncedIsAnErrorAndGainsNothing() throws {
+    let script = """
+      echo '{"id":1}' >t.json; larder load s t.json; mkdir blind; chmod 300 blind
+      for command in "load blind/s t.json" "backup s blind/b" "dump s -o blind/d"; do
+        \(Self.unprivileged) larder $command 2>&1 | grep -c 'sync.*Permission denied'
+      done
+      chmod 700 blind; ls -A blind
+      """
+    #expect(try lines(of: script) == ["1", "1", "1"])
+  }
+
+  @Test func aToolWithClosedDescriptorsLeavesTheStoreAloneAndFails() throws {
+    let script = """
+      echo '{"id":1}' >t.json; larder load s t.json
+      larder verify s <&- >&- 2>&-; larder dump s >&- 2>&- || echo failed
+      larder load s --collection t <&- 2>&- || echo failed; larder get s t 1
+      """
+    #expect(try lines(of: script) == ["failed", "failed", #"{"id":1}"#])
+  }
+
   @Test func runningOutOfReaderSlotsIsAnErrorThatPasses() throws {
     let store = try DocumentStore.temporary(for: Row.self)
     var depth = 0

@@ -10,34 +10,51 @@ extension ModelContext {
   /// With `replacesStored`, `root` is new to the context and stands for the stored model with its id.
   func attach(_ root: any ClassModel, replacesStored: Bool = false) {
     guard root.shape.hasRelationships else {
-      if root._state.record?.context !== self || root._state.isDeleted {
-        attempting(root) { _ = try join(root, replacesStored: replacesStored) }
+      if root.current._state.record?.context !== self || root._state.isDeleted {
+        attempting(root) { try join(root, replacesStored: replacesStored) }
       }
       return
     }
-    var joined: [(object: any ClassModel, type: ModelType)] = []
+    var joined: [any ClassModel] = []
+    walk(from: root) { object in
+      guard object.current._state.record?.context !== self || object._state.isDeleted else {
+        return false
+      }
+      try join(object, replacesStored: replacesStored && object === root)
+      joined.append(object)
+      return true
+    }
+    for object in joined { replaceCopies(in: object) }
+    reconcile(joined)
+  }
+
+  /// Offers `take` each object that `root` reaches and that the context does not have, and goes on
+  /// through those that it takes.
+  func walk(from root: any ClassModel, take: (any ClassModel) throws -> Bool) {
     var waiting = [root]
     while let object = waiting.popLast() {
       guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
       else { continue }
       attempting(object) {
         // Joining unloads the inverse sides of an object that was read elsewhere.
-        waiting += object.allRelations.values.flatMap(\.objects).filter {
+        let edited = object.allRelations.values.flatMap(\.objects).filter {
           $0._state.isModified && $0._state.revision != nil && !$0._state.isDeleted
         }
-        let type = try join(object, replacesStored: replacesStored && object === root)
-        guard !type.relationships.isEmpty else { return }
-        joined.append((object, type))
+        guard try take(object) else { return }
+        waiting += edited
         for (_, relation) in object.allRelations.sorted(by: { $0.key > $1.key }) {
           waiting += relation.objects.reversed().filter { !$0._state.isDeleted }
         }
       }
     }
+  }
+
+  /// Makes the other side of everything that these new objects hold lead back to them.
+  func reconcile(_ joined: [any ClassModel]) {
     // Inverse sides first, since they give their members' order.
     for isInverse in [true, false] {
-      for (object, type) in joined {
-        for side in type.relationships.values
-        where side.isInverse == isInverse && side.partner != nil {
+      for object in joined {
+        for side in object.sides where side.isInverse == isInverse && side.partner != nil {
           attempting(object) {
             do {
               try reconcile(side, of: object)
@@ -61,7 +78,7 @@ extension ModelContext {
   }
 
   /// Refuses an object that cannot be in this context, whatever the context holds.
-  private func checkIsFree(_ object: any ClassModel, of type: ModelType) throws {
+  func checkIsFree(_ object: any ClassModel, of type: ModelType) throws {
     guard object._state.record == nil || object._state.record?.context === self else {
       throw StoreError(
         .misuse, "\(type.name) \(object.documentID.label) belongs to another context",
@@ -84,29 +101,30 @@ extension ModelContext {
   }
 
   /// Makes the object this context's own for its id, and notes the write that it needs, if any.
-  private func join(_ object: any ClassModel, replacesStored: Bool) throws -> ModelType {
+  func join(_ object: any ClassModel, replacesStored: Bool) throws {
     let state = object._state
     let type = try store.modelType(Swift.type(of: object))
     try checkIsFree(object, of: type)
     let id = object.documentID
-    let record = state.record ?? record(for: id, key: id.key, in: table(named: type.name))
-    let wasRead =
-      state.record == nil && state.revision != nil && !state.isDeleted
-      && state.store?.path == store.path
+    let (table, wasRead) = (table(named: type.name), wasReadOutside(object))
+    let record =
+      state.record
+      ?? (wasRead || replacesStored
+        ? record(for: id, key: id.key, in: table) : record(forNew: id, in: table))
     guard hasRoom(in: record, forOneThatWasRead: wasRead, replacesStored: replacesStored) else {
       throw alreadyPresent(record)
     }
 
     let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
     record.bind(object)
-    (state.store, state.isDeleted) = (store, false)
+    (state.store, state.isDeleted, state.original) = (store, false, nil)
     if before.isDeleted { deletionCount += 1 }
     if wasRead {
       (record.isStored, record.revision) = (true, state.revision)
       for side in type.relationships.values where side.isInverse {
         object.relation(side.position).contents.members = nil
       }
-      guard state.isModified else { return type }
+      guard state.isModified else { return }
     } else if replacesStored {
       assumeStored(record)
     } else if !record.isDeleted {
@@ -115,8 +133,7 @@ extension ModelContext {
     if before.store == nil && before.object == nil && !record.isListed {
       log(for: record, passingIt: Record.undoInsert)
       record.change = .write(.model(object))
-      touch(record)
-      return type
+      return touch(record)
     }
     log(for: record) { [unowned self] in
       record.bind(before.object)
@@ -124,7 +141,13 @@ extension ModelContext {
       if before.isDeleted { deletionCount += 1 }
     }
     setChange(.write(.model(object)), of: record)
-    return type
+  }
+
+  /// Whether the object was read from this store, and is in no context.
+  func wasReadOutside(_ object: any ClassModel) -> Bool {
+    let state = object._state
+    return state.record == nil && state.revision != nil && !state.isDeleted
+      && state.store?.path == store.path
   }
 
   /// Makes the other side of everything that a new object's relationship holds lead back to it.
@@ -138,6 +161,14 @@ extension ModelContext {
     if !members.isEmpty || relation.contents.members?.isEmpty == false {
       try replace([], with: members, in: side, of: owner)
     }
+  }
+}
+
+extension ClassModel {
+  /// The relationships of an object that is in a context, in the order of their properties.
+  var sides: [Relationship] {
+    guard shape.hasRelationships, let type = _state.record?.type else { return [] }
+    return type.relationships.values.sorted { $0.position < $1.position }
   }
 }
 

@@ -12,7 +12,8 @@ extension ModelContext {
   public func insert<M: Model>(_ model: M) {
     if let object = model._classModel { return attach(object) }
     attempting(model) {
-      let record = try record(of: model)
+      let record = record(
+        forNew: model.documentID, in: table(named: try store.modelType(M.self).name))
       guard record.isDeleted || (!record.hasChange && !record.isStored) else {
         throw alreadyPresent(record)
       }
@@ -37,21 +38,6 @@ extension ModelContext {
       assumeStored(record)
       setChange(.write(.model(model)), of: record)
       remember(model, in: record)
-    }
-  }
-
-  /// Updates the model if the context or the store has its id now, and inserts it if not.
-  public func upsert<M: Model>(_ model: M) {
-    attempting(model) {
-      let (id, type) = (model.documentID, try store.modelType(M.self))
-      let record = table(named: type.name)[id.key]
-      let exists =
-        try record?.hasChange == true
-        ? record?.isDeleted == false
-        : withScope {
-          try $0.transaction.document(id: id, in: type.collection(in: $0.transaction)) != nil
-        }
-      if exists { update(model) } else { insert(model) }
     }
   }
 
@@ -152,8 +138,12 @@ extension ModelContext {
       return attempting(object) { throw alreadyDeleted(known) }
     }
     attach(object, replacesStored: isUnread)
-    guard isUnread, let record = object._state.record else { return }
-    for side in record.type?.relationships.values.filter(\.isInverse) ?? [] {
+    if isUnread { unloadInverseSides(of: object) }
+  }
+
+  /// An object that stands for a stored model has that model's inverse sides, besides what it brought.
+  func unloadInverseSides(of object: any ClassModel) {
+    for side in object._state.record?.type?.relationships.values.filter(\.isInverse) ?? [] {
       edit(side, of: object) { $0.contents = .init() }
     }
   }

@@ -33,6 +33,7 @@ extension ModelContext {
       record.change = nil
       touch(record)
       (record.revision, record.isStored, record.wasAbsent) = (nil, false, false)
+      (record.isUpserted, record.hasVanished) = (false, false)
       defer {
         if let held, record.type?.relationships.isEmpty == false || record.trackedObject !== held {
           unloadSides(affectedBy: held)

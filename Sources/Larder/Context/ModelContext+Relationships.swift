@@ -8,8 +8,9 @@ extension ModelContext {
 
   /// What a relationship's setter does for an object in a context.
   func setRelated(
-    _ assigned: [any ClassModel], of owner: any ClassModel, side: Relationship, keepingIDs: Bool
+    _ members: [any ClassModel], of owner: any ClassModel, side: Relationship, keepingIDs: Bool
   ) {
+    let assigned = members.map(\.current)
     for member in assigned where member._state.record?.context !== self && !member._state.isDeleted
     { attach(member) }
     attempting(owner) {
@@ -24,7 +25,7 @@ extension ModelContext {
   /// Adds to the end of a loaded to-many relationship, at a cost that does not depend on its length.
   func append(_ added: [any ClassModel], to side: Relationship, of owner: any ClassModel) {
     let relation = owner.relation(side.position)
-    for member in added {
+    for member in added.map(\.current) {
       if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
       guard member._state.record?.context === self || member._state.isDeleted,
         side.partner == nil || !relation.contains(member)

@@ -69,8 +69,12 @@ extension ModelContext {
   }
 
   private func expectations(of records: [Record]) -> [SavePlan.Expectation] {
-    records.filter { $0.revision != nil || $0.wasAbsent }.map {
-      .init(collection: $0.table.name, id: $0.id, revision: $0.revision)
+    records.compactMap { record in
+      let isUpsertOfStored = checksReads && record.isUpserted && record.isStored
+      let state: SavePlan.Expectation.State? =
+        record.revision.map { .revision($0) }
+        ?? (record.wasAbsent ? .absent : isUpsertOfStored ? .present : nil)
+      return state.map { .init(collection: record.table.name, id: record.id, state: $0) }
     }
   }
 
@@ -106,7 +110,13 @@ extension ModelContext {
       default: break
       }
       let mode: DocumentWriter.Mode =
-        !record.isStored ? .insert : policy == .replace || record.isReinserted ? .upsert : .update
+        if record.isUpserted {
+          .upsert
+        } else if record.isStored {
+          policy == .replace || record.isReinserted ? .upsert : .update
+        } else {
+          .insert
+        }
       plan.steps.append(
         SavePlan.Step(
           collection: record.table.name, type: type, id: record.id, json: start..<plan.bytes.count,
@@ -127,7 +137,7 @@ extension ModelContext {
       (record.isStored, record.revision, record.wasAbsent) = (
         !isDelete, isDelete ? nil : revision, false
       )
-      record.isReinserted = false
+      (record.isReinserted, record.isUpserted, record.hasVanished) = (false, false, false)
       if !isDelete { record.trackedObject?._state.revision = revision }
       if record.version == version && !isDelete { record.change = nil }
     }
@@ -149,6 +159,6 @@ extension ModelContext {
       object._state.revision = nil
     }
     record.change = nil
-    record.table[record.key] = nil
+    if record.table[record.key] === record { record.table[record.key] = nil }
   }
 }

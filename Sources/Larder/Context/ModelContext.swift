@@ -110,7 +110,7 @@ public final class ModelContext: ModelReader {
     let record = known ?? newRecord(for: model.documentID, key: key, in: table)
     // The caller may still hold a value from an earlier read, so the first revision counts.
     if (record.revision == nil && !record.wasAbsent) || (type.isTracked && !checksReads) {
-      (record.revision, record.isStored) = (revision, true)
+      (record.revision, record.isStored, record.hasVanished) = (revision, true, false)
     }
     if let object = model._classModel {
       record.bind(object)
@@ -120,14 +120,24 @@ public final class ModelContext: ModelReader {
   }
 
   func didMiss(_ id: DocumentID, of type: ModelType) {
-    if !checksReads && type.rules.expiry != nil {
-      // An expired model's id is free for an insert.
-      let record = record(for: id, key: id.key, in: table(named: type.name))
-      if !record.isListed { forget(record) }
+    guard checksReads || type.rules.expiry != nil else { return }
+    let record = record(for: id, key: id.key, in: table(named: type.name))
+    guard !record.hasChange else { return }
+    if !checksReads {
+      record.hasVanished = true
+    } else if record.revision == nil {
+      record.wasAbsent = true
     }
-    guard checksReads, case let record = record(for: id, key: id.key, in: table(named: type.name))
-    else { return }
-    if record.revision == nil && !record.hasChange { record.wasAbsent = true }
+  }
+
+  /// The record for a model that is being inserted. An id whose document has vanished is free.
+  ///
+  /// The old record stays with its object, so that an edit to that still meets a conflict.
+  func record(forNew id: DocumentID, in table: RecordTable) -> Record {
+    let old = record(for: id, key: id.key, in: table)
+    guard old.hasVanished && !old.hasChange else { return old }
+    log(for: nil) { table[old.key] = old }
+    return newRecord(for: id, key: old.key, in: table)
   }
 
   private func models(where isWanted: (Record) -> Bool) -> [any Model] {

@@ -34,6 +34,10 @@ final class Record {
   @exclusivity(unchecked) weak var plainObject: AnyObject?
   /// Whether it was inserted after a delete that did not know if it was stored.
   var isReinserted: Bool = false
+  /// Whether it was upserted without having been read, so that it may or may not be stored by the save.
+  var isUpserted: Bool = false
+  /// Whether a later look did not find the document, which has expired or been deleted.
+  var hasVanished: Bool = false
   /// The revision that the context read, which a save requires to be the stored one still.
   @exclusivity(unchecked) var revision: UInt64?
   /// Whether the document is taken to be in the store.

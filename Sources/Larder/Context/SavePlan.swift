@@ -8,10 +8,16 @@
 struct SavePlan: Sendable {
   /// What the store must hold for the save to go ahead.
   struct Expectation: Sendable {
+    enum State: Equatable {
+      case absent
+      /// With any revision.
+      case present
+      case revision(UInt64)
+    }
+
     let collection: String
     let id: DocumentID
-    /// Nil for no document.
-    let revision: UInt64?
+    let state: State
   }
 
   struct Step: Sendable {
@@ -33,8 +39,11 @@ struct SavePlan: Sendable {
     for expected in expectations {
       let collection = try transaction.collection(named: expected.collection)
       let found = try transaction.document(id: expected.id, in: collection)?.revision
-      guard found != expected.revision else { continue }
-      let event = found == nil ? "deleted" : expected.revision == nil ? "inserted" : "changed"
+      let state =
+        found.map { expected.state == .present ? .present : .revision($0) }
+        ?? Expectation.State.absent
+      guard state != expected.state else { continue }
+      let event = found == nil ? "deleted" : expected.state == .absent ? "inserted" : "changed"
       throw StoreError(
         .conflict, "\(collection.label(expected.id)) has been \(event) since this context read it",
         advice: "Refresh it and try again, use store.perform, or save with onConflict: .replace.",

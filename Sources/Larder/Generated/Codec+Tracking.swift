@@ -36,7 +36,7 @@ extension _Codec {
   }
 
   public func didChange<M: ClassModel>(_ model: M, _ keyPath: KeyPath<M, Value>, _ position: Int) {
-    if position >= 0 { model._state.markChanged(model) }
+    if position >= 0 { model._state.markChanged(model, at: position) }
     model._state.registrar.didSet(model, keyPath: keyPath)
   }
 

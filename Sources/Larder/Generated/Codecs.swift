@@ -53,6 +53,7 @@ extension _Codec {
   ) -> _Property {
     var property = _Property(name: name, keyPath: keyPath, options: options) { try read(from: &$0) }
     property.defaultForm = form
+    property.mayBeMissing = `default` != nil || absent != nil
     property.defaultJSON = `default`.map { make in
       {
         var writer = _Writer()

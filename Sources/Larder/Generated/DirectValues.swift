@@ -9,7 +9,7 @@
 extension String: _DirectValue {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> String {
-    try reader.json.readString()
+    try reader.json.current == .openBrace ? reader.readWrappedString() : reader.json.readString()
   }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
 }
@@ -20,20 +20,22 @@ extension Bool: _DirectValue {
 }
 
 extension Int: _DirectValue {
-  public static func _read(from reader: inout _Reader) throws -> Int { try reader.json.readInt() }
+  public static func _read(from reader: inout _Reader) throws -> Int {
+    try reader.readNumber { try $0.readInt() }
+  }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
 }
 
 extension Int64: _DirectValue {
   public static func _read(from reader: inout _Reader) throws -> Int64 {
-    Int64(try reader.json.readInt())
+    Int64(try Int._read(from: &reader))
   }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(integer: self) }
 }
 
 extension Double: _DirectValue {
   public static func _read(from reader: inout _Reader) throws -> Double {
-    try reader.json.readDouble()
+    try reader.readNumber { try $0.readDouble() }
   }
   public func _write(to writer: inout _Writer) throws { try writer.bytes.appendJSON(self) }
 }
@@ -55,8 +57,12 @@ extension Date: _DirectValue {
 extension Array: _DirectValue where Element: _DirectValue {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> [Element] {
-    if Element.self == String.self { return try reader.readStrings() as? [Element] ?? [] }
-    if Element.self == Double.self { return try reader.readDoubles() as? [Element] ?? [] }
+    if Element.self == String.self, let all = reader.readStrings() {
+      return all as? [Element] ?? []
+    }
+    if Element.self == Double.self, let all = reader.readDoubles() {
+      return all as? [Element] ?? []
+    }
     guard try reader.beginArray() else { return [] }
     var elements: [Element] = []
     elements.reserveCapacity(4)
@@ -76,11 +82,36 @@ extension Array: _DirectValue where Element: _DirectValue {
 }
 
 extension _Reader {
+  @usableFromInline @inline(never)
+  mutating func readWrappedString() throws -> String {
+    try json.readUnwrapping { try $0.readString() } ?? json.readString()
+  }
+
+  @inline(__always)
+  fileprivate mutating func readNumber<Value>(_ read: (inout JSONReader) throws -> Value) throws
+    -> Value
+  {
+    guard json.current == .openBrace, let value = json.readUnwrapping(read) else {
+      return try read(&json)
+    }
+    return value
+  }
+
+  /// Nil, with the cursor back at the array, if it has to be read element by element.
   @usableFromInline
-  mutating func readStrings() throws -> [String] { try json.readStrings() }
+  mutating func readStrings() -> [String]? { readPlainArray { try $0.readStrings() } }
 
   @usableFromInline
-  mutating func readDoubles() throws -> [Double] { try json.readDoubles() }
+  mutating func readDoubles() -> [Double]? { readPlainArray { try $0.readDoubles() } }
+
+  @inline(__always)
+  private mutating func readPlainArray<Value>(_ read: (inout JSONReader) throws -> Value) -> Value?
+  {
+    let (offset, depth) = (json.offset, json.depth)
+    if let value = try? read(&json) { return value }
+    (json.offset, json.depth) = (offset, depth)
+    return nil
+  }
 
   @usableFromInline
   mutating func beginArray() throws -> Bool {

@@ -19,14 +19,13 @@ public protocol _DirectValue: Codable {
 /// For macro expansions only: a type that is an object of its stored properties.
 public protocol _GeneratedObject: _DirectValue {
   static var _jsonKeys: _Keys { get }
+  static var _generatedShape: _Shape { get }
   init(_reading reader: inout _Reader) throws
   func _writeFields(to writer: inout _Writer) throws
 }
 
 /// For macro expansions only.
-public protocol _GeneratedModel: _GeneratedObject, Model {
-  static var _generatedShape: _Shape { get }
-}
+public protocol _GeneratedModel: _GeneratedObject, Model {}
 
 /// A class that has `@Model`, which can be related to others. Only the macro may conform a type.
 public protocol ClassModel: _GeneratedModel, AnyObject, Observable, Hashable {
@@ -41,17 +40,28 @@ public protocol _EmbeddedEnum: _DirectValue {
   var _name: String { get }
 }
 
+/// For macro expansions only: the coding keys of a type that declares none.
+public enum _NoCodingKeys {}
+
 extension _GeneratedObject {
+  /// What an expansion finds where the type has no `CodingKeys` of its own.
+  public typealias CodingKeys = _NoCodingKeys
+
   public init(from decoder: any Decoder) throws {
     let session = InterchangeSession.enter()
     defer { session.leave() }
-    var reader = _Reader(try decoder.container(keyedBy: PathKey.self))
+    let ownKeys = Self._generatedShape.ownKeys.flatMap { decoder.usesStoredKeys ? nil : $0 }
+    var reader = _Reader(try decoder.container(keyedBy: PathKey.self), ownKeys: ownKeys)
     try self.init(_reading: &reader)
     if let model = self as? any ClassModel { session.didDecode(model) }
   }
 
   public func encode(to encoder: any Encoder) throws {
-    var writer = _Writer(encoder.container(keyedBy: PathKey.self), keys: Self._jsonKeys)
+    let shape = Self._generatedShape
+    if Self.self is AnyClass { encoder.note(Self.self) }
+    let ownKeys = shape.ownKeys.flatMap { encoder.usesStoredKeys ? nil : $0 }
+    var writer = _Writer(
+      encoder.container(keyedBy: PathKey.self), names: ownKeys?.names ?? shape.storedKeys)
     try _writeFields(to: &writer)
   }
 }

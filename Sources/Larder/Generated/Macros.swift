@@ -21,7 +21,7 @@ public macro Model() = #externalMacro(module: "LarderMacros", type: "ModelMacro"
 /// - Parameter fallback: For an enum, the name of the case that an unknown name is read as.
 @attached(
   member, names: named(init), named(_name), named(_jsonKeys), named(_writeFields), named(_defaults),
-  named(_checkProperties))
+  named(_generatedShape), named(_checkProperties))
 @attached(extension, conformances: _GeneratedObject, _EmbeddedEnum, names: named(init))
 public macro Embeddable(fallback: String? = nil) =
   #externalMacro(module: "LarderMacros", type: "EmbeddableMacro")

@@ -28,10 +28,13 @@ public struct _Reader {
   @usableFromInline
   final class Keyed {
     let container: KeyedDecodingContainer<PathKey>
+    /// The type's own coding keys, if it has any and they apply.
+    let ownKeys: OwnCodingKeys?
     var key: PathKey = PathKey(stringValue: "")
 
-    init(_ container: KeyedDecodingContainer<PathKey>) {
+    init(_ container: KeyedDecodingContainer<PathKey>, ownKeys: OwnCodingKeys?) {
       self.container = container
+      self.ownKeys = ownKeys
     }
   }
 
@@ -49,9 +52,9 @@ public struct _Reader {
     keyed = nil
   }
 
-  init(_ container: KeyedDecodingContainer<PathKey>) {
+  init(_ container: KeyedDecodingContainer<PathKey>, ownKeys: OwnCodingKeys?) {
     json = JSONReader(.empty)
-    keyed = Keyed(container)
+    keyed = Keyed(container, ownKeys: ownKeys)
   }
 
   /// Reads one compact document with `body`, and turns its failure into a `DecodingError`.
@@ -114,8 +117,13 @@ public struct _Reader {
     while let keyed, fields.expected < keys.names.count {
       position = fields.expected
       fields.expected += 1
-      keyed.key = PathKey(stringValue: keys.names[position])
-      if keyed.container.contains(keyed.key) { return position }
+      func has(_ name: String) -> Bool {
+        keyed.key = PathKey(stringValue: name)
+        return keyed.container.contains(keyed.key)
+      }
+      if keyed.ownKeys?.accepted[position].contains(where: has) ?? has(keys.names[position]) {
+        return position
+      }
     }
     return nil
   }
@@ -156,7 +164,7 @@ public struct _Reader {
 
   @usableFromInline @inline(never)
   func missing(_ position: Int, of keys: _Keys, in fields: Fields) -> any Error {
-    let key = PathKey(stringValue: keys.names[position])
+    let key = PathKey(stringValue: keyed?.ownKeys?.names[position] ?? keys.names[position])
     let error = DecodingError.keyNotFound(
       key,
       .init(

@@ -24,23 +24,37 @@ public struct _Keys: Sendable {
   var names: [String] { allNames.takeUnretainedValue().names }
 }
 
-/// For macro expansions only: what `@Model` found in a type.
+/// For macro expansions only: what `@Model` or `@Embeddable` found in a type.
 public final class _Shape: @unchecked Sendable {
   let keys: _Keys
   let properties: [_Property]
   /// Whether the id is one of the properties, and so is sure to survive.
   let hasStoredID: Bool
   let hasRelationships: Bool
+  /// Whether any key needs an escape in JSON.
+  let hasEscapedKeys: Bool
+  let storedKeys: [String?]
+  let ownKeys: OwnCodingKeys?
 
-  public init(_ keys: _Keys, _ properties: [_Property]) {
+  public init(_ keys: _Keys, _ properties: [_Property], codingKeys: Any.Type) {
     self.keys = keys
     self.properties = zip(properties, keys.names).map { property, key in
       var keyed = property
       keyed.key = key
       return keyed
     }
+    storedKeys = keys.names
+    ownKeys = OwnCodingKeys(codingKeys, for: self.properties)
+    hasEscapedKeys = keys.names.contains {
+      $0.unicodeScalars.contains { $0 < " " || $0 == "\"" || $0 == "\\" }
+    }
     hasStoredID = properties.contains { $0.name == "id" && !$0.isConstant }
     hasRelationships = properties.contains { $0.target != nil }
+  }
+
+  /// The keys that `Codable` reads a property from; nil unless the type's own `CodingKeys` has a say.
+  func interchangeKeys(of name: String) -> [String]? {
+    properties.firstIndex { $0.name == name }.flatMap { ownKeys?.accepted[$0] }
   }
 }
 
@@ -63,9 +77,13 @@ public struct _Property {
   var defaultForm: DefaultForm = .literal
   /// A `let` with a literal value, which is written and never read.
   var isConstant: Bool = false
+  /// Whether it can be read from JSON that lacks it.
+  var mayBeMissing: Bool = false
 
   /// For a `var` of a class: gives the first model the second's value, and tells observers.
   var copy: ((_ to: any ClassModel, _ from: any ClassModel) -> Void)?
+  /// For a `var` of a class: returns what puts its present value back, and tells observers.
+  var snapshot: ((any ClassModel) -> () -> Void)?
   /// For a `var` of a class: makes the change and tells observers.
   var observing: ((any ClassModel, _ change: () -> Void) -> Void)?
 
@@ -78,7 +96,7 @@ public struct _Property {
 
   public func constant() -> _Property {
     var property = self
-    property.isConstant = true
+    (property.isConstant, property.mayBeMissing) = (true, true)
     return property
   }
 
@@ -105,6 +123,11 @@ public struct _Property {
     property.copy = { model, source in
       guard let model = model as? M, let source = source as? M else { return }
       observing(model) { model[keyPath: storage] = source[keyPath: storage] }
+    }
+    property.snapshot = { model in
+      guard let model = model as? M else { return {} }
+      return { [old = model[keyPath: storage]] in observing(model) { model[keyPath: storage] = old }
+      }
     }
     return property
   }

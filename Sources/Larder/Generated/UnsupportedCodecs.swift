@@ -33,13 +33,20 @@ public enum _Verdict {
   public enum ClassVariable { case place }
   public enum ClassConstant { case place }
   public enum StructProperty { case place }
+  public enum MarkedRelationship { case place }
 
   public struct Value {
     public func storedProperty(_ place: Any) {}
+
+    @available(
+      *, deprecated, message: "@Relationship needs an optional @Model class, or an array of them"
+    )
+    public func storedProperty(_ place: MarkedRelationship) {}
   }
 
   public struct Relationship {
     public func storedProperty(_ place: ClassVariable) {}
+    public func storedProperty(_ place: MarkedRelationship) {}
 
     @available(*, unavailable, message: "a relationship must be a 'var'")
     public func storedProperty(_ place: ClassConstant) {}
@@ -78,11 +85,6 @@ public func _codec<Value>(for type: Value.Type) -> _NotCodable<Value> { .init() 
 public func _codec<Target: ClassModel>(for type: Target.Type) -> _MisshapenRelationship<Target> {
   .init()
 }
-
-/// For macro expansions only.
-public func _codec<Target: ClassModel>(for type: [Target]?.Type) -> _MisshapenRelationship<
-  [Target]?
-> { .init() }
 
 /// For macro expansions only.
 public func _codec<Target: ClassModel>(for type: Set<Target>.Type) -> _MisshapenRelationship<

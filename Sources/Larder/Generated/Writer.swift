@@ -6,16 +6,18 @@ public struct _Writer: ~Copyable {
   @usableFromInline
   final class Keyed {
     var container: KeyedEncodingContainer<PathKey>
-    let names: [String]
+    /// Nil for a property that is left out.
+    let names: [String?]
 
-    init(_ container: KeyedEncodingContainer<PathKey>, names: [String]) {
+    init(_ container: KeyedEncodingContainer<PathKey>, names: [String?]) {
       self.container = container
       self.names = names
     }
 
     @usableFromInline
     func encode(_ value: some Encodable, at position: Int) throws {
-      try container.encode(value, forKey: PathKey(stringValue: names[position]))
+      guard let name = names[position] else { return }
+      try container.encode(value, forKey: PathKey(stringValue: name))
     }
   }
 
@@ -27,18 +29,20 @@ public struct _Writer: ~Copyable {
   var members: [FieldReader.Member] = []
   /// Working space for checking what was written.
   var fields: FieldReader = FieldReader()
+  /// A `@Model` class that has been written whole, inside a `Codable` value.
+  var copiedModel: Any.Type?
 
   init() {
     keyed = nil
   }
 
-  init(_ container: KeyedEncodingContainer<PathKey>, keys: _Keys) {
-    keyed = Keyed(container, names: keys.names)
+  init(_ container: KeyedEncodingContainer<PathKey>, names: [String?]) {
+    keyed = Keyed(container, names: names)
   }
 
   mutating func reset() {
     bytes.truncate()
-    depth = 0
+    (depth, copiedModel) = (0, nil)
     if listsMembers { members.removeAll(keepingCapacity: true) }
   }
 
@@ -82,7 +86,9 @@ public struct _Writer: ~Copyable {
   /// Writes a value through `Codable`.
   @usableFromInline
   mutating func encode(_ value: some Encodable) throws {
-    try LarderJSONEncoder.storage.encode(value, into: &bytes, depth: depth)
+    if let noted = try LarderJSONEncoder.storage.encode(value, into: &bytes, depth: depth) {
+      copiedModel = noted
+    }
   }
 
   @usableFromInline static var tooDeep: any Error { JSONWriteError.tooDeep }

@@ -40,6 +40,7 @@ extension ModelType {
     } catch let error where !(error is StoreError) {
       throw encodingFailure(writer.encodingError(for: error), id: id)
     }
+    if let copied = writer.copiedModel { reportCopy(of: copied, in: "\(swiftType)") }
     guard writer.bytes.view.first == .openBrace else {
       throw StoreError(
         .encodingFailed, "\(M.self) does not encode as a JSON object, which a document must be",

@@ -26,6 +26,10 @@ extension ModelType {
         let known = named.first(where: { $0.keyPath == name.keyPath })?.rule.path
           ?? relationship.map({ FieldPath(name: $0.key) })
       else {
+        if given == nil, let nested = nested(name.keyPath) {
+          named.append((name.keyPath, nested.rule, nested.property))
+          return nested.path
+        }
         guard let given else {
           throw invalid(
             "the schema of \(self.name) does not name \(name.keyPath)",
@@ -86,10 +90,15 @@ extension ModelType {
     if rules.id.contains(rule.path) { rule = FieldRule(path: rule.path) }
     let field = NamedField(
       keyPath: keyPath, rule: rule, valueType: valueType,
-      isID: rules.rule(for: rule.path).kind == .id, property: property)
+      isID: rules.rule(for: rule.path).kind == .id, property: property,
+      nullReadings: rule.path.names.count > 1 ? nested(keyPath)?.nullReadings(of: valueType) : nil)
     fields[keyPath] = field
     rules.fields.append(field.rule)
     if property == nil { handNamedFields.append(field) }
+  }
+
+  private func nested(_ keyPath: AnyKeyPath) -> NestedProperty? {
+    shape.flatMap { NestedProperty(keyPath, in: $0) }
   }
 
   /// Finds the epoch that a field declares from a coding path; nil if there can never be one.
@@ -178,13 +187,20 @@ extension Model {
 }
 
 extension _Property {
+  /// Whether its default is the same every time: a literal, or an enum's case.
+  var hasConstantDefault: Bool {
+    defaultForm == .literal
+      || (defaultForm == .member
+        && ValueTraits(type(of: keyPath).valueType, isID: false).equality == .fewValues)
+  }
+
   /// A literal default goes into the catalog. Any other is written into documents at open.
   fileprivate func rule() throws -> FieldRule {
     var rule = FieldRule(path: FieldPath(name: key))
     guard let defaultJSON else { return rule }
     let traits = ValueTraits(type(of: keyPath).valueType, isID: false)
     rule.nullIsDefault = traits.isOptional ? nil : true
-    if defaultForm == .literal || (defaultForm == .member && traits.equality == .fewValues) {
+    if hasConstantDefault {
       rule.default = try defaultJSON()
     } else {
       rule.isGenerated = true

@@ -30,6 +30,8 @@ final class ModelType: @unchecked Sendable {
   @exclusivity(unchecked) var decoder: LarderJSONDecoder = .storage
   /// Whether an id has been seen to survive encoding and decoding.
   let hasProvenID: Atomic<Bool> = Atomic(false)
+  var onError: @Sendable (any Error) -> Void = { _ in }
+  let hasReportedCopy: Atomic<Bool> = Atomic(false)
   /// The prefix that the collection had when it was last looked for.
   private let prefix: Atomic<UInt32> = Atomic(0)
   private let idKeyPaths: Locked<[Declaration.Name]> = Locked([])
@@ -94,6 +96,7 @@ extension LarderJSONDecoder {
   package static let storage: LarderJSONDecoder = {
     var decoder = LarderJSONDecoder()
     decoder.dateDecodingStrategy = .rfc3339
+    (decoder.readsExtendedJSON, decoder.usesStoredKeys) = (true, true)
     return decoder
   }()
 }
@@ -103,6 +106,7 @@ extension LarderJSONEncoder {
   package static let storage: LarderJSONEncoder = {
     var encoder = LarderJSONEncoder()
     encoder.dateEncodingStrategy = .rfc3339
+    encoder.usesStoredKeys = true
     return encoder
   }()
 }

@@ -12,28 +12,38 @@ final class NamedField: @unchecked Sendable {
     let query: QueryField
   }
 
+  /// What the property can be where its JSON is missing or null, if that is not simply nil.
+  enum NullReadings {
+    case known([Any])
+    case unknown
+  }
+
   let keyPath: AnyKeyPath
   let rule: FieldRule
   /// The generated property, if `@Model` named this field.
   let property: _Property?
+  /// Set for an optional field inside an embedded value with a default, which the catalog does not have.
+  let nullReadings: NullReadings?
   private let own: View
   /// For when the catalog makes the field a link that this program does not declare.
   private let asID: View
 
-  init(keyPath: AnyKeyPath, rule: FieldRule, valueType: Any.Type, isID: Bool, property: _Property?)
-  {
+  init(
+    keyPath: AnyKeyPath, rule: FieldRule, valueType: Any.Type, isID: Bool, property: _Property?,
+    nullReadings: NullReadings? = nil
+  ) {
     func view(isID: Bool) -> (FieldRule, View) {
       var traits = ValueTraits(valueType, isID: isID)
       var read = rule
       if case .date = traits.kind, case .date = rule.kind { traits.kind = rule.kind }
       read.kind = traits.kind
       if traits.expected == nil && !traits.isOptional { traits.expected = KeySet.null.complement }
-      return (
-        read, View(traits: traits, query: QueryField(Field(read), expecting: traits.expected))
-      )
+      let query = QueryField(Field(read), typedExpecting: traits.expected)
+      return (read, View(traits: traits, query: query))
     }
     self.keyPath = keyPath
     self.property = property
+    self.nullReadings = nullReadings
     (self.rule, own) = view(isID: isID)
     asID = view(isID: true).1
   }
@@ -45,8 +55,22 @@ final class NamedField: @unchecked Sendable {
     rule.kind == .plain && collection.links.contains { $0.rule.field == rule.path } ? asID : own
   }
 
+  /// The field for a sort, which the engine gives up at a null that may stand for a default.
+  func sortField(in collection: DocumentCollection) -> QueryField {
+    let query = view(in: collection).query
+    guard nullReadings != nil else { return query }
+    let expected = (query.expected ?? .all).intersection(KeySet.null.complement)
+    return QueryField(query.field, typedExpecting: expected)
+  }
+
   /// The property's value, from the field's JSON alone.
   func decode(_ json: ByteView) throws -> Any {
+    // Through an optional chain, the field is optional although the last property is not.
+    if json[0] == UInt8(ascii: "n"),
+      let optional = type(of: keyPath).valueType as? any AnyOptional.Type
+    {
+      return optional.absent
+    }
     var reader = _Reader(json)
     if case .date(let epoch) = rule.kind { reader.epoch = epoch }
     if let property { return try property.read(&reader) }

@@ -6,10 +6,23 @@
 
 extension Comparison {
   /// The same test on a document's JSON; nil if the property's place there is not known.
-  func condition(for type: ModelType, in collection: DocumentCollection) -> Condition? {
+  ///
+  /// `onModel` is the test on the decoded model, for documents whose JSON cannot tell.
+  func condition(
+    for type: ModelType, in collection: DocumentCollection, scope: Scope,
+    onModel: () -> Condition
+  ) throws -> Condition? {
     guard let named = type.field(for: keyPath) else {
-      return relationshipCondition(for: type, in: collection)
+      return try relationshipCondition(for: type, in: collection, scope: scope)
     }
+    let stored = condition(on: named, in: collection)
+    guard let readings = named.nullReadings else { return stored }
+    if case .known(let values) = readings, Set(values.map(matches)).count == 1 { return stored }
+    let isNull = Condition.test(named.view(in: collection).query, .within(.null))
+    return .and([.or([stored, isNull]), .or([isNull.negated, onModel()])])
+  }
+
+  private func condition(on named: NamedField, in collection: DocumentCollection) -> Condition {
     let view = named.view(in: collection)
     let (traits, field) = (view.traits, view.query)
     /// Decodes the one field, and asks Swift.
@@ -87,23 +100,42 @@ extension Comparison {
     }
   }
 
-  private func relationshipCondition(for type: ModelType, in collection: DocumentCollection)
-    -> Condition?
-  {
+  /// A link to an expired document reads as nothing, although it keeps the id until the sweep.
+  private func relationshipCondition(
+    for type: ModelType, in collection: DocumentCollection, scope: Scope
+  ) throws -> Condition? {
     guard let side = type.relationships.values.first(where: { $0.property.keyPath == keyPath }),
       let link = side.field
     else { return nil }
     let field = QueryField(collection.field(link.rule.path))
+    let targets = try side.target.collection(in: scope.transaction)
     switch operation {
     case .related(let id?):
-      return .test(
-        field,
-        side.isToMany
-          ? .hasElement(ValueKey.make(id)) : .within(KeySet(points: [ValueKey.make(id)])))
-    case .related(nil): return .test(field, .within(.null))
-    case .oneOf(let values) where values.count == 1 && unwrapped(values[0]) == nil:
-      return .test(field, .within(.null))
+      guard try !scope.hasExpired(id, in: targets) else {
+        return .test(field, .within(KeySet(points: [])))
+      }
+      let key = ValueKey.make(id)
+      return .test(field, side.isToMany ? .hasElement(key) : .within(KeySet(points: [key])))
+    case .related(nil): break
+    case .oneOf(let values) where values.count == 1 && unwrapped(values[0]) == nil: break
     default: return nil
     }
+    guard !side.isToMany else { return nil }
+    let isNull = Condition.test(field, .within(.null))
+    guard try scope.transaction.countExpired(in: targets, upTo: 1) > 0 else { return isNull }
+    let leadsToExpired = FieldTest.satisfies { json in
+      try DocumentID(json: json).map { try scope.hasExpired($0, in: targets) } ?? false
+    }
+    return .or([isNull, .test(field, leadsToExpired)])
+  }
+}
+
+extension Scope {
+  /// Whether `get` would miss this id because its document has expired.
+  fileprivate func hasExpired(_ id: DocumentID, in collection: DocumentCollection) throws -> Bool {
+    guard collection.expires, context?.table(named: collection.name)[id.key]?.hasChange != true,
+      let document = try transaction.document(at: id.key, in: collection)
+    else { return false }
+    return transaction.isExpired(document, in: collection)
   }
 }

@@ -60,6 +60,14 @@ public struct Filter<M: Model>: Sendable {
     return Filter(keyPath, .related(model.documentID)) { $0.contains { $0.id == id } }
   }
 
+  /// The optional to-many relationship holds this model.
+  public static func contains<Target: ClassModel>(_ keyPath: KeyPath<M, [Target]?>, _ model: Target)
+    -> Filter
+  {
+    let id = model.id
+    return Filter(keyPath, .related(model.documentID)) { $0?.contains { $0.id == id } == true }
+  }
+
   /// The string contains `text`, with case.
   public static func contains(_ keyPath: KeyPath<M, String>, _ text: String) -> Filter {
     Filter(node: .comparison(.text(keyPath, contains: text)))

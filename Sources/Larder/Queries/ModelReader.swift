@@ -35,7 +35,7 @@ public struct _ModelSource {
   private func findInContext<M: Model>(
     _ type: M.Type, id: _Identity, deliver: (consuming M) -> Void
   ) throws {
-    if let model = try withScope({ try $0.get(type, id: id.id) }) { deliver(model) }
+    if let model = try withScope({ try $0.getUnlessExpired(type, id: id.id) }) { deliver(model) }
   }
 
   func run<M, Result>(_ query: Query<M>, _ body: (TypedQuery<M>) throws -> Result) throws -> Result
@@ -62,7 +62,8 @@ extension ModelReader where Self: ~Copyable {
 
   /// The models with these ids, in that order, leaving out any that do not exist.
   public func get<M: Model>(_ type: M.Type, ids: some Sequence<M.ID>) throws -> [M] {
-    try _source.withScope { scope in try ids.compactMap { try scope.get(type, id: $0._identity.id) }
+    try _source.withScope { scope in
+      try ids.compactMap { try scope.getUnlessExpired(type, id: $0._identity.id) }
     }
   }
 

@@ -47,7 +47,10 @@ final class TypedQuery<M: Model> {
       case .any(let parts): .or(try parts.map(condition))
       case .not(let inner): try condition(inner).negated
       case .comparison(let comparison):
-        comparison.condition(for: type, in: collection) ?? .document(inSwift(node))
+        try comparison.condition(for: type, in: collection, scope: scope) {
+          .document(inSwift(node))
+        }
+          ?? .document(inSwift(node))
       case .custom: .document(inSwift(node))
       case .tooLarge: throw QueryLimits.error
       }
@@ -59,7 +62,7 @@ final class TypedQuery<M: Model> {
     sortsInEngine = true
     stored.sort = query.sort.compactMap { step in
       type.field(for: step.keyPath).map {
-        SortField($0.view(in: collection).query, isDescending: step.direction == .descending)
+        SortField($0.sortField(in: collection), isDescending: step.direction == .descending)
       }
     }
     (stored.limit, stored.offset) = (query.limit, query.offset)
@@ -120,7 +123,10 @@ final class TypedQuery<M: Model> {
     let done: Void? = try inEngine {
       try scope.transaction.forEach(stored, in: collection) { document in
         fields.read(document.json)
-        if let value = try? field.decode(fields.value(of: field.field)) {
+        let json = fields.value(of: field.field)
+        if field.nullReadings == nil || json[0] != UInt8(ascii: "n"),
+          let value = try? field.decode(json)
+        {
           try body(value)
         } else {
           try visit(model(for: document))

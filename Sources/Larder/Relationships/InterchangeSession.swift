@@ -97,7 +97,10 @@ struct ModelOrID<Target: ClassModel>: Codable {
 
   init(from decoder: any Decoder) throws {
     let container = try decoder.singleValueContainer()
-    guard (try? decoder.container(keyedBy: PathKey.self)) != nil else {
+    // An id in MongoDB's form is an object too.
+    let object = try? decoder.container(keyedBy: PathKey.self)
+    let wrappers = ["$oid", "$numberLong", "$numberInt"].map(PathKey.init(stringValue:))
+    guard let object, !wrappers.contains(where: object.contains) else {
       self.init(id: try container.decode(Target.ID.self), model: nil)
       return
     }

@@ -11,7 +11,7 @@ extension ClassModel {
     if let position = shape.properties.firstIndex(where: {
       $0.keyPath == keyPath && $0.target != nil
     }) {
-      _ = try loadRelated(at: position)
+      _ = try current.loadRelated(at: position)
     }
     return self[keyPath: keyPath]
   }
@@ -50,6 +50,11 @@ extension ClassModel {
         advice: "Insert it into a ModelContext first.", collection: Self.collection, id: documentID)
     }
     func find(in scope: Scope) throws -> [any ClassModel] {
+      let members = try members(in: scope)
+      scope.journal?.didLoad(members, at: position, of: self)
+      return members
+    }
+    func members(in scope: Scope) throws -> [any ClassModel] {
       guard let ids else { return try scope.holders(of: documentID, through: side) }
       return try ids.compactMap { id in
         if let member = try relation.known[id]?.model
@@ -59,11 +64,7 @@ extension ClassModel {
         }
         // In a stored document, such an id means that somebody else has deleted the model since.
         guard _state.revision == nil else { return nil }
-        throw StoreError(
-          .danglingLink,
-          "\(side.label) of \(Self.collection) \(documentID.label) refers to \(side.target.name) \(id.label), which does not exist",
-          advice: "Insert that too.", collection: Self.collection, id: documentID,
-          field: side.property.key)
+        throw side.danglingLink(to: id, from: self)
       }
     }
     if let scope { return try find(in: scope) }
@@ -103,6 +104,7 @@ extension ClassModel {
 
   /// What a relationship's setter does.
   func setRelated(_ members: [any ClassModel], at position: Int) {
+    guard current === self else { return current.setRelated(members, at: position) }
     let (relation, property) = (relation(position), shape.properties[position])
     // The caller built the new array from the empty one that a failed getter gave.
     let keepsIDs = property.isToMany && relation.contents.members == nil && relation.failure != nil
@@ -115,7 +117,7 @@ extension ClassModel {
       relation.contents = .init(
         members: members, rank: isSame || property.isToMany ? relation.contents.rank : Rank.next())
     }
-    _state.isModified = true
+    _state.markChanged(self, at: position)
     guard property.inverse != nil && _state.revision != nil else { return }
     relation.refusal = StoreError(
       .misuse,

@@ -90,6 +90,13 @@ final class Relationship {
       advice: "Sort a copy of it, or swap the two sides.")
   }
 
+  func danglingLink(to id: DocumentID, from model: any ClassModel) -> StoreError {
+    StoreError(
+      .danglingLink,
+      "\(label) of \(owner.name) \(model.documentID.label) refers to \(target.name) \(id.label), which does not exist",
+      advice: "Insert that too.", collection: owner.name, id: model.documentID, field: property.key)
+  }
+
   private func declareLink() {
     let path = FieldPath(name: property.key)
     owner.rules.links.append(

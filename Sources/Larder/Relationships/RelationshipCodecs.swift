@@ -67,6 +67,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   }
 
   private func encode(_ position: Int, of model: some ClassModel, to keyed: _Writer.Keyed) throws {
+    guard keyed.names[position] != nil else { return }
     try InterchangeSession.with { session in
       let relation = model.relation(position)
       let property = model.shape.properties[position]
@@ -131,7 +132,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
       record.context.append(added, to: side, of: model)
     } else {
       model.notifying(position) { for member in added { relation.append(member) } }
-      model._state.isModified = true
+      model._state.markChanged(model, at: position)
     }
     let members = relation.contents.members ?? []
     guard members.count == new.count,
@@ -147,6 +148,9 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   }
 
   private func members(_ position: Int, of model: some ClassModel) throws -> [Target] {
+    if model._state.original != nil, case let original = model.current, original !== model {
+      return try members(position, of: original)
+    }
     let relation = model.relation(position)
     let deletions = model.deletionCount
     if let typed = relation.typed, typed.deletions == deletions,
@@ -168,7 +172,8 @@ extension ClassModel {
   /// Whether what is added to a list simply stays at its end.
   fileprivate func canAppend(at position: Int) -> Bool {
     guard let record = _state.record else {
-      return shape.properties[position].inverse == nil || _state.revision == nil
+      return _state.original == nil
+        && (shape.properties[position].inverse == nil || _state.revision == nil)
     }
     return record.type?.relationships[position].map {
       !$0.isInverse || $0.partner?.isToMany == false
@@ -196,4 +201,11 @@ public func _codec<Target: ClassModel>(for type: [Target].Type) -> _Relationship
   Target, [Target]
 > {
   .init(isToMany: true, pack: { $0 }, unpack: { $0 })
+}
+
+/// For macro expansions only. An optional to-many relationship is never nil, and nil empties it.
+public func _codec<Target: ClassModel>(for type: [Target]?.Type) -> _RelationshipCodec<
+  Target, [Target]?
+> {
+  .init(isToMany: true, pack: { $0 }, unpack: { $0 ?? [] })
 }

@@ -60,13 +60,14 @@ extension DocumentStore {
   ) throws -> Int {
     let type = try modelType(swiftType)
     var decoder = LarderJSONDecoder.storage
-    decoder.epochForPath = type.epochs(otherwise: epoch)
+    (decoder.epochForPath, decoder.usesStoredKeys) = (type.epochs(otherwise: epoch), false)
     let file = try open(url)
     let didRead = try progress.map { try Self.counter(for: file, $0) }
     let idName = type.rules.id[0].names[0]
     let documents = try DocumentFile(
-      file, shape: nil, path: path.map(FieldPath.init(parsing:)), idNames: [idName.lowercased()],
-      properties: type.shape?.keys.names ?? [])
+      file, shape: nil, path: path.map(FieldPath.init(parsing:)),
+      idNames: (type.shape?.interchangeKeys(of: "id") ?? [idName]).map { $0.lowercased() },
+      properties: type.shape.map { $0.ownKeys?.accepted.flatMap(\.self) ?? $0.keys.names } ?? [])
     // Related models go through a context, which keeps both sides and finds the nested ones.
     let context = type.relationships.isEmpty ? nil : ModelContext(self, pinnedTo: writer.documents)
     var related: [M] = []

@@ -20,7 +20,8 @@ extension DocumentStore {
     public var slowThreshold: Duration = .milliseconds(100)
     /// Hears of each slow query and long read transaction as it ends, on its thread.
     public var onSlowOperation: (@Sendable (SlowOperation) -> Void)?
-    /// Hears of failures that cannot be thrown, such as those of a relationship's getter or a sweep.
+    /// Hears of failures that cannot be thrown, such as those of a relationship's getter or a sweep,
+    /// and of code that works but does not do what it says, such as an edit that is never stored.
     /// At first it prints them to standard error.
     public var onError: @Sendable (any Error) -> Void = Options.printError
 

@@ -38,8 +38,10 @@ extension DocumentStore {
   {
     let writer = ModelWriter(store: self, documents: documents)
     let result = try body(writer)
+    let warnings = try writer.scope.journal?.unwrittenEdits(in: writer.scope) ?? []
     return {
-      writer.didCommit()
+      writer.scope.journal?.didCommit(to: self)
+      for warning in warnings { self.options.onError(warning) }
       return result
     }
   }

@@ -24,6 +24,7 @@ public final class DocumentStore: Sendable {
   let options: Options
   let writes: WriteQueue
   let hasRelationships: Bool
+  let hasTrackedTypes: Bool
   let hearsOfSlowOperations: Bool
   private let typeIDs: [ObjectIdentifier]
   private let sweeper: Sweeper?
@@ -101,6 +102,8 @@ public final class DocumentStore: Sendable {
     typeIDs = types.map { ObjectIdentifier($0.swiftType) }
     writes = WriteQueue(for: engine, capacity: options.maximumQueuedWrites)
     hasRelationships = types.contains { !$0.relationships.isEmpty }
+    hasTrackedTypes = types.contains(where: \.isTracked)
+    for type in types { type.startReporting(to: options.onError) }
     hearsOfSlowOperations = options.onSlowOperation != nil
     let sweeps = !engine.isReadOnly && catalog.collections.contains { $0.expiry != nil }
     sweeper = (sweeps ? options.sweepInterval : nil).map {

@@ -9,13 +9,18 @@ final class ModelWriter {
   let scope: Scope
   let documents: DocumentWriter
   @exclusivity(unchecked) private var writer: _Writer = _Writer()
-  /// Objects learn that they are stored only if the transaction commits.
-  @exclusivity(unchecked) private var written: [(object: any ClassModel, revision: UInt64)] = []
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents
-    scope = Scope(store: store, transaction: documents, context: nil)
+    scope = Scope(
+      store: store, transaction: documents, context: nil,
+      journal: store.hasTrackedTypes ? WriteJournal() : nil)
     writer.listsMembers = true
+  }
+
+  /// A write can fail after its closure has returned, and then nothing calls the writer again.
+  deinit {
+    scope.journal?.close()
   }
 
   func put<M: Model>(_ model: M, mode: DocumentWriter.Mode) throws {
@@ -25,11 +30,13 @@ final class ModelWriter {
       try checkInverseSides(of: object, type: type)
     }
     try type.encode(model, id: id, to: &writer)
+    // The writer's list of members is only right for names with no escapes.
+    if type.shape?.hasEscapedKeys == true { writer.members = [] }
     try put(
       writer.bytes.view, members: &writer.members, id: id, of: type,
       into: type.collection(in: documents), mode: mode)
     if type.isClass, let object = model._classModel, object._state.record == nil {
-      written.append((object, documents.lastRevision))
+      scope.journal?.didWrite(object, revision: documents.lastRevision)
     }
   }
 
@@ -50,13 +57,6 @@ final class ModelWriter {
       let merged = try type.merging(unknownFieldsOf: old.json, into: json)
     else { return try put(json) }
     try merged.withView(put)
-  }
-
-  func didCommit() {
-    for (object, revision) in written {
-      let state = object._state
-      (state.store, state.revision, state.isModified) = (scope.store, revision, false)
-    }
   }
 
   /// Only the other side's documents can keep what an inverse side holds, so they must agree.

@@ -9,8 +9,14 @@ final class Scope {
   let store: DocumentStore
   let transaction: DocumentTransaction
   let context: ModelContext?
+  /// Set in a write to a store that has `@Model` classes.
+  let journal: WriteJournal?
 
-  init(store: DocumentStore, transaction: DocumentTransaction, context: ModelContext?) {
+  init(
+    store: DocumentStore, transaction: DocumentTransaction, context: ModelContext?,
+    journal: WriteJournal? = nil
+  ) {
+    self.journal = journal
     self.store = store
     self.transaction = transaction
     self.context = context
@@ -43,6 +49,20 @@ final class Scope {
     return try model(swiftType, for: document, of: type, in: collection)
   }
 
+  /// Like `get`, but as a query does, it leaves out a pending model whose expiry has passed.
+  func getUnlessExpired<M: Model>(_ swiftType: M.Type, id: DocumentID) throws -> M? {
+    guard let model = try get(swiftType, id: id) else { return nil }
+    let type = try store.modelType(swiftType)
+    guard type.rules.expiry != nil, let context,
+      context.table(named: type.name)[id.key]?.hasChange == true
+    else { return model }
+    let collection = try type.collection(in: transaction)
+    let isExpired = try context.unsaved(in: collection, scope: self).json(at: id.key)?.withView {
+      transaction.isExpired(StoredDocument(key: id.key, json: $0, revision: 0), in: collection)
+    }
+    return isExpired == true ? nil : model
+  }
+
   /// The model for a document that a query found.
   @inline(__always)
   func model<M: Model>(
@@ -69,6 +89,7 @@ final class Scope {
     let model = try type.decode(swiftType, from: document, in: collection)
     if type.isClass, let state = model._classModel?._state {
       (state.store, state.revision) = (store, document.revision)
+      if let journal { state.journal = journal }
     }
     return model
   }

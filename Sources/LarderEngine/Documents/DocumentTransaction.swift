@@ -15,7 +15,7 @@ package class DocumentTransaction {
   @exclusivity(unchecked) final var clockKey: [UInt8]?
 
   /// Indexes that have none of these values in their first field; nil in a write, which could add one.
-  @exclusivity(unchecked) final var knownAbsences: [(index: UInt32, values: KeySet)]?
+  @exclusivity(unchecked) final var knownAbsences: [(index: UInt32, lane: Int, values: KeySet)]?
 
   init(_ storage: any StorageTransaction, layout: Layout) {
     self.storage = storage

@@ -42,6 +42,7 @@ package final class OutputFile {
       (descriptor, ownsDescriptor) = (given, false)
       return
     }
+    try occupyClosedStandardDescriptors()
     // This also fails for a link that the system forbids this user to follow.
     var status = stat()
     let exists = stat(path, &status) == 0

@@ -15,6 +15,14 @@ package struct KeySet: Equatable, Sendable {
   package static let all: KeySet = KeySet(from: .null, through: .object)
   package static var null: KeySet { KeySet(points: [[ValueKey.Tag.null.rawValue]]) }
 
+  /// The objects whose first name starts as MongoDB's wrappers of numbers and ids do.
+  static let wrappedValues: KeySet = KeySet(
+    unionOf: ["$number", "$oid"].map { name in
+      let start =
+        [ValueKey.Tag.object, .object, .string].map(\.rawValue) + name.utf8.map { $0 + 1 }
+      return KeySet(lower: start, upper: start.successor)
+    })
+
   private init(ranges: [Range]) {
     self.ranges = ranges
   }

@@ -67,11 +67,20 @@ package struct QueryField: Sendable {
   /// The values that the asker's type can hold, if it has a type.
   package let expected: KeySet?
   let unexpected: KeySet?
+  /// The keys that say nothing of what the asker reads an array's element as.
+  let unexpectedElements: KeySet?
 
-  package init(_ field: Field, expecting expected: KeySet? = nil) {
+  /// The field as it is stored, for an asker that has no type.
+  package init(_ field: Field) {
     self.field = field
-    self.expected = expected
-    self.unexpected = expected?.complement
+    (expected, unexpected, unexpectedElements) = (nil, nil, nil)
+  }
+
+  /// The field for a model, which reads MongoDB's wrapped values as what they stand for.
+  package init(_ field: Field, typedExpecting expected: KeySet?) {
+    self.field = field
+    self.expected = (expected ?? .all).intersection(KeySet.wrappedValues.complement)
+    (unexpected, unexpectedElements) = (self.expected?.complement, .wrappedValues)
   }
 }
 

@@ -71,6 +71,7 @@ struct Evaluator: ~Copyable {
       try json.forEachElement { element in
         key.truncate()
         key.appendKey(of: element, as: kind)
+        if field.unexpectedElements?.contains(key.view) == true { throw UnexpectedValue() }
         isFound = wanted.withView { key.view.equals($0) }
         return !isFound
       }

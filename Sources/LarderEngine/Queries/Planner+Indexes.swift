@@ -38,7 +38,9 @@ extension Planner {
         covered.append(position)
       }
       if lane == 0 {
-        for case (let position, _, .hasElement(let key)) in tests where columnLane == 0 {
+        for case (let position, let tested, .hasElement(let key)) in tests where columnLane == 0 {
+          guard try !has(tested.unexpectedElements, in: index, lane: column + 1, under: prefixes)
+          else { continue }
           (set, covered, columnLane) = (KeySet(points: [key]), [position], column + 1)
         }
       }
@@ -104,19 +106,24 @@ extension Planner {
   private func hasUnexpected(
     _ field: QueryField, in index: Index, lane: Int = 0, under prefixes: [[UInt8]]
   ) throws -> Bool {
-    guard let unexpected = field.unexpected else { return false }
-    let isFirstField = lane == 0 && prefixes.count == 1 && prefixes[0].isEmpty
+    try has(field.unexpected, in: index, lane: lane, under: prefixes)
+  }
+
+  private func has(_ values: KeySet?, in index: Index, lane: Int, under prefixes: [[UInt8]]) throws
+    -> Bool
+  {
+    guard let values else { return false }
+    let isFirstField = prefixes.count == 1 && prefixes[0].isEmpty
     if isFirstField,
       transaction.knownAbsences?.contains(where: {
-        $0.index == index.prefix && $0.values == unexpected
+        $0.index == index.prefix && $0.lane == lane && $0.values == values
       }) == true
     {
       return false
     }
-    let path = AccessPath(
-      source: .entries(index, lane: lane, ranges(of: unexpected, under: prefixes)))
+    let path = AccessPath(source: .entries(index, lane: lane, ranges(of: values, under: prefixes)))
     guard try size(of: path, upTo: 1) == 0 else { return true }
-    if isFirstField { transaction.knownAbsences?.append((index.prefix, unexpected)) }
+    if isFirstField { transaction.knownAbsences?.append((index.prefix, lane, values)) }
     return false
   }
 

@@ -15,9 +15,10 @@ extension DecodingNode {
       do {
         return try read(known, from: &reader, at: step)
       } catch {
+        reader = start
+        if let value: Value = readWrapped(known, from: &reader) { return value }
         // Element by element, an array finds the coding path of its fault.
         guard known.isArray else { throw decodingError(error, decoding: type, at: step()) }
-        reader = start
       }
     }
     let child = source.lendNode(parent: self, step: step(), at: reader)
@@ -36,6 +37,8 @@ extension DecodingNode {
         if progress == .notBegun { complete(at: rest.offset) }
         return value
       } catch {
+        rest = reader
+        if let value: Value = readWrapped(known, from: &rest) { return value }
         guard known.isArray else { throw decodingError(error, decoding: type) }
       }
     }
@@ -107,6 +110,12 @@ extension DecodingNode {
     case .doubles: sameType(try reader.readDoubles())
     case .doubleArrays: sameType(try reader.readDoubleArrays())
     }
+  }
+
+  @inline(never)
+  private func readWrapped<Value>(_ known: KnownType, from reader: inout JSONReader) -> Value? {
+    guard source.options.readsExtendedJSON else { return nil }
+    return reader.readUnwrapping { try read(known, from: &$0) { .root } }
   }
 
   private func readDate(from reader: inout JSONReader, at step: () -> PathStep) throws -> Date {

@@ -69,6 +69,10 @@ public struct LarderJSONDecoder: Sendable {
 
   /// Under `rfc3339`, says how to read a date at this path that is a bare number.
   package var epochForPath: (@Sendable ([any CodingKey]) -> DateEpoch?)?
+  /// Whether a string or a number may be wrapped as MongoDB wraps it.
+  package var readsExtendedJSON: Bool = false
+  /// Whether generated `Codable` reads a store's keys, and not those of a type's own `CodingKeys`.
+  package var usesStoredKeys: Bool = false
 
   /// Makes a decoder with Foundation's defaults.
   public init() {}
@@ -112,5 +116,12 @@ public struct LarderJSONDecoder: Sendable {
     _ type: Value.Type, from reader: inout JSONReader
   ) throws -> Value {
     try DecodingSource.decode(type, from: &reader, options: self)
+  }
+}
+
+extension Decoder {
+  /// Whether this is a `LarderJSONDecoder` with that option.
+  package var usesStoredKeys: Bool {
+    (self as? DecodingNode)?.source.options.usesStoredKeys == true
   }
 }

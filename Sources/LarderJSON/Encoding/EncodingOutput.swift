@@ -6,6 +6,7 @@ final class EncodingOutput: ThreadCached {
   @exclusivity(unchecked) private(set) var options: LarderJSONEncoder = LarderJSONEncoder()
   @exclusivity(unchecked) private(set) var convertsKeys: Bool = false
   @exclusivity(unchecked) private(set) var sortsKeys: Bool = false
+  @exclusivity(unchecked) var notedType: Any.Type?
   @exclusivity(unchecked) private var nodes: NodePool<EncodingNode>
 
   private static let cache: ThreadCache<EncodingOutput> = ThreadCache()
@@ -38,6 +39,7 @@ final class EncodingOutput: ThreadCached {
   @inline(__always)
   func begin(options: LarderJSONEncoder) {
     self.options = options
+    notedType = nil
     sortsKeys = options.outputFormatting.contains(.sortedKeys)
     if case .useDefaultKeys = options.keyEncodingStrategy {
       convertsKeys = false

@@ -85,6 +85,9 @@ public struct LarderJSONEncoder: Sendable {
   /// Passed to every `encode(to:)`.
   public var userInfo: [CodingUserInfoKey: any Sendable] = [:]
 
+  /// Whether generated `Codable` writes a store's keys, and not those of a type's own `CodingKeys`.
+  package var usesStoredKeys: Bool = false
+
   /// Makes an encoder with Foundation's defaults.
   public init() {}
 
@@ -103,14 +106,29 @@ public struct LarderJSONEncoder: Sendable {
   }
 
   /// Appends compact JSON for a value that `depth` containers enclose; nothing if it throws.
+  ///
+  /// - Returns: The last type that a nested value noted with `Encoder.note`.
+  @discardableResult
   package func encode(_ value: some Encodable, into buffer: inout ByteBuffer, depth: Int = 0) throws
+    -> Any.Type?
   {
     try EncodingOutput.with(options: self) { output in
       swap(&output.bytes, &buffer)
       defer { swap(&output.bytes, &buffer) }
       try output.encodeRoot(value, depth: depth)
+      return output.notedType
     }
   }
+}
+
+extension Encoder {
+  /// Whether this is a `LarderJSONEncoder` with that option.
+  package var usesStoredKeys: Bool {
+    (self as? EncodingNode)?.output.options.usesStoredKeys == true
+  }
+
+  /// Tells whoever began the encoding that it includes this type, if this is a `LarderJSONEncoder`.
+  package func note(_ type: Any.Type) { (self as? EncodingNode)?.output.notedType = type }
 }
 
 extension Data {

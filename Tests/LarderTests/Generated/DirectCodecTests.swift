@@ -144,7 +144,7 @@ import Testing
       }
     }
     @Transient var log: [String] = []
-    lazy var unstored = "\(level)"
+    @Transient lazy var unstored = "\(level)"
 
     func add(_ value: Int) { `default`.append(value) }
   }
