@@ -1,7 +1,11 @@
 PREFIX ?= /usr/local
 SWIFT_FLAGS ?=
-BASE ?= main
+# Release 1.0.
+BASE ?= 4349610
 CODE = Package.swift Sources Tools Tests Benchmarks docs/examples
+SCRIPTS = .ci/run $(shell find Tools Tests Benchmarks docs -name '*.sh')
+# Each of these does one thing on purpose that shellcheck warns of.
+EXCUSED_SCRIPTS = Benchmarks/run.sh docs/examples/Postgres/try.sh docs/examples/try-notes-service.sh
 
 .PHONY: demo test lint format soak benchmarks bench postgres-test docs api-check install tarball install-test \
 	dependencies clean
@@ -15,7 +19,10 @@ test: dependencies
 	swift test $(SWIFT_FLAGS)
 
 lint:
+	sh Tools/install-packages.sh shellcheck
 	swift format lint --strict --parallel --recursive $(CODE)
+	shellcheck $(filter-out $(EXCUSED_SCRIPTS),$(SCRIPTS))
+	shellcheck --exclude=SC2005,SC2012,SC2069 $(EXCUSED_SCRIPTS)
 
 format:
 	swift format --in-place --parallel --recursive $(CODE)
@@ -43,10 +50,9 @@ docs: dependencies
 	sh Tools/install-packages.sh jq
 	sh Tools/build-reference.sh
 
-# Users see the public types of all three modules through `import Larder`. It builds the old commit's
-# macros over the new ones, so it has a build directory of its own.
 api-check: dependencies
-	swift package --scratch-path .build/api diagnose-api-breaking-changes "$(BASE)" --targets Larder LarderEngine LarderJSON
+	sh Tools/install-packages.sh git jq
+	bash Tools/check-api.sh "$(BASE)" $(SWIFT_FLAGS)
 
 # The Swift runtime is linked in, so the tool runs where no Swift is installed.
 install: dependencies
