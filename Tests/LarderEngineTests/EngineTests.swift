@@ -9,11 +9,14 @@ import Testing
   private let directory: TemporaryDirectory
   private let storage: WatchedStorage
   private let engine: Engine
+  /// An engine directly on the same files. Only such a one can check LMDB's pages.
+  private let verifier: Engine
 
   init() throws {
     directory = try TemporaryDirectory()
     storage = WatchedStorage(try LMDBStorage(path: directory.path("store"), mode: .creating))
     engine = try Engine(storage, path: directory.path("store"))
+    verifier = try Engine(path: directory.path("store"))
     var rules = CollectionRules(name: "c", id: [FieldPath(name: "id")])
     rules.indexes = try [
       IndexRule(fields: FieldPath.list("group"), isUnique: false),
@@ -33,7 +36,7 @@ import Testing
   }
 
   deinit {
-    #expect((try? engine.verify().problems) == [])
+    #expect((try? verifier.verify().problems) == [])
   }
 
   private func put(_ json: String, with writer: DocumentWriter) throws {
@@ -110,10 +113,27 @@ import Testing
         }
       }
     }
-    let result = try engine.verify()
+    let result = try verifier.verify()
     #expect(result.problems == [])
     // Early failures abort the write, and late ones come after its last call.
     #expect(result.documentCount < 1000 && result.documentCount > 1000 - 3 * 60)
+  }
+
+  @Test func verifyingFindsDamageThatOnlyThePagesShow() throws {
+    let file = try FileHandle(forUpdating: directory.url.appending(path: "store/data.mdb"))
+    // Both meta pages have the free list's number of entries here, which no read looks at.
+    func flipFreeListCounts() throws {
+      for offset in [72, UInt64(getpagesize()) + 72] {
+        try file.seek(toOffset: offset)
+        let byte = try #require(try file.read(upToCount: 1)?.first)
+        try file.seek(toOffset: offset)
+        try file.write(contentsOf: [byte ^ 0x40])
+      }
+    }
+    try flipFreeListCounts()
+    let problems = try verifier.verify().problems
+    try flipFreeListCounts()
+    #expect(problems.first?.contains("the free list") == true)
   }
 
   @Test func aChildTransactionJoinsItsParentUnlessItThrows() throws {
