@@ -1,20 +1,40 @@
+import Dispatch
 import LarderEngine
 import LarderJSON
 import Synchronization
 
 /// Real storage that counts the calls made to it, and can fail one of them.
 package final class WatchedStorage: Storage {
+  /// The part of a transaction that a call belongs to.
+  package enum Step: Hashable, Sendable, CaseIterable {
+    case begin, body, commit
+  }
+
+  /// Where the injected failure was thrown.
+  package struct Failure: Hashable, Sendable {
+    package let step: Step
+    /// The write transactions that had begun by then.
+    package let writes: Int
+    /// The child transaction, counting from 1; nil outside one.
+    package let child: Int?
+  }
+
   package struct Tally {
     package var calls: Int = 0
     package var documentReads: Int = 0
     package var entryReads: Int = 0
     package var entryWrites: Int = 0
+    /// Write transactions, without their children.
+    package var writes: Int = 0
+    package var children: Int = 0
+    package var failure: Failure?
     /// The call that throws, counting from 1.
     var failingCall: Int?
   }
 
   private let base: any Storage
   private let tally: Mutex<Tally> = Mutex(Tally())
+  private let gate: DispatchSemaphore = DispatchSemaphore(value: 1)
 
   package init(_ base: any Storage) {
     self.base = base
@@ -40,59 +60,74 @@ package final class WatchedStorage: Storage {
     return tally.withLock { $0 }
   }
 
+  /// Lets no write begin until `body` has ended, so that async writes wait together.
+  package func holdingWrites<Result>(_ body: () async throws -> Result) async rethrows -> Result {
+    closeGate()
+    defer { gate.signal() }
+    return try await body()
+  }
+
   package func makeReader() throws -> any StorageReader { Watched(try base.makeReader(), by: self) }
 
   package func write(_ body: (any StorageTransaction) throws -> Void) throws {
-    try note(.catalog, isWrite: true)
+    closeGate()
+    gate.signal()
+    tally.withLock { $0.writes += 1 }
+    try note(.catalog, isWrite: true, step: .begin)
     try base.write {
       try body(Watched($0, by: self))
-      // The commit.
-      try note(.catalog, isWrite: true)
+      try note(.catalog, isWrite: true, step: .commit)
     }
   }
 
-  private func note(_ table: Table, isWrite: Bool) throws {
+  private func closeGate() { gate.wait() }
+
+  private func note(_ table: Table, isWrite: Bool, step: Step = .body, child: Int? = nil) throws {
     try tally.withLock { tally in
       tally.calls += 1
       if table == .documents && !isWrite { tally.documentReads += 1 }
       if table == .entries && isWrite { tally.entryWrites += 1 }
       if table == .entries && !isWrite { tally.entryReads += 1 }
-      if tally.calls == tally.failingCall { throw StoreError(.system, "an injected failure") }
+      guard tally.calls == tally.failingCall else { return }
+      tally.failure = Failure(step: step, writes: tally.writes, child: child)
+      throw StoreError(.system, "an injected failure")
     }
   }
 
   private final class Watched: StorageReader {
     private let base: any StorageTransaction
     private let watcher: WatchedStorage
+    private let childNumber: Int?
 
-    init(_ base: any StorageTransaction, by watcher: WatchedStorage) {
+    init(_ base: any StorageTransaction, by watcher: WatchedStorage, childNumber: Int? = nil) {
       self.base = base
+      self.childNumber = childNumber
       self.watcher = watcher
     }
 
     var snapshotID: Int { base.snapshotID }
 
     func begin() throws -> Int {
-      try watcher.note(.catalog, isWrite: false)
+      try watcher.note(.catalog, isWrite: false, step: .begin)
       return try (base as? any StorageReader)?.begin() ?? 0
     }
 
     func end() { (base as? any StorageReader)?.end() }
 
     func value(for key: ByteView, in table: Table) throws -> ByteView? {
-      try watcher.note(table, isWrite: false)
+      try watcher.note(table, isWrite: false, child: childNumber)
       return try base.value(for: key, in: table)
     }
 
     func put(_ value: ByteView, for key: ByteView, in table: Table, overwriting: Bool) throws
       -> Bool
     {
-      try watcher.note(table, isWrite: true)
+      try watcher.note(table, isWrite: true, child: childNumber)
       return try base.put(value, for: key, in: table, overwriting: overwriting)
     }
 
     func delete(_ key: ByteView, in table: Table) throws {
-      try watcher.note(table, isWrite: true)
+      try watcher.note(table, isWrite: true, child: childNumber)
       try base.delete(key, in: table)
     }
 
@@ -101,13 +136,21 @@ package final class WatchedStorage: Storage {
       _ body: (ByteView, ByteView) throws -> Bool
     ) throws {
       try base.scan(table, from: start, backwards: backwards) { key, value in
-        try watcher.note(table, isWrite: false)
+        try watcher.note(table, isWrite: false, child: childNumber)
         return try body(key, value)
       }
     }
 
     func child(_ body: (any StorageTransaction) throws -> Void) throws {
-      try base.child { try body(Watched($0, by: watcher)) }
+      let number = watcher.tally.withLock { tally in
+        tally.children += 1
+        return tally.children
+      }
+      try watcher.note(.catalog, isWrite: true, step: .begin, child: number)
+      try base.child {
+        try body(Watched($0, by: watcher, childNumber: number))
+        try watcher.note(.catalog, isWrite: true, step: .commit, child: number)
+      }
     }
   }
 }
