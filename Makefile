@@ -4,8 +4,6 @@ SWIFT_FLAGS ?=
 BASE ?= 4349610
 CODE = Package.swift Sources Tools Tests Benchmarks docs/examples
 SCRIPTS = .ci/run $(shell find Tools Tests Benchmarks docs -name '*.sh')
-# Each of these does one thing on purpose that shellcheck warns of.
-EXCUSED_SCRIPTS = Benchmarks/run.sh docs/examples/Postgres/try.sh docs/examples/try-notes-service.sh
 
 .PHONY: demo test lint format soak benchmarks bench postgres-test docs api-check install tarball install-test \
 	dependencies clean
@@ -21,8 +19,7 @@ test: dependencies
 lint:
 	sh Tools/install-packages.sh shellcheck
 	swift format lint --strict --parallel --recursive $(CODE)
-	shellcheck $(filter-out $(EXCUSED_SCRIPTS),$(SCRIPTS))
-	shellcheck --exclude=SC2005,SC2012,SC2069 $(EXCUSED_SCRIPTS)
+	shellcheck $(SCRIPTS)
 
 format:
 	swift format --in-place --parallel --recursive $(CODE)

@@ -40,6 +40,7 @@ expect "$(status "$book/notes?after=nonsense")" 400
 note=$url/notes/$(head -1 listed)
 tag=$(call --output /dev/null --write-out '%header{etag}' "$note")
 expect "$(status -X PUT "$note" -d '{"text":"new"}')" 428
+# shellcheck disable=SC2005 # It ends each answer with a newline.
 expect "$(for racer in 1 2 3 4; do echo "$(status -X PUT "$note" -H "If-Match: $tag" -d "{\"text\":\"edit $racer\"}")" & done | sort | xargs)" "200 412 412 412"
 expect "$(call "$note" | jq -r '.text[:4]')" edit
 

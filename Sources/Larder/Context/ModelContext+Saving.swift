@@ -73,7 +73,7 @@ extension ModelContext {
       let isUpsertOfStored = checksReads && record.isUpserted && record.isStored
       let state: SavePlan.Expectation.State? =
         record.revision.map { .revision($0) }
-        ?? (record.wasAbsent ? .absent : isUpsertOfStored ? .present : nil)
+        ?? (record.wasAbsent ? .missing : isUpsertOfStored ? .present : nil)
       return state.map { .init(collection: record.table.name, id: record.id, state: $0) }
     }
   }

@@ -9,7 +9,7 @@ struct SavePlan: Sendable {
   /// What the store must hold for the save to go ahead.
   struct Expectation: Sendable {
     enum State: Equatable {
-      case absent
+      case missing
       /// With any revision.
       case present
       case revision(UInt64)
@@ -41,9 +41,9 @@ struct SavePlan: Sendable {
       let found = try transaction.document(id: expected.id, in: collection)?.revision
       let state =
         found.map { expected.state == .present ? .present : .revision($0) }
-        ?? Expectation.State.absent
+        ?? Expectation.State.missing
       guard state != expected.state else { continue }
-      let event = found == nil ? "deleted" : expected.state == .absent ? "inserted" : "changed"
+      let event = found == nil ? "deleted" : expected.state == .missing ? "inserted" : "changed"
       throw StoreError(
         .conflict, "\(collection.label(expected.id)) has been \(event) since this context read it",
         advice: "Refresh it and try again, use store.perform, or save with onConflict: .replace.",

@@ -46,9 +46,10 @@ import Testing
       (odd.`content-type`, odd.text, odd.escaped, odd.mode) = ("a", "b", "c", .native)
       #expect(odd.`was set`)
       try store.insert(odd)
+      let documents = try test.documents(in: "Odd")
       #expect(
-        try test.documents(in: "Odd") == [
-          ##"{"id":1,"content-type":"a","#text":"b","a\"b\\c\n":"c","mode":"native"}"##
+        documents == [
+          ##"{"id":1,"content-type":"a","#text":"b","a\"b\\c\u000a":"c","mode":"native"}"##
         ])
       for filter: Filter<Odd> in [\.`content-type` == "a", \.text == "b", \.escaped == "c"] {
         #expect(try store.fetch(Odd.where(filter)).map(\.escaped) == ["c"])

@@ -3,6 +3,7 @@
 # runs and the follower is killed again and again. It needs larder and jq on the PATH.
 set -euo pipefail
 follow=$(cd "$(dirname "$0")" && pwd)/follow.sh
+# shellcheck disable=SC2012 # These names are version numbers.
 server=$(ls -d /usr/lib/postgresql/*/bin | sort -V | tail -1)
 scratch=$(mktemp -d)
 cd "$scratch"

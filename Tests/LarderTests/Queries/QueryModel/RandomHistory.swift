@@ -65,9 +65,7 @@ struct RandomHistory<Row: QueryRow> {
       }
     }
     for _ in 0..<15 { _ = try RandomQuery.check(context, against: rows, using: &random) }
-    // Unlike a query, `get` still finds a row that has expired only in the context.
-    let ids = Row.ids.filter { !expiring.contains($0) }
-    #expect(try context.get(Row.self, ids: ids) == ids.compactMap { rows[$0] })
+    #expect(try context.get(Row.self, ids: Row.ids) == Row.ids.compactMap { rows[$0] })
     try context.save()
     // An insert that was deleted before the save has not replaced an expired document.
     unswept = unsweptBefore.subtracting(rows.keys).union(expiring)
