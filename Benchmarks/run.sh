@@ -10,7 +10,7 @@ mkdir -p "$results"
 for name in codec store tool; do
   printf '\n%s-benchmark\n' "$name"
   # With --json the table goes to standard error.
-# shellcheck disable=SC2069 # Only the messages go down the pipe.
+  # shellcheck disable=SC2069 # Only the messages go down the pipe.
   "$programs/$name-benchmark" --json "$@" 2>&1 > "$results/$name.json"
 done
 
