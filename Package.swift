@@ -63,19 +63,22 @@ let package = Package(
     .systemLibrary(
       name: "CLMDB", pkgConfig: "lmdb", providers: [.apt(["liblmdb-dev"]), .brew(["lmdb"])]),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
-    .target(name: "LarderThreads"),
-    .target(name: "LarderLMDB", dependencies: ["CLMDB", "LarderThreads"]),
-    .target(name: "LarderJSON", dependencies: ["LarderThreads"]),
+    .target(name: "LarderPlatform"),
+    .target(name: "LarderLMDB", dependencies: ["CLMDB", "LarderPlatform"]),
+    .target(name: "LarderJSON", dependencies: ["LarderPlatform"]),
     .target(
-      name: "LarderEngine", dependencies: ["CZlib", "LarderJSON", "LarderLMDB", "LarderThreads"]),
+      name: "LarderEngine", dependencies: ["LarderJSON", "LarderLMDB", "LarderPlatform"]),
+    .target(name: "LarderTransfer", dependencies: ["CZlib", "LarderEngine"]),
     .macro(
       name: "LarderMacros",
       dependencies: syntaxProducts("SwiftCompilerPlugin", "SwiftParser", "SwiftSyntaxMacros"),
       swiftSettings: syntaxSwiftSettings, linkerSettings: syntaxLinkerSettings),
     .target(
-      name: "Larder", dependencies: ["LarderEngine", "LarderJSON", "LarderMacros", "LarderThreads"]),
+      name: "Larder",
+      dependencies: ["LarderEngine", "LarderJSON", "LarderMacros", "LarderTransfer"]),
     .executableTarget(
-      name: "LarderTool", dependencies: ["LarderEngine", "LarderJSON"], path: "Tools/LarderTool"),
+      name: "LarderTool", dependencies: ["LarderEngine", "LarderTransfer"], path: "Tools/LarderTool"
+    ),
 
     .executableTarget(
       name: "quick-start", dependencies: ["Larder"], path: "docs/examples/QuickStart"),
@@ -112,7 +115,7 @@ let package = Package(
 
 // The macros must not be instrumented, so the fuzzer's flags go on each target that it runs.
 if Context.environment["LARDER_FUZZ"] != nil {
-  let fuzzed = ["LarderJSON", "LarderEngine", "Larder", "FuzzTargets"]
+  let fuzzed = ["LarderJSON", "LarderEngine", "LarderTransfer", "Larder", "FuzzTargets"]
   for target in package.targets where fuzzed.contains(target.name) {
     target.swiftSettings = [.unsafeFlags(["-sanitize=fuzzer,address"])]
   }

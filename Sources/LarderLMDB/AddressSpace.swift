@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// Shares the process's address space among its maps, and leaves half of it to the program.
 ///
@@ -14,10 +14,12 @@ enum AddressSpace {
   ///   - used: The bytes that it has now, which are mapped whatever the limit.
   ///   - old: The size of the map that this one replaces; 0 for none.
   static func mapSize(limit: Int, used: Int, replacing old: Int = 0) -> Int {
-    let budget = min(total, ResourceLimits.addressSpace ?? .max) / 2
+    let budget = min(total, ProcessLimit.addressSpace.value ?? .max) / 2
     let (others, taken) = maps.withLock { ($0.count - (old > 0 ? 1 : 0), $0.bytes - old) }
     let most = (budget - taken) / 2
     let share = others == 0 ? most : min(most, used + budget / (8 * (others + 1)))
+    // A file that is past its limit already needs a little room, or nothing could be deleted from it.
+    guard used <= limit else { return used + 1 << 20 }
     return max(used, min(limit, max(share, 1 << 20)) & ~0xFFFF)
   }
 

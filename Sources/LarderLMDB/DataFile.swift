@@ -1,10 +1,5 @@
 import CLMDB
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// Makes and checks an environment's files before LMDB maps them.
 extension Directory {

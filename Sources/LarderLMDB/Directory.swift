@@ -1,8 +1,4 @@
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// The open directory of an environment. Holding it open also keeps its inode from being reused.
 final class Directory: Sendable {

@@ -1,10 +1,5 @@
 import CLMDB
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 extension Environment {
   /// Writes one snapshot, without its free pages, as a synced environment in the directory `path`.

@@ -1,4 +1,5 @@
 import CLMDB
+import LarderPlatform
 
 /// An LMDB directory, safe to open many times and to use from any thread. It closes when released.
 package final class Environment: Sendable {
@@ -45,6 +46,15 @@ package final class Environment: Sendable {
   /// Whether its path now leads to another data file, or to none.
   package var isReplaced: Bool { !location.has(dataFile: mapped.dataFile) }
 
+  /// Whether another process has the environment open.
+  package func isOpenElsewhere() throws -> Bool {
+    // A failed attempt drops the shared lock, and no opener may look while it is away.
+    try mapped.directory.whileLocked {
+      defer { flock(mapped.dataDescriptor, LOCK_SH) }
+      return flock(mapped.dataDescriptor, LOCK_EX | LOCK_NB) != 0
+    }
+  }
+
   /// Runs `body` on a snapshot. Readers never wait, for a writer or for each other.
   package func read(_ body: (Transaction) throws -> Void) throws {
     let transaction = makeReader()
@@ -79,10 +89,20 @@ package final class Environment: Sendable {
           try body(transaction)
         }
       } catch let need as NeedsResize {
-        mapped.map.resize(for: need.limit, patience: .milliseconds(100))
+        // Only the map's size enforces a limit, so a write must not go on with a map that is too large.
+        let isTooLarge = mapped.map.exceeds(need.limit)
+        guard
+          mapped.map.resize(for: need.limit, patience: .milliseconds(isTooLarge ? 1000 : 100))
+            || !isTooLarge
+        else { throw LMDBError.mapInUse }
         try commit(body)
       }
     }
+  }
+
+  /// Fits the map to a size limit ahead of the first write, if no transaction is in the way.
+  package func expect(sizeLimit: Int) {
+    mapped.map.resize(for: sizeLimit, patience: .zero)
   }
 
   /// A write returns only if the next opener of the path will find it.

@@ -1,8 +1,4 @@
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// What makes a file the same one, whatever it is called.
 struct FileIdentity: Hashable {

@@ -1,10 +1,5 @@
 import CLMDB
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// A failure of LMDB, of the files beneath it, or of a rule for using it.
 package enum LMDBError: Error, Equatable {
@@ -18,6 +13,8 @@ package enum LMDBError: Error, Equatable {
   case otherFileFormat
   /// The file has reached its size limit, or the address space that this process can give it.
   case mapFull
+  /// The size limit has been lowered, and a transaction of this process keeps the map from following.
+  case mapInUse
   case readersFull
   case nestedWrite
   case transactionEnded

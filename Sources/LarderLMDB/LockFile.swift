@@ -1,8 +1,4 @@
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// This process's hold on an environment's lock file.
 ///
@@ -12,13 +8,6 @@
 /// live writer, and other processes would reuse the pages under live readers. So this takes the same
 /// two locks again, in the form that belongs to one descriptor and outlasts the closing of others.
 final class LockFile: Sendable {
-  /// `F_OFD_SETLK`, which the C library hides unless asked.
-  #if os(Linux)
-    private static var setDescriptorLock: Int32 { 37 }
-  #else
-    private static var setDescriptorLock: Int32 { 90 }
-  #endif
-
   let identity: FileIdentity
   private let descriptor: Int32
 
@@ -30,14 +19,14 @@ final class LockFile: Sendable {
       // The two forms conflict even within one process, unless both are shared. Where the second
       // is not supported, `refuseIfLost` still keeps the next opener out.
       set(F_RDLCK, at: byte, by: F_SETLK)
-      set(F_RDLCK, at: byte, by: Self.setDescriptorLock)
+      set(F_RDLCK, at: byte, by: setDescriptorLock)
     }
   }
 
   /// Call once, just before the environment closes: this drops LMDB's locks too.
   func close() {
     // A child that is being spawned has a copy of the descriptor, so closing would not unlock.
-    for byte in [0, off_t(getpid())] { set(F_UNLCK, at: byte, by: Self.setDescriptorLock) }
+    for byte in [0, off_t(getpid())] { set(F_UNLCK, at: byte, by: setDescriptorLock) }
     closeDescriptor(descriptor)
   }
 

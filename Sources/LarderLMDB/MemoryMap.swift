@@ -1,12 +1,6 @@
 import CLMDB
-import LarderThreads
+import LarderPlatform
 import Synchronization
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
 
 /// An environment's map, whose size is the most that this process can read or grow the file to.
 ///
@@ -80,11 +74,17 @@ final class MemoryMap: @unchecked Sendable {
   /// Whether a write under this size limit should resize first. The caller holds the map.
   func needsResize(for limit: Int) -> Bool {
     let now = extent.withLock { $0 }
-    if let postponed = now.postponed, postponed.limit == limit, postponed.until > .now {
+    if let postponed = now.postponed, postponed.limit == limit, postponed.until > .now,
+      !exceeds(limit)
+    {
       return false
     }
-    return limit != now.limit || Self.usedSize(of: handle) > now.crowdedAt
+    return limit != now.limit
+      || (now.crowdedAt != .max && Self.usedSize(of: handle) > now.crowdedAt)
   }
+
+  /// Whether the map was made for a higher limit, and has room beyond this one.
+  func exceeds(_ limit: Int) -> Bool { extent.withLock { $0.limit > limit && $0.size > limit } }
 
   /// Makes the map suit a size limit, unless a transaction of this process stays open too long.
   ///

@@ -8,10 +8,13 @@
 struct PageWarmer {
   private var entries: Int = 0
   private var block: Int = 0
-  private(set) var sum: UInt8 = 0
+  /// Only keeps the reads from being optimised away.
+  private var sum: UInt8 = 0
+
+  mutating func restart() { entries = 0 }
 
   @inline(__always)
-  mutating func visit(_ key: UnsafeMutableRawPointer?) {
+  mutating func visit(_ key: UnsafeRawPointer?) {
     entries &+= 1
     // A short scan would not repay it.
     guard entries > 64, case let start = Int(bitPattern: key) & ~4095, start != block else {

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// The environments that this process has open, by device and inode.
 ///

@@ -1,8 +1,4 @@
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// Keeps Larder's files off descriptors 0, 1 and 2, where anyone's message would be written into them.
 package enum StandardDescriptors {

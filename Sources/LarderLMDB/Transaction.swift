@@ -15,14 +15,16 @@ package final class Transaction {
   @exclusivity(unchecked) private var writeCursors: SIMD4<UInt> = .zero
   /// Set for a reader, which can outlive any one call.
   private let owner: Environment?
-  private let isReadOnly: Bool
+  let isReadOnly: Bool
   /// A reader's handle while it has no snapshot.
   @exclusivity(unchecked) private var idle: OpaquePointer?
   private let databases: SIMD4<MDB_dbi>
   /// One bit for each database that has been given a key that was not its greatest.
   @exclusivity(unchecked) private var scattered: UInt8 = 0
-  /// Only keeps the reads of a `PageWarmer` from being optimised away.
-  @exclusivity(unchecked) var warmed: UInt8 = 0
+  /// A reader's cursors stay open from one snapshot to the next.
+  @exclusivity(unchecked) private var spareCursors: [Cursor] = []
+  /// How many snapshots a reader has had.
+  @exclusivity(unchecked) private var generation: Int = 0
 
   private init(_ handle: OpaquePointer?, in environment: MappedEnvironment, owner: Environment?) {
     self.handle = handle
@@ -37,6 +39,7 @@ package final class Transaction {
   convenience init(readerOf owner: Environment) { self.init(nil, in: owner.mapped, owner: owner) }
 
   deinit {
+    for cursor in spareCursors { mdb_cursor_close(cursor.handle) }
     reset()
     if let idle { mdb_txn_abort(idle) }
   }
@@ -50,6 +53,7 @@ package final class Transaction {
     } else {
       handle = try environment.map.beginRead()
     }
+    generation &+= 1
     return id
   }
 
@@ -103,38 +107,26 @@ package final class Transaction {
     return try succeeded(code, unless: MDB_NOTFOUND, "deleting")
   }
 
-  /// Visits entries until `body` returns false: upwards from the first at or after `start`, or
-  /// `backwards` from the last before it. An empty `start` means the very first or last.
-  package func scan(
-    _ database: Int, from start: Bytes, backwards: Bool = false,
-    _ body: (_ key: Bytes, _ value: Bytes) throws -> Bool
-  ) throws {
-    var cursor: OpaquePointer?
-    try succeeded(
-      mdb_cursor_open(try usable(), databases[database], &cursor), "reading")
-    defer { mdb_cursor_close(cursor) }
-    var (key, value) = (MDB_val(start), MDB_val())
-    var isAtEntry =
-      try !(start.isEmpty && backwards)
-      && move(cursor, start.isEmpty ? MDB_FIRST : MDB_SET_RANGE, &key, &value)
-    if backwards { isAtEntry = try move(cursor, isAtEntry ? MDB_PREV : MDB_LAST, &key, &value) }
-    var warmer = PageWarmer()
-    while isAtEntry, try body(key.bytes, value.bytes) {
-      isAtEntry = try move(cursor, backwards ? MDB_PREV : MDB_NEXT, &key, &value)
-      if isAtEntry && isReadOnly { warmer.visit(key.mv_data) }
+  /// A cursor, which the caller must close before the transaction writes or ends.
+  package func cursor(in database: Int) throws(LMDBError) -> Cursor {
+    let handle = try usable()
+    let cursor =
+      spareCursors.lastIndex { $0.database == database }.map { spareCursors.remove(at: $0) }
+      ?? Cursor(in: self, database: database)
+    if cursor.handle == nil {
+      try succeeded(mdb_cursor_open(handle, databases[database], &cursor.handle), "reading")
+    } else if cursor.generation != generation {
+      try succeeded(mdb_cursor_renew(handle, cursor.handle), "reading")
     }
-    warmed = warmer.sum
+    cursor.generation = generation
+    return cursor
   }
 
-  /// Returns whether there is an entry there.
-  @inline(__always)
-  private func move(
-    _ cursor: OpaquePointer?, _ operation: MDB_cursor_op, _ key: inout MDB_val,
-    _ value: inout MDB_val
-  ) throws(LMDBError) -> Bool {
-    _ = try usable()
-    return try succeeded(
-      mdb_cursor_get(cursor, &key, &value, operation), unless: MDB_NOTFOUND, "reading")
+  func takeBack(_ cursor: Cursor) {
+    // LMDB adjusts each of a write's open cursors at every change, and frees them when it ends.
+    let isKept = spareCursors.count < 8
+    if !isReadOnly || !isKept, let handle = cursor.handle.take() { mdb_cursor_close(handle) }
+    if isKept { spareCursors.append(cursor) }
   }
 
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
@@ -169,14 +161,14 @@ package final class Transaction {
   }
 
   @inline(__always)
-  private func usable() throws(LMDBError) -> OpaquePointer {
+  func usable() throws(LMDBError) -> OpaquePointer {
     guard let handle, case .none = failure else { throw failure ?? .transactionEnded }
     return handle
   }
 
   /// False for the one code that is an answer and not an error.
   @inline(__always) @discardableResult
-  private func succeeded(
+  func succeeded(
     _ code: Int32, unless answer: Int32 = MDB_SUCCESS, _ operation: StaticString
   ) throws(LMDBError) -> Bool {
     guard code == MDB_SUCCESS || code == answer else {
@@ -189,9 +181,9 @@ package final class Transaction {
 }
 
 extension MDB_val {
-  fileprivate init(_ bytes: Transaction.Bytes) {
+  init(_ bytes: Transaction.Bytes) {
     self.init(mv_size: bytes.count, mv_data: UnsafeMutableRawPointer(mutating: bytes.baseAddress))
   }
 
-  fileprivate var bytes: Transaction.Bytes { Transaction.Bytes(start: mv_data, count: mv_size) }
+  var bytes: Transaction.Bytes { Transaction.Bytes(start: mv_data, count: mv_size) }
 }

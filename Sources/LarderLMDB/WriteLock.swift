@@ -1,10 +1,5 @@
+import LarderPlatform
 import Synchronization
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
 
 /// Lets one thread of the process write at a time, before LMDB's own lock is asked.
 ///

@@ -61,12 +61,15 @@ extension Transaction {
 
   func keys(from start: String = "", backwards: Bool = false, limit: Int = .max) throws -> [String]
   {
+    let cursor = try cursor(in: 0)
+    defer { cursor.close() }
     var keys: [String] = []
-    try Array(start.utf8).withUnsafeBytes { start in
-      try scan(0, from: start, backwards: backwards) { key, _ in
-        keys.append(String(decoding: key, as: UTF8.self))
-        return keys.count < limit
-      }
+    var entry = try Array(start.utf8).withUnsafeBytes {
+      try backwards ? cursor.seek(before: $0) : cursor.seek(to: $0)
+    }
+    while let key = entry?.key, keys.count < limit {
+      keys.append(String(decoding: key, as: UTF8.self))
+      entry = try backwards ? cursor.stepBack() : cursor.stepForward()
     }
     return keys
   }

@@ -1,8 +1,4 @@
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 // A closed pipe and a file size limit become errors that the tool reports, and not sudden death.
 signal(SIGPIPE, SIG_IGN)

@@ -1,8 +1,4 @@
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 extension DocumentStore {
   /// Runs a unit of work in a new context and saves it, starting again if anything that it read

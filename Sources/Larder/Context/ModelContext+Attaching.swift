@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension ModelContext {
   /// Takes in an object and every object that it reaches, then makes their other sides agree.

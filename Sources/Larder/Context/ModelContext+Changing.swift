@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension ModelContext {
   /// Adds a model, and the new models that its relationships reach, at the next save.

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension ModelContext {
   /// Drops a model's pending changes and reads it again, which is the way on after a conflict.

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A unit of work: it gives one object for each id, keeps changes until they are saved, and can
 /// take them back.

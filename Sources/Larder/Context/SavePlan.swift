@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A context's changes as bytes, so that another thread can write them.
 struct SavePlan: Sendable {

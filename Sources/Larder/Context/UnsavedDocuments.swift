@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A collection's pending changes as JSON, for the engine to answer queries with.
 final class UnsavedDocuments {

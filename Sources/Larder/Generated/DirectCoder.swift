@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// The macros' codec by itself, as the store calls it, for benchmarks and tests.
 package final class DirectCoder {

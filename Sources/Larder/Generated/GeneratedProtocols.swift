@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 // What the expansions of `@Model` and `@Embeddable` conform to. `Codable` comes from extensions of
 // these protocols, so that a hand-written one, even in an extension, takes its place.

@@ -1,11 +1,5 @@
-import LarderThreads
+import LarderPlatform
 import Synchronization
-
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
 
 /// Everything that a store knows about one Swift type.
 ///

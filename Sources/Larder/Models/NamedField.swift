@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A property whose place in the JSON is known, so that queries can work on the stored bytes.
 final class NamedField: @unchecked Sendable {

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A type whose `==` and `<` give the same answers as comparing its JSON does.
 ///

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension Comparison {
   /// The same test on a document's JSON; nil if the property's place there is not known.

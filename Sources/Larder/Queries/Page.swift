@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// Some of a query's results, and where the rest begin.
 public struct Page<M: Model> {

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// Which models to read, and in what order. Start one with `Novel.where(…)` or `Novel.all`.
 ///

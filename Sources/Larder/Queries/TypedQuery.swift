@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A query bound to one snapshot: as much of it as possible in the engine, and the rest in Swift.
 final class TypedQuery<M: Model> {

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// What one thread's nested `Codable` work knows about the models that it has met.
 ///

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension ClassModel {
   /// Loads a relationship and returns it. Unlike the property's getter, it throws if that fails.

@@ -1,10 +1,5 @@
+import LarderPlatform
 import Synchronization
-
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
 
 /// The numbers that keep the children of a one-to-many in order.
 ///

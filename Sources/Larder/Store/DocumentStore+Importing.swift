@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension DocumentStore {
   /// Decodes a JSON file's documents with the model's `Codable`, and inserts them and the models

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// The transactions that one thread has open, so that a relationship loads from the same snapshot.
 private final class OpenScopes: ThreadCached {

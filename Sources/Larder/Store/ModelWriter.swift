@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// Writes models within one transaction, for a `WriteTransaction` and for a context's save.
 final class ModelWriter {

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// One snapshot, seen as models: directly, or through a context with its unsaved changes.
 final class Scope {

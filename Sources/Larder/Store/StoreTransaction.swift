@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A transaction that only reads.
 public typealias ReadTransaction = StoreTransaction<TransactionAccess.ReadOnly>

@@ -6,13 +6,14 @@ extension Catalog {
   package mutating func declare(_ declared: CollectionRules) {
     var rules = self[declared.name] ?? declared
     rules.id = declared.id
-    for field in declared.fields {
+    for var field in declared.fields {
+      if format == .one && field.kind == .decimal { field.kind = .plain }
       // A plain field with no default needs no record, but does replace an earlier rule.
       rules.fields.replace(
         where: { $0.path == field.path }, with: field == FieldRule(path: field.path) ? nil : field)
     }
     for index in declared.indexes {
-      rules.indexes.replace(where: { $0.fields == index.fields }, with: index)
+      rules.indexes.replace(where: index.isSameIndex, with: index)
     }
     for link in declared.links {
       rules.links.replace(where: { $0.field == link.field }, with: link)
@@ -24,38 +25,41 @@ extension Catalog {
   /// Takes in a dump's rules for a collection, and names those that differ from a stored one.
   ///
   /// The stored one stays, so that an old dump cannot undo a later change to it.
-  mutating func add(_ dumped: CollectionRules) -> [String] {
+  package mutating func add(_ dumped: CollectionRules) -> [String] {
     guard let own = self[dumped.name] else {
       declare(dumped)
       return []
     }
     var overruled: [String] = []
     func missing<Rule>(
-      _ kind: String, _ list: (CollectionRules) -> [Rule],
-      on fields: (Rule) -> [FieldPath]? = { _ in nil },
+      _ list: (CollectionRules) -> [Rule], label: (Rule) -> String, isSame: (Rule, Rule) -> Bool,
       areAlike: (Rule, Rule) -> Bool
     ) -> [Rule] {
       list(dumped).filter { rule in
-        guard let stored = list(own).first(where: { fields($0) == fields(rule) }) else {
-          return true
-        }
-        if !areAlike(stored, rule) {
-          overruled.append(
-            "the \(kind) \(fields(rule).map { "on \($0.label.quoted) " } ?? "")of \(own.name)")
-        }
+        guard let stored = list(own).first(where: { isSame($0, rule) }) else { return true }
+        if !areAlike(stored, rule) { overruled.append("the \(label(rule)) of \(own.name)") }
         return false
       }
     }
     var added = dumped
-    added.fields = missing("kind and default", \.fields, on: { [$0.path] }, areAlike: ==)
-    added.indexes = missing("index", \.indexes, on: \.fields, areAlike: ==)
+    added.fields = missing(
+      \.fields, label: { "kind and default on \($0.path.description.quoted)" },
+      isSame: { $0.path == $1.path }, areAlike: ==)
+    added.indexes = missing(
+      \.indexes, label: { "index on \($0.fields.label.quoted)" },
+      isSame: { $0.isSameIndex(as: $1) },
+      areAlike: ==)
     added.links = missing(
-      "link", \.links, on: { [$0.field] },
+      \.links, label: { "link on \($0.field.description.quoted)" },
+      isSame: { $0.field == $1.field },
       areAlike: {
         ($0.target, $0.onDelete, $0.onOwnDelete) == ($1.target, $1.onDelete, $1.onOwnDelete)
       })
     added.expiry =
-      missing("expiry", { $0.expiry.map { [$0] } ?? [] }, areAlike: { $0.field == $1.field }).first
+      missing(
+        { $0.expiry.map { [$0] } ?? [] }, label: { _ in "expiry" }, isSame: { _, _ in true },
+        areAlike: { $0.field == $1.field }
+      ).first
     declare(added)
     return overruled
   }
@@ -86,11 +90,12 @@ extension Catalog {
     }
   }
 
-  /// Returns whether there was such an index.
+  /// Drops the ordered index on these fields, and returns whether there was one.
   @discardableResult
   package mutating func dropIndex(on fields: [FieldPath], of collection: String) -> Bool {
     let before = self
-    self[collection]?.indexes.removeAll { $0.fields == fields }
+    self[collection]?.indexes.removeAll(
+      where: IndexRule(fields: fields, isUnique: false).isSameIndex)
     return self != before
   }
 

@@ -1,14 +1,5 @@
 import LarderJSON
 
-/// What a field's values mean beyond their JSON type, which decides how they compare.
-package enum FieldKind: Hashable, Sendable {
-  case plain
-  /// Equal by key: `7` and `"7"`, or a UUID in either letter case.
-  case id
-  /// An instant. With an epoch, so is a bare number.
-  case date(DateEpoch?)
-}
-
 /// What happens to the documents on one side of a link when one on the other side is deleted.
 @nonexhaustive
 public enum DeleteRule: String, CaseIterable, Codable, Sendable {
@@ -37,13 +28,30 @@ package struct FieldRule: Codable, Hashable, Sendable {
   }
 }
 
+/// An index is known by its kind, its fields and its options, so one field can have several.
 package struct IndexRule: Codable, Equatable, Sendable {
   package var fields: [FieldPath]
   package var isUnique: Bool
+  /// The name of its `IndexKind`; nil for the ordered index, which every store has.
+  package var kind: String?
+  /// Whatever its kind needs to know, which the engine only compares.
+  package var options: RawJSON?
 
-  package init(fields: [FieldPath], isUnique: Bool) {
+  package init(fields: [FieldPath], isUnique: Bool, kind: String? = nil, options: RawJSON? = nil) {
     self.fields = fields
     self.isUnique = isUnique
+    self.kind = kind
+    self.options = options
+  }
+
+  /// Whether the two are one index, although only one of them may be unique.
+  package func isSameIndex(as other: IndexRule) -> Bool {
+    fields == other.fields && kind == other.kind && options == other.options
+  }
+
+  /// Whether it is the ordered index on just this field, as links and expiry need.
+  func isOrdered(on field: FieldPath) -> Bool {
+    isSameIndex(as: IndexRule(fields: [field], isUnique: false))
   }
 }
 
@@ -106,36 +114,7 @@ package struct CollectionRules: Codable, Equatable, Sendable {
   package var allIndexes: [IndexRule] {
     indexes
       + (links.map(\.field) + [expiry?.field].compactMap { $0 })
-      .filter { field in !indexes.contains { $0.fields == [field] } }
+      .filter { field in !indexes.contains { $0.isOrdered(on: field) } }
       .map { IndexRule(fields: [$0], isUnique: false) }
-  }
-}
-
-extension FieldKind: Codable {
-  private var name: String {
-    switch self {
-    case .plain: "plain"
-    case .id: "id"
-    case .date(let epoch): epoch?.rawValue ?? "date"
-    }
-  }
-
-  package init(from decoder: any Decoder) throws {
-    let name = try String(from: decoder)
-    guard
-      let kind = [.plain, .id, FieldKind.date(DateEpoch(rawValue: name))].first(where: {
-        $0.name == name
-      })
-    else {
-      throw DecodingError.dataCorrupted(
-        .init(
-          codingPath: decoder.codingPath, debugDescription: "\(name.quoted) is not a kind of field")
-      )
-    }
-    self = kind
-  }
-
-  package func encode(to encoder: any Encoder) throws {
-    try name.encode(to: encoder)
   }
 }

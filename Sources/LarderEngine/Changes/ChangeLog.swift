@@ -1,11 +1,5 @@
 import LarderJSON
 
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
-
 /// What a change did to its document.
 @nonexhaustive
 public enum ChangeOperation: String, Hashable, Sendable {
@@ -40,9 +34,22 @@ package struct ChangeLog: Equatable {
   /// Whether it has every change since it was enabled, so that position 0 can stand for `floor`.
   var isWhole: Bool
 
-  /// A sequence number above `last`.
-  static func sequence(after last: Int) -> Int {
-    max(last + 1, Int(Date().timeIntervalSince1970 * 1e6))
+  /// The log as it is stored; nil if the store keeps none.
+  static func stored(in reader: DocumentReader) throws -> ChangeLog? {
+    guard reader.layout.hasChangeLog else { return nil }
+    guard let bytes = try reader.storage.record(.changeLog, length: 25, damaged: { .damagedLog })
+    else {
+      throw StoreError.damagedLog
+    }
+    func number(_ index: Int) -> Int { bytes.load(Int.self, at: 8 * index).bigEndian }
+    return ChangeLog(floor: number(0), last: number(1), count: number(2), isWhole: bytes[24] == 1)
+  }
+
+  func store(in storage: any StorageTransaction) throws {
+    var bytes = ByteBuffer()
+    for number in [floor, last, count] { bytes.append(bytesOf: number.bigEndian) }
+    bytes.append(isWhole ? 1 : 0)
+    try storage.setRecord(.changeLog, to: bytes.view)
   }
 }
 
@@ -52,6 +59,12 @@ extension ChangeOperation {
 }
 
 extension DocumentTransaction {
+  /// Nil if the store keeps none.
+  package final func changeLog() throws -> ChangeLog? {
+    try (self as? DocumentWriter)?.flush()
+    return try ChangeLog.stored(in: self)
+  }
+
   package final func requireChangeLog() throws -> ChangeLog {
     guard let log = try changeLog() else {
       throw StoreError(
@@ -83,21 +96,12 @@ extension DocumentTransaction {
     }
     var changes: [LoggedChange] = []
     try withChangeKey(start + 1) { first in
-      try storage.scan(.changes, from: first, backwards: false) { key, value in
+      try storage.scan(.changes, prefix: .empty, from: first) { key, value in
         changes.append(try change(at: key, value))
         return changes.count < limit
       }
     }
     return (changes, changes.last?.sequence ?? start)
-  }
-
-  final func storedChangeLog() throws -> ChangeLog? {
-    guard layout.catalog.keptChanges != nil else { return nil }
-    guard let value = try storage.value(for: CatalogKey.changeLog, in: .catalog),
-      let (bytes, _) = Seal.open(value, key: CatalogKey.changeLog), bytes.count == 25
-    else { throw Self.damagedLog }
-    func number(_ index: Int) -> Int { bytes.load(Int.self, at: 8 * index).bigEndian }
-    return ChangeLog(floor: number(0), last: number(1), count: number(2), isWhole: bytes[24] == 1)
   }
 
   /// What is wrong with the log, for the checker.
@@ -122,13 +126,15 @@ extension DocumentTransaction {
         $0.letter == bytes[0]
       }),
       let collection = layout.collection(withPrefix: bytes.load(UInt32.self, at: 1).bigEndian)
-    else { throw Self.damagedLog }
+    else { throw StoreError.damagedLog }
     return LoggedChange(
       sequence: key.load(Int.self, at: 0).bigEndian, operation: operation,
       collection: collection.name, id: bytes.slice(5, bytes.count).array)
   }
+}
 
-  private static var damagedLog: StoreError {
+extension StoreError {
+  fileprivate static var damagedLog: StoreError {
     StoreError(
       .damaged, "the change log does not match its checksum",
       advice: "Run `larder verify --repair`, which starts it afresh.")

@@ -63,3 +63,24 @@ extension ByteBuffer {
     append(reader.input.slice(inner.offset, reader.offset))
   }
 }
+
+extension Field {
+  /// The document with these ids taken out of this link field, even if it has them only by default.
+  package func removing(_ ids: Set<DocumentID>, from json: [UInt8]) throws -> [UInt8] {
+    var edited = ByteBuffer()
+    try withDefaultWritten(in: json).withView {
+      try edited.append($0, removingFrom: self) { DocumentID(json: $0).map(ids.contains) ?? false }
+    }
+    return edited.view.array
+  }
+
+  private func withDefaultWritten(in json: [UInt8]) throws -> [UInt8] {
+    guard let fallback = rule.default, names.count == 1 else { return json }
+    var edited = ByteBuffer()
+    return try json.withView { view in
+      guard FieldReader().read(view).lacks(self) else { return json }
+      try fallback.bytes.withView { try edited.append(view, setting: rule.path.names[0], to: $0) }
+      return edited.view.array
+    }
+  }
+}

@@ -1,7 +1,7 @@
 import LarderJSON
 
 /// Finds fields in one valid JSON object, scanning its top level once and only as far as needed.
-package struct FieldReader: ~Copyable {
+package final class FieldReader {
   /// Where a top-level member's name (inside its quotes) and value are.
   package struct Member {
     let nameStart: Int
@@ -18,23 +18,31 @@ package struct FieldReader: ~Copyable {
     }
   }
 
-  package private(set) var json: ByteView = .empty
-  /// The first members, in order. A writer that knows them can list them and save the scan.
-  package var members: [Member] = []
-  private var scratch: ByteBuffer = ByteBuffer()
+  @exclusivity(unchecked) package private(set) var json: ByteView = .empty
+  /// The members that have been found so far, in order.
+  @exclusivity(unchecked) private var members: [Member] = []
+  @exclusivity(unchecked) private var scratch: ByteBuffer = ByteBuffer()
 
   package init() {}
 
-  /// Turns to a compact document. With `keepingMembers`, `members` already describes it.
-  package mutating func read(_ json: ByteView, keepingMembers: Bool = false) {
+  /// Turns to a compact document.
+  @discardableResult
+  package func read(_ json: ByteView) -> FieldReader {
     self.json = json
-    if !keepingMembers { members.removeAll(keepingCapacity: true) }
+    members.removeAll(keepingCapacity: true)
+    return self
+  }
+
+  /// Turns to a document whose first members are known, and leaves an old list in `known` to reuse.
+  package func read(_ json: ByteView, members known: inout [Member]) {
+    self.json = json
+    swap(&members, &known)
   }
 
   /// The field as a read sees it: its default applied, and `null` if it is missing.
   ///
   /// The view lasts until the next call.
-  package mutating func value(of field: Field) -> ByteView {
+  package func value(of field: Field) -> ByteView {
     let found = storedValue(of: field)
     guard let fallback = field.rule.default, field.takesDefault(for: found) else {
       return found ?? ByteView("null")
@@ -45,12 +53,12 @@ package struct FieldReader: ~Copyable {
   }
 
   /// Whether a read would take the field's default.
-  package mutating func lacks(_ field: Field) -> Bool {
+  package func lacks(_ field: Field) -> Bool {
     field.takesDefault(for: storedValue(of: field))
   }
 
   /// The field's text, or nil if it is missing. A path through arrays gives an array of what it finds.
-  package mutating func storedValue(of field: Field) -> ByteView? {
+  package func storedValue(of field: Field) -> ByteView? {
     guard let top = field.names[0].withView({ member(named: $0) }) else { return nil }
     guard field.names.count > 1 else { return top }
     var reader = JSONReader(top)
@@ -68,7 +76,7 @@ package struct FieldReader: ~Copyable {
     return try? reader.readRawValue()
   }
 
-  private mutating func member(named name: ByteView) -> ByteView? {
+  private func member(named name: ByteView) -> ByteView? {
     var position = 0
     while position < members.count || scanNextMember() {
       let member = members[position]
@@ -84,7 +92,7 @@ package struct FieldReader: ~Copyable {
     return nil
   }
 
-  private mutating func scanNextMember() -> Bool {
+  private func scanNextMember() -> Bool {
     var reader = JSONReader(json, at: (members.last?.valueEnd ?? 0) + 1)
     let nameStart = reader.offset + 1
     guard reader.current == .quote else { return false }
@@ -126,30 +134,5 @@ package struct FieldReader: ~Copyable {
 extension Field {
   fileprivate func takesDefault(for stored: ByteView?) -> Bool {
     stored.map { $0[0] == UInt8(ascii: "n") && rule.nullIsDefault == true } ?? true
-  }
-}
-
-extension ByteView {
-  /// Visits the elements of a valid JSON array until `body` returns false; nothing for another value.
-  package func forEachElement(_ body: (ByteView) throws -> Bool) throws {
-    var reader = JSONReader(self)
-    var hasElement = try reader.kind == .array && reader.beginArray()
-    while hasElement, try body(reader.readRawValue()) { hasElement = try reader.nextElement() }
-  }
-
-  /// The ids in a link field's valid JSON: one, or an array of them.
-  package var linkedIDs: [DocumentID] {
-    var ids: [DocumentID] = []
-    try? forEachValue { if let id = DocumentID(json: $0) { ids.append(id) } }
-    return ids
-  }
-
-  /// Visits the elements of an array, or any other value itself, leaving out nulls.
-  package func forEachValue(_ body: (ByteView) throws -> Void) throws {
-    guard first == .openBracket else { return first == UInt8(ascii: "n") ? () : try body(self) }
-    try forEachElement { element in
-      if element.first != UInt8(ascii: "n") { try body(element) }
-      return true
-    }
   }
 }

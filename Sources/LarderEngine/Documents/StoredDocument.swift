@@ -1,10 +1,5 @@
 import LarderJSON
-
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A document whose hash has been checked. `json` dies at its transaction's next write.
 package struct StoredDocument {
@@ -22,38 +17,8 @@ package struct StoredDocument {
   }
 }
 
-/// A stored value is its JSON and then a hash of its key and that JSON.
-enum Seal {
-  static func hash(_ json: ByteView, key: ByteView) -> UInt64 {
-    XXHash64.hash(json, seed: XXHash64.hash(key))
-  }
-
-  /// Nil if the value is not what was written under this key.
-  @inline(__always)
-  static func open(_ value: ByteView, key: ByteView) -> (json: ByteView, hash: UInt64)? {
-    guard value.count >= 8 else { return nil }
-    let json = value.slice(0, value.count - 8)
-    let stored = value.load(UInt64.self, at: json.count).littleEndian
-    return hash(json, key: key) == stored ? (json, stored) : nil
-  }
-}
-
-extension ByteBuffer {
-  /// Replaces the contents with the value to store, and returns its hash.
-  @discardableResult
-  mutating func seal(_ json: ByteView, key: ByteView) -> UInt64 {
-    let hash = Seal.hash(json, key: key)
-    truncate()
-    append(json)
-    append(bytesOf: hash.littleEndian)
-    return hash
-  }
-}
-
 extension DocumentCollection {
   static var keyLength: Int { 20 }
-
-  var prefixBytes: [UInt8] { ByteView.with(bytesOf: prefix.bigEndian) { $0.array } }
 
   /// Lends the storage key of a document: the collection's prefix, then the UUID.
   @inline(__always)
@@ -84,7 +49,7 @@ extension DocumentCollection {
   }
 
   /// The id that a document holds.
-  package func id(of document: inout FieldReader) throws -> DocumentID {
+  package func id(of document: FieldReader) throws -> DocumentID {
     func part(_ field: Field) throws -> DocumentID {
       let value = document.storedValue(of: field)
       if let id = value.flatMap(DocumentID.init(json:)) { return id }
@@ -100,11 +65,19 @@ extension DocumentCollection {
 
   /// The id of a stored document, for a message; its key if the id cannot be read.
   package func id(of document: StoredDocument) -> DocumentID {
-    var fields = FieldReader()
-    fields.read(document.json)
-    return (try? id(of: &fields)) ?? .uuid(document.key)
+    (try? id(of: FieldReader().read(document.json))) ?? .uuid(document.key)
   }
 
-  /// A document as a message names it: `Person 7`.
-  package func label(_ id: DocumentID) -> String { "\(name) \(id.label)" }
+  /// Whether the document at `id`'s key has that id, and not another with the same key.
+  func holds(_ id: DocumentID, in document: StoredDocument) -> Bool {
+    guard id.mayShareKey else { return true }
+    // The id is nearly always the first member, and this look allocates nothing.
+    var reader = JSONReader(document.json)
+    if idFields.count == 1, idFields[0].names.count == 1,
+      idFields[0].names[0].withView({ try? reader.findMember($0) }) == true
+    {
+      return (try? reader.readRawValue()).flatMap(DocumentID.init(json:)) == id
+    }
+    return self.id(of: document) == id
+  }
 }

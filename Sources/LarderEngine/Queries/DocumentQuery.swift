@@ -1,10 +1,5 @@
 import LarderJSON
-
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// A question about one collection, in terms of JSON.
 ///
@@ -39,12 +34,25 @@ package struct DocumentQuery {
       && hidden.isEmpty
   }
 
+  /// How many results must be found to fill the offset and the limit; nil for all.
+  var wantedCount: Int? {
+    limit.map { $0.addingReportingOverflow(offset) }.flatMap { $0.overflow ? nil : $0.partialValue }
+  }
+
+  package static func check(limit: Int?, offset: Int) throws {
+    guard limit ?? 0 < 0 || offset < 0 else { return }
+    for case (let name, let value?) in [("limit", limit), ("offset", offset)] where value < 0 {
+      throw StoreError(
+        .invalidQuery, "a query's \(name) cannot be negative, and this one is \(value)")
+    }
+  }
+
   /// Where a document stands in this query's order.
   package func position(of document: StoredDocument) -> [UInt8] {
-    var evaluator = Evaluator()
+    let evaluator = Evaluator()
     var row = ByteBuffer()
     evaluator.read(document)
-    _ = evaluator.appendRow(sortedBy: sort, to: &row)
+    _ = evaluator.appendPosition(sortedBy: sort, to: &row)
     return row.view.array
   }
 }
@@ -59,42 +67,4 @@ package enum QueryLimits {
       .limitExceeded, "a filter has more than \(tests) tests or \(levels) levels",
       advice: "To match any of many values, use one `in`.")
   }
-}
-
-/// A field as a query reads it.
-package struct QueryField: Sendable {
-  package let field: Field
-  /// The values that the asker's type can hold, if it has a type.
-  package let expected: KeySet?
-  let unexpected: KeySet?
-  /// The keys that say nothing of what the asker reads an array's element as.
-  let unexpectedElements: KeySet?
-
-  /// The field as it is stored, for an asker that has no type.
-  package init(_ field: Field) {
-    self.field = field
-    (expected, unexpected, unexpectedElements) = (nil, nil, nil)
-  }
-
-  /// The field for a model, which reads MongoDB's wrapped values as what they stand for.
-  package init(_ field: Field, typedExpecting expected: KeySet?) {
-    self.field = field
-    self.expected = (expected ?? .all).intersection(KeySet.wrappedValues.complement)
-    (unexpected, unexpectedElements) = (self.expected?.complement, .wrappedValues)
-  }
-}
-
-package struct SortField: Sendable {
-  package let field: QueryField
-  package let isDescending: Bool
-
-  package init(_ field: QueryField, isDescending: Bool = false) {
-    self.field = field
-    self.isDescending = isDescending
-  }
-}
-
-/// A sort met a value outside its field's expected ones, before it gave any result.
-package struct UnexpectedValue: Error {
-  package init() {}
 }

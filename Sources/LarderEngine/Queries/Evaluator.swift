@@ -1,24 +1,19 @@
 import LarderJSON
-
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// Tests and orders one document at a time, on its JSON bytes.
-struct Evaluator: ~Copyable {
-  private var fields: FieldReader = FieldReader()
-  private var key: ByteBuffer = ByteBuffer()
-  private var document: StoredDocument = StoredDocument(
+final class Evaluator {
+  private let fields: FieldReader = FieldReader()
+  @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
+  @exclusivity(unchecked) private var document: StoredDocument = StoredDocument(
     key: UUID(high: 0, low: 0), json: .empty, revision: 0)
 
-  mutating func read(_ document: StoredDocument) {
+  func read(_ document: StoredDocument) {
     self.document = document
     fields.read(document.json)
   }
 
-  mutating func matches(_ condition: Condition, fallback: ((StoredDocument) throws -> Bool)?) throws
+  func matches(_ condition: Condition, fallback: ((StoredDocument) throws -> Bool)?) throws
     -> Bool
   {
     do {
@@ -28,22 +23,22 @@ struct Evaluator: ~Copyable {
     }
   }
 
-  /// Appends bytes that sort as the document does, and returns whether every value was expected.
-  mutating func appendRow(sortedBy sort: [SortField], to row: inout ByteBuffer) -> Bool {
+  /// Appends its position: bytes that sort as the document does, and returns whether every value was expected.
+  func appendPosition(sortedBy sort: [SortField], to bytes: inout ByteBuffer) -> Bool {
     var isExpected = true
     for step in sort {
-      let start = row.count
-      row.appendKey(of: fields.value(of: step.field.field), as: step.field.field.kind)
-      if step.field.expected?.contains(row.view.slice(start, row.count)) == false {
+      let start = bytes.count
+      bytes.appendKey(of: fields.value(of: step.field.field), as: step.field.field.encoding)
+      if step.field.expectation?.keys.contains(bytes.view.slice(start, bytes.count)) == false {
         isExpected = false
       }
-      if step.isDescending { for index in start..<row.count { row[index] = ~row[index] } }
+      if step.isDescending { for index in start..<bytes.count { bytes[index] = ~bytes[index] } }
     }
-    row.append(document.key)
+    bytes.append(document.key)
     return isExpected
   }
 
-  private mutating func evaluate(_ condition: Condition) throws -> Bool {
+  private func evaluate(_ condition: Condition) throws -> Bool {
     switch condition {
     case .all(let parts):
       for part in parts where try !evaluate(part) { return false }
@@ -57,12 +52,12 @@ struct Evaluator: ~Copyable {
     }
   }
 
-  private mutating func evaluate(_ test: FieldTest, on field: QueryField) throws -> Bool {
+  private func evaluate(_ test: FieldTest, on field: QueryField) throws -> Bool {
     let json = fields.value(of: field.field)
-    let kind = field.field.kind
+    let encoding = field.field.encoding
     key.truncate()
-    key.appendKey(of: json, as: kind)
-    if field.expected?.contains(key.view) == false { throw UnexpectedValue() }
+    key.appendKey(of: json, as: encoding)
+    if field.expectation?.keys.contains(key.view) == false { throw UnexpectedValue() }
     switch test {
     case .within(let set): return set.contains(key.view)
     case .satisfies(let test), .hasFewValues(let test): return try test(json)
@@ -70,8 +65,10 @@ struct Evaluator: ~Copyable {
       var isFound = false
       try json.forEachElement { element in
         key.truncate()
-        key.appendKey(of: element, as: kind)
-        if field.unexpectedElements?.contains(key.view) == true { throw UnexpectedValue() }
+        key.appendKey(of: element, as: encoding)
+        if field.expectation?.otherElementKeys?.contains(key.view) == true {
+          throw UnexpectedValue()
+        }
         isFound = wanted.withView { key.view.equals($0) }
         return !isFound
       }

@@ -62,7 +62,8 @@ package struct ExpressionParser {
     for (symbol, values) in comparisons where pass(symbol: symbol) {
       let literal = try parseLiteral(
         "a number, a string or a Boolean", [.number, .string, .boolean])
-      return .test(QueryField(field), .within(values(key(literal, for: field))))
+      return .test(
+        QueryField(field), .within(KeySet(unionOf: keys(literal, for: field).map(values))))
     }
     if pass(word: "in") {
       var elements: [RawJSON] = []
@@ -78,11 +79,12 @@ package struct ExpressionParser {
     // Tests of text see the string as it is written, even in a date or an id.
     var plainRule = field.rule
     plainRule.kind = .plain
-    let text = QueryField(Field(plainRule))
+    let text = QueryField(Field(plainRule, format: collection.format))
     if pass(word: "contains") {
       let literal = try parseLiteral(
         "a value that is not an array", [.null, .boolean, .number, .string, .object])
-      let element = Condition.test(QueryField(field), .hasElement(key(literal, for: field)))
+      let element = Condition.or(
+        keys(literal, for: field).map { .test(QueryField(field), .hasElement($0)) })
       return string(literal).map { .or([element, .text(text, contains: $0)]) } ?? element
     }
     guard pass(word: "starts") else {
@@ -98,7 +100,7 @@ package struct ExpressionParser {
       literals.filter { $0.bytes[0] == .openBracket }.map {
         $0.bytes.withView(ValueKey.canonicalForm)
       })
-    let others = literals.filter { $0.bytes[0] != .openBracket }.map { key($0, for: field) }
+    let others = literals.filter { $0.bytes[0] != .openBracket }.flatMap { keys($0, for: field) }
     let byKey = Condition.test(QueryField(field), .within(KeySet(points: others)))
     return arrays.isEmpty
       ? byKey
@@ -108,8 +110,15 @@ package struct ExpressionParser {
       ])
   }
 
-  private func key(_ literal: RawJSON, for field: Field) -> [UInt8] {
-    literal.bytes.withView { ValueKey.make($0, as: field.kind) }
+  /// A field of no kind can hold MongoDB's dates, so a string that is a date stands for that too.
+  private func keys(_ literal: RawJSON, for field: Field) -> [[UInt8]] {
+    literal.bytes.withView { json in
+      let own = ValueKey.make(json, as: field.encoding)
+      guard field.encoding == KeyEncoding(.plain, format: .two), json[0] == .quote,
+        case let date = ValueKey.make(json, as: KeyEncoding(.date(nil), format: .two)), date != own
+      else { return [own] }
+      return [own, date]
+    }
   }
 
   private func string(_ literal: RawJSON) -> String? {

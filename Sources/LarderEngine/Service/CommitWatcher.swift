@@ -1,5 +1,5 @@
 import Dispatch
-import LarderThreads
+import LarderPlatform
 
 /// Wakes the tasks that wait for a commit: at once for this engine's, and by polling for any other.
 final class CommitWatcher: Sendable {

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// What one open store has done since it was opened. Subtract two readings to get a rate.
 public struct StoreMetrics: Hashable, Sendable {
@@ -23,7 +23,7 @@ public struct StoreMetrics: Hashable, Sendable {
 }
 
 /// The running totals behind `StoreMetrics`.
-package final class Tally: Sendable {
+final class Tally: Sendable {
   fileprivate let totals: Locked<StoreMetrics> = Locked(StoreMetrics())
 
   func update(_ change: (inout StoreMetrics) -> Void) { totals.withLock(change) }

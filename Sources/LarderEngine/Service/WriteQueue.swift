@@ -1,5 +1,5 @@
 import Dispatch
-import LarderThreads
+import LarderPlatform
 
 /// Runs async writes on a thread of its own, and lets those that wait together share one commit.
 ///

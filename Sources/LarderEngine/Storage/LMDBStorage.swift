@@ -1,40 +1,66 @@
 import LarderJSON
 import LarderLMDB
 
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
-
 /// `Storage` in an LMDB directory.
 package final class LMDBStorage: Storage {
   package let path: String
-  let environment: Environment
+  private let environment: Environment
 
-  static var options: Environment.Options {
+  private static var options: Environment.Options {
     Environment.Options(databases: Table.allCases.map(\.databaseName))
   }
 
-  package init(path: String, mode: OpenMode, maximumSize: Int? = nil) throws {
+  /// `expectedSize` is how much to map at first; a write's own limit takes its place.
+  package init(path: String, mode: OpenMode, expectedSize: Int? = nil) throws {
     var options = Self.options
     options.createsIfMissing = mode == .creating || mode == .unsynced
     options.onlyReads = mode == .readOnly
     options.syncs = mode != .unsynced
-    if let maximumSize { options.sizeLimit = max(maximumSize, SizeLimit.least) }
+    options.sizeLimit = expectedSize ?? options.sizeLimit
     self.path = path
     environment = try translating(at: path) { try Environment(path: path, options: options) }
+  }
+
+  /// Replaces the data file with a copy that has no free pages, once `approve` has seen that in `draft`.
+  static func compact(path: String, draft: String, approve: () throws -> Void) throws {
+    var options = options
+    options.createsIfMissing = false
+    try translating(at: path) {
+      try Environment.compact(path: path, options: options, draft: draft, approve: approve)
+    }
   }
 
   package var isWritingOnThisThread: Bool { environment.isWritingOnThisThread }
   package var isReplaced: Bool { environment.isReplaced }
 
+  package func isOpenElsewhere() throws -> Bool {
+    try translating(at: path, environment.isOpenElsewhere)
+  }
+
   package func makeReader() throws -> any StorageReader { environment.makeReader() }
 
-  package func write(_ body: (any StorageTransaction) throws -> Void) throws {
-    try translating(at: path) {
-      try environment.write(sizeLimit: { try SizeLimit.recorded(in: $0) ?? SizeLimit.usual }, body)
-    }
+  package func write(
+    sizeLimit: (any StorageTransaction) throws -> Int,
+    _ body: (any StorageTransaction) throws -> Void
+  ) throws {
+    try translating(at: path) { try environment.write(sizeLimit: sizeLimit, body) }
+  }
+
+  package func expect(sizeLimit: Int) { environment.expect(sizeLimit: sizeLimit) }
+
+  package func problems() throws -> [String] { try translating(at: path, environment.pageProblems) }
+
+  package func usage() throws -> StorageUsage {
+    let found = try translating(at: path, environment.usage)
+    var usage = StorageUsage()
+    (usage.fileSize, usage.pageSize) = (found.fileSize, found.pageSize)
+    (usage.freePages, usage.overflowPages) = (found.freePages, found.overflowPages)
+    (usage.activeReaders, usage.readerSlots) = (found.activeReaders, found.readerSlots)
+    return usage
+  }
+
+  package func copy(to destination: String) throws {
+    try translating(at: destination) { try environment.copy(to: destination) }
   }
 }
 
@@ -65,15 +91,8 @@ extension LarderLMDB.Transaction: StorageReader {
     _ = try translating { try delete(key.raw, in: table.rawValue) }
   }
 
-  package func scan(
-    _ table: Table, from start: ByteView, backwards: Bool,
-    _ body: (ByteView, ByteView) throws -> Bool
-  ) throws {
-    try translating {
-      try scan(table.rawValue, from: start.raw, backwards: backwards) {
-        try body(ByteView($0), ByteView($1))
-      }
-    }
+  package func cursor(in table: Table) throws -> any StorageCursor {
+    try translating { try cursor(in: table.rawValue) }
   }
 
   package func child(_ body: (any StorageTransaction) throws -> Void) throws {
@@ -81,83 +100,25 @@ extension LarderLMDB.Transaction: StorageReader {
   }
 }
 
-@inline(__always)
-func translating<Result>(at path: String? = nil, _ body: () throws -> Result) throws -> Result {
-  do {
-    return try body()
-  } catch let error as LMDBError {
-    throw StoreError(error, at: path)
-  }
-}
-
-extension StoreError {
-  fileprivate init(_ error: LMDBError, at path: String?) {
-    let store = path ?? "the store"
-    switch error {
-    case .system(let number, let operation): self.init(errno: number, "\(store): \(operation)")
-    case .noEnvironment: self.init(.notFound, "there is no store at \(store)")
-    case .foreign(let reason):
-      self.init(.unsupportedFormat, "\(store) is not a Larder store: \(reason)")
-    case .damaged(let reason):
-      self.init(
-        .damaged, "\(store) is damaged: \(reason)",
-        advice: "Restore it from a backup, or rescue its documents with `larder dump --salvage`.")
-    case .otherFileFormat:
-      self.init(
-        .unsupportedFormat,
-        "\(store) is in the file format of another LMDB (0.9 and 1.0 differ); move it with "
-          + "`larder dump` where it was written and `larder load` here")
-    case .mapFull:
-      self.init(
-        .full, "\(store) has reached its size limit, or the address space that there is for it",
-        advice: "Open it once with a larger maximumSize, and lift any `ulimit -v`.")
-    case .readersFull:
-      self.init(
-        .busy, "\(store) has too many read transactions open",
-        advice: "Try again when some have ended.")
-    case .nestedWrite:
-      self.init(
-        .misuse, "a write to \(store) began inside another",
-        advice: "Use the outer write's transaction.")
-    case .transactionEnded: self.init(.misuse, "the transaction has ended")
-    case .inUse: self.init(.busy, "\(store) is open in another process")
-    case .sharedWithoutLocks:
-      self.init(
-        .busy,
-        "\(store) is open in another process, and one of the two cannot write its lock file, which sharing needs",
-        advice: "Run both as the store's owner, or read a backup.")
-    case .replaced:
-      self.init(
-        .replaced, "\(store) has been removed, moved or replaced since this process opened it",
-        advice: "Close it everywhere, and open it again.")
-    case .lockFileLost:
-      self.init(
-        .busy, "\(store) is open in another process, whose lock.mdb has been deleted or unlocked",
-        advice: "Restart that process, and leave lock.mdb alone while the store is open.")
-    case .lockFileOfAnotherDataFile:
-      self.init(
-        .busy,
-        "the data.mdb of \(store) has been replaced while another process has the old one open",
-        advice: "Stop that process first.")
-    case .other(let reason): self.init(.system, "\(store): \(reason)")
-    }
+extension LarderLMDB.Cursor: StorageCursor {
+  package func seek(to key: ByteView) throws -> StorageEntry? {
+    try viewing { try seek(to: key.raw) }
   }
 
-  /// The error for a failed system call; `operation` says what was being done.
-  package init(errno number: Int32, _ operation: String) {
-    let isFull = number == ENOSPC || number == EDQUOT || number == EFBIG
-    self.init(isFull ? .full : .system, "\(operation): \(String(cString: strerror(number)))")
+  package func seek(before key: ByteView) throws -> StorageEntry? {
+    try viewing { try seek(before: key.raw) }
   }
-}
 
-extension Engine {
-  /// For work on the file as a whole, which is outside the storage seam.
-  var environment: Environment {
-    get throws {
-      guard let storage = try storage as? LMDBStorage else {
-        throw StoreError(.misuse, "\(path) is not kept in LMDB")
-      }
-      return storage.environment
-    }
+  package func value(for key: ByteView) throws -> ByteView? {
+    try translating { try value(for: key.raw).map(ByteView.init) }
+  }
+
+  package func next() throws -> StorageEntry? { try viewing(stepForward) }
+
+  package func previous() throws -> StorageEntry? { try viewing(stepBack) }
+
+  @inline(__always)
+  private func viewing(_ move: () throws -> Entry?) throws -> StorageEntry? {
+    try translating(move).map { (ByteView($0.key), ByteView($0.value)) }
   }
 }

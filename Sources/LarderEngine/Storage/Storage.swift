@@ -23,9 +23,44 @@ package protocol Storage: AnyObject, Sendable {
   /// Whether another store, or nothing, has taken this one's place.
   var isReplaced: Bool { get }
 
+  /// Whether another process has it open.
+  func isOpenElsewhere() throws -> Bool
+
   func makeReader() throws -> any StorageReader
+
   /// Commits durably when `body` returns, and leaves nothing behind if it throws.
-  func write(_ body: (any StorageTransaction) throws -> Void) throws
+  ///
+  /// `sizeLimit` gives the most bytes that the storage may grow to. It may read them from the
+  /// transaction, and may be called more than once.
+  func write(
+    sizeLimit: (any StorageTransaction) throws -> Int,
+    _ body: (any StorageTransaction) throws -> Void
+  ) throws
+
+  /// Says what limit writes will give, so that it can get ready while no transaction is open.
+  func expect(sizeLimit: Int)
+
+  /// What is wrong with its own structures. If nothing is, no read can crash.
+  func problems() throws -> [String]
+
+  func usage() throws -> StorageUsage
+
+  /// Writes one snapshot as a synced store in the directory `path`.
+  func copy(to path: String) throws
+}
+
+/// How a storage uses its space.
+package struct StorageUsage: Sendable {
+  package var fileSize: Int = 0
+  package var pageSize: Int = 0
+  /// Pages that hold no current data and will be reused.
+  package var freePages: Int = 0
+  /// Whole pages given to values too large to share one.
+  package var overflowPages: Int = 0
+  package var activeReaders: Int = 0
+  package var readerSlots: Int = 0
+
+  package init() {}
 }
 
 /// A read transaction that can be used for one snapshot after another, which saves making one.
@@ -50,45 +85,27 @@ package protocol StorageTransaction: AnyObject {
 
   func delete(_ key: ByteView, in table: Table) throws
 
-  /// Visits entries until `body` returns false: upwards from the first at or after `start`, or
-  /// `backwards` from the last before it. `body` may read, but not write.
-  func scan(
-    _ table: Table, from start: ByteView, backwards: Bool,
-    _ body: (_ key: ByteView, _ value: ByteView) throws -> Bool) throws
+  /// The caller closes it before the transaction writes or ends.
+  func cursor(in table: Table) throws -> any StorageCursor
 
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
   func child(_ body: (any StorageTransaction) throws -> Void) throws
 }
 
-extension StorageTransaction {
-  /// Visits the entries whose keys start with `prefix`, in order, until `body` returns false.
-  package func scan(
-    _ table: Table, prefix: ByteView, _ body: (_ key: ByteView, _ value: ByteView) throws -> Bool
-  ) throws {
-    try scan(table, from: prefix, backwards: false) { key, value in
-      try key.hasPrefix(prefix) && body(key, value)
-    }
-  }
+package typealias StorageEntry = (key: ByteView, value: ByteView)
 
-  func deleteAll(withPrefix prefix: [UInt8], in table: Table) throws {
-    var keys = KeyBatch()
-    var lastFirst: [UInt8] = []
-    repeat {
-      keys.removeAll()
-      try prefix.withView { prefix in
-        try scan(table, prefix: prefix) { key, _ in
-          keys.append(key)
-          return keys.count < 10_000
-        }
-      }
-      for position in 0..<keys.count { try delete(keys[position], in: table) }
-      // On a damaged page, a scan can find a key that a search cannot, and it would be met for ever.
-      guard keys.count == 0 || !keys[0].elementsEqual(lastFirst) else {
-        throw StoreError(
-          .damaged, "an entry of the \(table) table cannot be deleted",
-          advice: "Run `larder verify`.")
-      }
-      if keys.count > 0 { lastFirst = keys[0].array }
-    } while keys.count > 0
-  }
+/// A position among the keys of one table. After a move that gives nil, it must seek again.
+package protocol StorageCursor: AnyObject {
+  /// The first entry at or after `key`. An empty key means the very first.
+  func seek(to key: ByteView) throws -> StorageEntry?
+
+  /// The last entry before `key`. An empty key means the very last.
+  func seek(before key: ByteView) throws -> StorageEntry?
+
+  /// The value for exactly this key. Keys that lie close together are found faster than by the transaction.
+  func value(for key: ByteView) throws -> ByteView?
+
+  func next() throws -> StorageEntry?
+  func previous() throws -> StorageEntry?
+  func close()
 }

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// A reused node's keyed containers, by key type.
 ///

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension DecodingNode {
   /// Decodes the element or member at the cursor and passes it.
@@ -122,7 +118,9 @@ extension DecodingNode {
     switch source.options.dateDecodingStrategy {
     case .rfc3339 where reader.current == .quote: try reader.readDate(epoch: nil)
     case .rfc3339:
-      try reader.readDate(epoch: source.options.epochForPath?(codingPath + step().codingKeys))
+      try reader.readDate(
+        epoch: source.options.epochForPath?(codingPath + step().codingKeys),
+        rounding: source.options.epochRounding)
     case .iso8601: try reader.readText(orFail: .invalidDate) { Date(rfc3339: $0, strict: true) }
     case .secondsSince1970: DateEpoch.secondsSince1970.date(from: try reader.readDouble())
     case .millisecondsSince1970: DateEpoch.millisecondsSince1970.date(from: try reader.readDouble())

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// The text, the options and the spare nodes that one decoding shares. Each thread reuses one.
 final class DecodingSource: ThreadCached {

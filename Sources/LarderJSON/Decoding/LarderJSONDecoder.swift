@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// Decodes `Decodable` values from JSON in one pass, with Foundation's options, defaults and errors.
 ///
@@ -20,7 +16,8 @@ public struct LarderJSONDecoder: Sendable {
     case millisecondsSince1970
     /// A full RFC 3339 string, with seconds and a zone.
     case iso8601
-    /// RFC 3339, also with a space for the `T`, no zone (UTC) or no time, and `{"$date": …}`.
+    /// RFC 3339, also with a space for the `T`, no zone (UTC) or no time, `{"$date": …}`, and the
+    /// other unambiguous spellings that a store reads.
     case rfc3339
     /// Whatever the closure reads.
     case custom(@Sendable (any Decoder) throws -> Date)
@@ -69,6 +66,7 @@ public struct LarderJSONDecoder: Sendable {
 
   /// Under `rfc3339`, says how to read a date at this path that is a bare number.
   package var epochForPath: (@Sendable ([any CodingKey]) -> DateEpoch?)?
+  package var epochRounding: DateEpoch.Rounding = .once
   /// Whether a string or a number may be wrapped as MongoDB wraps it.
   package var readsExtendedJSON: Bool = false
   /// Whether generated `Codable` reads a store's keys, and not those of a type's own `CodingKeys`.

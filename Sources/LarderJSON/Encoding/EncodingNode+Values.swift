@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension EncodingNode {
   /// Encodes this node's value by running code that takes an `Encoder`.

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 
 /// The bytes, the options and the spare nodes that one encoding shares. Each thread reuses one.
 final class EncodingOutput: ThreadCached {

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 /// Encodes `Encodable` values as JSON in one pass, with Foundation's options, defaults and errors.
 ///

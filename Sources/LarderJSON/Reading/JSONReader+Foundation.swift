@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension JSONReader {
   package mutating func readUUID() throws(JSONReadError) -> UUID {
@@ -14,34 +10,6 @@ extension JSONReader {
       return value
     }
     return try readText(orFail: .invalidUUID) { UUID(text: $0) }
-  }
-
-  /// Reads RFC 3339 in the spellings people use, MongoDB's `{"$date": …}`, or a bare number if
-  /// there is an `epoch` to count it from.
-  package mutating func readDate(
-    epoch: @autoclosure () -> DateEpoch?
-  ) throws(JSONReadError) -> Date {
-    // A date in whole seconds and UTC needs no other validation.
-    if current == .quote, byte(at: offset &+ 21) == .quote,
-      let date = Date(rfc3339: input.slice(offset &+ 1, offset &+ 21))
-    {
-      offset &+= 22
-      return date
-    }
-    if current == .quote { return try readText(orFail: .invalidDate) { Date(rfc3339: $0) } }
-    if kind == .number {
-      guard let epoch = epoch() else { throw failure(.dateWithoutEpoch) }
-      return epoch.date(from: try readDouble())
-    }
-    guard kind == .object else { throw mismatch(expected: .string) }
-    let start = offset
-    guard var inner = try readWrapper("$date") else { throw failure(.invalidDate, at: start) }
-    if inner.kind == .string { return try inner.readDate(epoch: nil) }
-    if inner.kind == .number { return try inner.readDate(epoch: .millisecondsSince1970) }
-    guard let milliseconds = try inner.readNumberLong() else {
-      throw failure(.invalidDate, at: start)
-    }
-    return DateEpoch.millisecondsSince1970.date(from: Double(milliseconds))
   }
 
   /// Passes `{"name": value}` and returns a reader at its value; stays put at anything else.

@@ -1,4 +1,4 @@
-import LarderThreads
+import LarderPlatform
 import SwiftShims
 
 /// How deep a coder that recurses through a user's types may go.

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 extension Date {
   /// Reads RFC 3339 and gives the nearest `Date`.
@@ -94,6 +90,10 @@ extension ByteBuffer {
   /// - Throws: `JSONWriteError` outside the years 0 to 9999, which RFC 3339 cannot write.
   package mutating func appendJSON(_ date: Date) throws(JSONWriteError) {
     let interval = date.timeIntervalSinceReferenceDate
+    // .NET's greatest date, 9999-12-31T23:59:59.9999999, rounds up to this.
+    guard interval != 252_423_993_600 else {
+      return append(literal: #""9999-12-31T23:59:59.99999Z""#)
+    }
     guard interval >= -63_145_526_400 && interval < 252_423_993_600 else { throw .dateOutOfRange }
     var seconds = Int(interval)
     let hasFraction = Double(seconds) != interval

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 // Invariant: the bit casts here are between plain values of 16 bytes, in little-endian order.
 // A `UUID` of that size is nothing but its bytes, and `uuid` would pass them one at a time.

@@ -1,8 +1,4 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
+import LarderPlatform
 
 // Invariant: every store lands in space that `reserve` has just promised.
 extension ByteBuffer {

@@ -1,11 +1,6 @@
 import LarderEngine
 import LarderJSON
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 extension Command {
   static var changes: Command {

@@ -1,11 +1,6 @@
 import LarderEngine
 import LarderJSON
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// Data goes to standard output, and everything else to standard error.
 enum Console {

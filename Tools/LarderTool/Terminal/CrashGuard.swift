@@ -1,10 +1,5 @@
 import LarderEngine
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// Turns a crash into a report and exit status 1.
 ///

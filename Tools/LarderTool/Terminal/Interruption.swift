@@ -1,10 +1,5 @@
 import LarderEngine
-
-#if canImport(Glibc)
-  import Glibc
-#else
-  import Darwin
-#endif
+import LarderPlatform
 
 /// Removes temporary files when Ctrl-C or another signal ends the tool.
 ///

@@ -46,7 +46,7 @@ extension Int {
     else {
       return "\(self) B"
     }
-    let tenths = (self + scale / 20) / (scale / 10)
+    let tenths = (self / (scale / 20) + 1) / 2
     return "\(tenths / 10).\(tenths % 10) \(unit)"
   }
 }

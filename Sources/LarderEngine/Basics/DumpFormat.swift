@@ -1,0 +1,11 @@
+/// The layout of a dump.
+@nonexhaustive
+public enum DumpFormat: String, CaseIterable, Sendable {
+  /// An array of documents, or for a whole store an object of such arrays after its catalog.
+  case json
+  /// One document a line. It holds one collection.
+  case jsonl
+
+  /// The first member of a whole-store dump.
+  package static var catalogMember: String { "$larder" }
+}

@@ -1,0 +1,93 @@
+import LarderJSON
+
+/// One collection, as one version of the catalog has it.
+package final class DocumentCollection: Sendable {
+  package let rules: CollectionRules
+  package let name: String
+  package let format: StoreFormat
+  package let prefix: UInt32
+  /// Its place in `Layout.collections`.
+  package let position: Int
+  package let idFields: [Field]
+  package let indexes: [IndexDefinition]
+  /// The links whose ids this collection's documents hold.
+  package let links: [Link]
+  /// The links, in any collection, that lead here.
+  package let incomingLinks: [Link]
+  package let expires: Bool
+  /// The fields whose defaults a program must write into documents that lack them.
+  let generatedFields: [Field]
+  let uniqueIndexes: [IndexDefinition]
+  let expiryIndex: IndexDefinition?
+  /// Whether an expired document can be in the way of a write to it.
+  let meetsExpiry: Bool
+
+  init(
+    _ rules: CollectionRules, format: StoreFormat, prefix: UInt32, position: Int,
+    indexes: [IndexDefinition], links: [Link], incomingLinks: [Link], linksToExpiring: Bool
+  ) {
+    self.rules = rules
+    self.format = format
+    self.prefix = prefix
+    self.position = position
+    self.indexes = indexes
+    self.links = links
+    self.incomingLinks = incomingLinks
+    name = rules.name
+    idFields = rules.id.map { Field(FieldRule(path: $0, kind: .id), format: format) }
+    uniqueIndexes = indexes.filter(\.rule.isUnique)
+    expiryIndex = rules.expiry.flatMap { expiry in
+      indexes.first { $0.rule.isOrdered(on: expiry.field) }
+    }
+    expires = rules.expiry != nil
+    meetsExpiry = expires || linksToExpiring
+    generatedFields = rules.fields.filter { $0.isGenerated == true }.map {
+      Field($0, format: format)
+    }
+  }
+
+  var prefixBytes: [UInt8] { ByteView.with(bytesOf: prefix.bigEndian) { $0.array } }
+
+  package func field(_ path: FieldPath) -> Field { Field(rules.rule(for: path), format: format) }
+
+  /// A document as a message names it: `Person 7`.
+  package func label(_ id: DocumentID) -> String { "\(name) \(id.label)" }
+}
+
+/// One index: its rule, how it reads its fields, and where it keeps its entries.
+package final class IndexDefinition: Sendable {
+  package let rule: IndexRule
+  package let fields: [Field]
+  /// Every key of the index starts with these four bytes, big-endian.
+  package let prefix: UInt32
+  /// A stale index is not kept up, and answers nothing until it has been built.
+  package let isStale: Bool
+  let format: StoreFormat
+
+  private init(rule: IndexRule, at place: CatalogRecord.IndexPrefix, format: StoreFormat) {
+    self.rule = rule
+    self.format = format
+    fields = place.fields.map { Field($0, format: format) }
+    (prefix, isStale) = (place.prefix, place.isStale == true)
+  }
+
+  static func all(
+    of rules: CollectionRules, at place: CatalogRecord.CollectionPrefixes, format: StoreFormat
+  )
+    -> [IndexDefinition]
+  {
+    zip(rules.allIndexes, place.indexes).map { IndexDefinition(rule: $0, at: $1, format: format) }
+  }
+
+  package var prefixBytes: [UInt8] { ByteView.with(bytesOf: prefix.bigEndian) { $0.array } }
+}
+
+/// A link, with its two collections by position.
+package struct Link: Sendable {
+  package let rule: LinkRule
+  package let holder: Int
+  package let target: Int
+  let index: IndexDefinition
+
+  package var field: Field { index.fields[0] }
+}

@@ -1,0 +1,30 @@
+/// A field rule, ready for reading documents.
+package final class Field: Sendable {
+  package let rule: FieldRule
+  package let encoding: KeyEncoding
+  let names: [[UInt8]]
+
+  package init(_ rule: FieldRule, format: StoreFormat) {
+    self.rule = rule.forReading
+    encoding = KeyEncoding(rule.kind, format: format)
+    names = rule.path.names.map { Array($0.utf8) }
+  }
+
+  /// Whether the two give every document the same value and the same key.
+  package func readsLike(_ other: Field) -> Bool {
+    // Most fields that differ have other names, which is quick to see.
+    self === other || (names == other.names && encoding == other.encoding && rule == other.rule)
+  }
+
+  /// The path in quotes, for a message.
+  package var label: String { rule.path.description.quoted }
+}
+
+extension FieldRule {
+  /// Only the parts that decide what a document's field reads as.
+  var forReading: FieldRule {
+    var rule = self
+    rule.isGenerated = nil
+    return rule
+  }
+}

@@ -1,0 +1,135 @@
+import LarderJSON
+import LarderPlatform
+
+/// Reads documents from one snapshot. It is lent to a closure, and used on one thread.
+///
+/// An expired document stays in the file until it is swept. `document(id:in:)` leaves it out, as
+/// queries do. Everything else here is about what is stored, and sees it.
+package class DocumentReader {
+  package final let storage: any StorageTransaction
+  @exclusivity(unchecked) package internal(set) final var layout: Layout
+  /// The number of a snapshot that cannot change under this reader, so that what has been found in it
+  /// can be remembered; nil in a write.
+  @exclusivity(unchecked) package private(set) final var fixedSnapshotID: Int?
+  final let clock: StoreClock
+  /// Made when expiry is first judged.
+  @exclusivity(unchecked) private var cachedNow: [UInt8]?
+  private lazy var expiryReader: FieldReader = FieldReader()
+  @exclusivity(unchecked) private var expiryKey: ByteBuffer = ByteBuffer()
+
+  init(_ storage: any StorageTransaction, layout: Layout, clock: StoreClock) {
+    self.storage = storage
+    self.layout = layout
+    self.clock = clock
+  }
+
+  /// Tells a reader that is used again which snapshot its storage has moved to.
+  final func didMove(to snapshotID: Int) {
+    (fixedSnapshotID, cachedNow) = (snapshotID, nil)
+  }
+
+  package final func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
+    layout.collection(withPrefix: prefix)
+  }
+
+  /// The collection with this name; the error suggests the nearest one.
+  package final func collection(named name: String) throws -> DocumentCollection {
+    guard let collection = layout.collection(named: name) else {
+      throw layout.catalog.noCollection(named: name)
+    }
+    return collection
+  }
+
+  package final func document(at key: UUID, in collection: DocumentCollection) throws
+    -> StoredDocument?
+  {
+    try collection.withStorageKey(key) { storageKey in
+      try storage.value(for: storageKey, in: .documents).map {
+        try collection.open($0, storageKey: storageKey)
+      }
+    }
+  }
+
+  /// The document with this id, whether or not it has expired.
+  package final func storedDocument(id: DocumentID, in collection: DocumentCollection) throws
+    -> StoredDocument?
+  {
+    try document(at: id.key, in: collection).flatMap { collection.holds(id, in: $0) ? $0 : nil }
+  }
+
+  /// Nil if there is no such document, or it has expired.
+  package final func document(id: DocumentID, in collection: DocumentCollection) throws
+    -> StoredDocument?
+  {
+    try storedDocument(id: id, in: collection).flatMap { isExpired($0, in: collection) ? nil : $0 }
+  }
+
+  /// The id of the document at `key`, for a message.
+  final func id(at key: UUID, in collection: DocumentCollection) throws -> DocumentID {
+    try document(at: key, in: collection).map(collection.id) ?? .uuid(key)
+  }
+
+  /// Visits documents in key order, from `start` if given, until `body` returns false.
+  ///
+  /// A damaged key can end a scan early, so one of the whole collection checks its count.
+  package final func scan(
+    _ collection: DocumentCollection, from start: UUID? = nil,
+    _ body: (StoredDocument) throws -> Bool
+  ) throws {
+    var (count, wantsMore) = (0, true)
+    try collection.withStorageKey(start ?? UUID(high: 0, low: 0)) { first in
+      try storage.scan(.documents, prefix: first.slice(0, 4), from: first) { key, value in
+        count &+= 1
+        wantsMore = try body(collection.open(value, storageKey: key))
+        return wantsMore
+      }
+    }
+    if wantsMore && start == nil { try checkCount(count, of: collection) }
+  }
+
+  /// The number of documents, which is kept and not counted.
+  package func count(of collection: DocumentCollection) throws -> Int {
+    try DocumentTable.storedCount(of: collection, in: storage)
+  }
+
+  final func checkCount(_ found: Int, of collection: DocumentCollection) throws {
+    let recorded = try count(of: collection)
+    guard recorded != found else { return }
+    throw StoreError(
+      .damaged, "\(collection.name) has \(found) documents, but its count says \(recorded)",
+      advice: "Run `larder verify`.", collection: collection.name)
+  }
+
+  /// Whether a document may lack a field whose default is generated.
+  package final func mayLackDefaults(_ collection: DocumentCollection) throws -> Bool {
+    try storage.has(.missingDefaults(in: collection))
+  }
+
+  /// Writes whatever a write is holding back for its indexes, so that a cursor will find it.
+  package func flushIndexes() throws {}
+
+  /// The key of the one instant that this transaction judges expiry by.
+  final var now: [UInt8] {
+    if let cachedNow { return cachedNow }
+    var key = ByteBuffer()
+    key.appendKey(of: clock.now())
+    cachedNow = key.view.array
+    return key.view.array
+  }
+
+  @inline(__always)
+  package final func isExpired(_ document: StoredDocument, in collection: DocumentCollection)
+    -> Bool
+  {
+    collection.expires
+      && collection.expiryIndex.map { hasPassed($0.fields[0], of: document) } == true
+  }
+
+  /// Whether the field is a date that is not in the future.
+  final func hasPassed(_ field: Field, of document: StoredDocument) -> Bool {
+    expiryKey.truncate()
+    expiryKey.appendKey(of: expiryReader.read(document.json).value(of: field), as: field.encoding)
+    return expiryKey[0] == ValueKey.Tag.date.rawValue
+      && now.withView { expiryKey.view.compare($0) <= 0 }
+  }
+}

@@ -1,0 +1,77 @@
+import LarderJSON
+import LarderPlatform
+
+/// The one encoding of JSON values as bytes that sort as the values do.
+///
+/// Indexes, filters and sorts all compare these bytes, which is why an index cannot change an
+/// answer. No key is a prefix of another, so keys can be joined. `docs/format.md` has the layout.
+package enum ValueKey {
+  package enum Tag: UInt8 {
+    case null = 1
+    case `false`, `true`, negative, zero, positive, date, string, uuid, array, object
+  }
+
+  /// The key of a value that is given as JSON text.
+  package static func make(_ json: ByteView, as encoding: KeyEncoding) -> [UInt8] {
+    var key = ByteBuffer()
+    key.appendKey(of: json, as: encoding)
+    return key.view.array
+  }
+
+  package static func make(_ id: DocumentID) -> [UInt8] {
+    var key = ByteBuffer()
+    key.appendKey(of: id)
+    return key.view.array
+  }
+
+  /// The key of an integer in any field but a date, with no JSON in between.
+  package static func make(_ integer: Int) -> [UInt8] { make(.integer(Int128(integer))) }
+
+  /// Where the key that starts at `start` ends, or the end of `bytes` if it has been cut.
+  static func end(ofKeyAt start: Int, in bytes: ByteView) -> Int {
+    guard start < bytes.count else { return bytes.count }
+    func after(_ terminator: UInt8, from offset: Int) -> Int {
+      (bytes.dropFirst(offset).firstIndex(of: terminator) ?? bytes.count) + 1
+    }
+    let end: Int
+    switch Tag(rawValue: bytes[start]) {
+    case .negative: end = after(0xFF, from: start + 3)
+    case .positive: end = after(0, from: start + 3)
+    case .string, .object: end = after(0, from: start + 1)
+    case .date: end = start + 9
+    case .uuid: end = start + 17
+    default: end = start + 1
+    }
+    return min(end, bytes.count)
+  }
+
+  /// The id that has this key, if any does.
+  static func id(_ key: ByteView) -> DocumentID? {
+    switch key.first.flatMap(Tag.init) {
+    case .uuid: return key.count == 17 ? .uuid(key.uuid(at: 1)) : nil
+    case .zero: return .integer(0)
+    case .string:
+      return .string(String(decoding: key.dropFirst().dropLast().map { $0 &- 1 }, as: UTF8.self))
+    case .positive, .negative:
+      guard key.count >= 5 else { return nil }
+      let flip: UInt8 = key[0] == Tag.negative.rawValue ? 0xFF : 0
+      let wholeDigits = (Int(key[1] ^ flip) << 8 | Int(key[2] ^ flip)) - exponentBias
+      let digits = 2 * (key.count - 4)
+      guard wholeDigits <= 20 && digits <= wholeDigits + 1 else { return nil }
+      var value = key.slice(3, key.count - 1).reduce(Int128(0)) {
+        $0 * 100 + Int128(($1 ^ flip) &- 1)
+      }
+      if digits > wholeDigits {
+        guard value % 10 == 0 else { return nil }
+        value /= 10
+      } else {
+        value *= Int128(PowersOfTen.integer(wholeDigits - digits))
+      }
+      if flip != 0 { value = -value }
+      return DocumentID.integerRange.contains(value) ? .integer(value) : nil
+    default: return nil
+    }
+  }
+
+  static var exponentBias: Int { 0x8000 }
+}

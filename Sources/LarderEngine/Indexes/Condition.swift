@@ -1,0 +1,148 @@
+import LarderJSON
+
+/// What a query asks of a document.
+///
+/// Its shape is the tree, with the field and the form of each test. The values and closures at its
+/// leaves are its parameters, which a plan finds by their position.
+package indirect enum Condition {
+  case all([Condition])
+  case any([Condition])
+  case not(Condition)
+  case test(QueryField, FieldTest)
+  /// Anything else. No index helps, and it is tried after the tests beside it.
+  case document((StoredDocument) throws -> Bool)
+
+  /// Joins with `and`, flattening and putting the cheap tests first.
+  package static func and(_ parts: [Condition]) -> Condition {
+    guard parts.count != 1 else { return parts[0] }
+    let flat = parts.flatMap(\.conjuncts)
+    return flat.count == 1
+      ? flat[0] : .all(flat.filter(\.readsOnlyFields) + flat.filter { !$0.readsOnlyFields })
+  }
+
+  /// Joins with `or`. Ranges of one field become one set of ranges, which one index scan answers.
+  package static func or(_ parts: [Condition]) -> Condition {
+    var sets: [(field: QueryField, sets: [KeySet])] = []
+    var others: [Condition] = []
+    for part in parts.flatMap({ if case .any(let inner) = $0 { inner } else { [$0] } }) {
+      guard case .test(let field, .within(let set)) = part else {
+        others.append(part)
+        continue
+      }
+      if let position = sets.firstIndex(where: { $0.field.field.readsLike(field.field) }) {
+        sets[position].sets.append(set)
+      } else {
+        sets.append((field, [set]))
+      }
+    }
+    let flat = sets.map { Condition.test($0.field, .within(KeySet(unionOf: $0.sets))) } + others
+    return flat.count == 1 ? flat[0] : .any(flat)
+  }
+
+  package var negated: Condition {
+    switch self {
+    case .not(let inner): inner
+    case .test(let field, .within(let set)): .test(field, .within(set.complement))
+    case .test(let field, .hasFewValues(let test)): .test(field, .hasFewValues { try !test($0) })
+    default: .not(self)
+    }
+  }
+
+  /// The link field holds `id`, alone or in an array.
+  package static func link(_ field: Field, holds id: DocumentID) -> Condition {
+    let key = ValueKey.make(id)
+    return .any([
+      .test(QueryField(field), .within(KeySet(point: key))),
+      .test(QueryField(field), .hasElement(key)),
+    ])
+  }
+
+  /// The field is a string that starts with `prefix`, character by character as in Swift.
+  package static func text(_ field: QueryField, startsWith prefix: String) -> Condition {
+    .all([
+      .test(field, .within(KeySet(stringsStartingWith: prefix))),
+      text(
+        field, matching: prefix, asBytes: { $0.hasPrefix($1) },
+        asString: { $0.starts(with: prefix) }),
+    ])
+  }
+
+  /// The field is a string that contains `part`, character by character as in Swift.
+  package static func text(_ field: QueryField, contains part: String) -> Condition {
+    .all([
+      .test(field, .within(KeySet(from: .string, through: .string))),
+      text(
+        field, matching: part,
+        asBytes: { text, part in
+          (0...text.count).contains { text.slice($0, text.count).hasPrefix(part) }
+        },
+        asString: { $0.containsCharacters(of: part) }),
+    ])
+  }
+
+  private static func text(
+    _ field: QueryField, matching pattern: String, asBytes: @escaping (ByteView, ByteView) -> Bool,
+    asString: @escaping (String) -> Bool
+  ) -> Condition {
+    let bytes = Array(pattern.utf8)
+    let isASCII = bytes.allSatisfy { $0 < 0x80 }
+    return .test(
+      field,
+      .satisfies { json in
+        var reader = JSONReader(json)
+        guard reader.kind == .string else { return false }
+        let token = try reader.readStringToken()
+        // In ASCII with no escapes, and so no CRLF, each byte is a character.
+        guard isASCII && token.isASCII && !token.hasEscapes else { return asString(token.string) }
+        return bytes.withView { asBytes(token.text, $0) }
+      })
+  }
+
+  /// Keys of which every match has one, as a value or an element of one of `fields`; nil if none.
+  package func requiredKeys(in fields: [Field]) -> [[UInt8]]? {
+    switch self {
+    case .all(let parts):
+      return parts.compactMap { $0.requiredKeys(in: fields) }.min { $0.count < $1.count }
+    case .any(let parts):
+      let keys = parts.compactMap { $0.requiredKeys(in: fields) }
+      return keys.count == parts.count ? keys.flatMap { $0 } : nil
+    case .test(let tested, let test) where fields.contains(where: tested.field.readsLike):
+      if case .hasElement(let key) = test { return [key] }
+      if case .within(let set) = test, set.isAllPoints { return set.ranges.map(\.lower) }
+      return nil
+    default: return nil
+    }
+  }
+
+  /// The parts that must all hold.
+  package var conjuncts: [Condition] {
+    if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
+  }
+
+  private var readsOnlyFields: Bool {
+    switch self {
+    case .all(let parts), .any(let parts): parts.allSatisfy(\.readsOnlyFields)
+    case .not(let inner): inner.readsOnlyFields
+    case .test: true
+    case .document: false
+    }
+  }
+}
+
+/// What a condition asks of one field.
+package enum FieldTest {
+  case within(KeySet)
+  /// The field is an array with an element that has this key.
+  case hasElement([UInt8])
+  /// A test of the field's JSON.
+  case satisfies((ByteView) throws -> Bool)
+  /// The same, for a field with so few values that an index can try each of them.
+  case hasFewValues((ByteView) throws -> Bool)
+}
+
+extension String {
+  /// Whether `part`'s characters appear in a row. The empty string appears everywhere.
+  package func containsCharacters(of part: String) -> Bool {
+    part.isEmpty || indices.contains { self[$0...].starts(with: part) }
+  }
+}

@@ -1,0 +1,133 @@
+import LarderJSON
+import LarderPlatform
+
+/// The shape of a query, as an index is asked about it.
+package struct IndexQuestion {
+  /// The conditions that must all hold.
+  package let conjuncts: [Condition]
+  /// The order of the results, whose ties go by key. A last step by id is left out.
+  package let sort: [SortField]
+
+  /// The tests of one field among the conjuncts, with their positions.
+  package func tests(of field: Field) -> [(position: Int, field: QueryField, test: FieldTest)] {
+    conjuncts.indices.compactMap { position in
+      guard case .test(let tested, let test) = conjuncts[position], tested.field.readsLike(field)
+      else { return nil }
+      return (position, tested, test)
+    }
+  }
+}
+
+/// How one index serves all queries of one shape. It belongs to one transaction at a time.
+package protocol IndexPlan: AnyObject {
+  /// A cursor for these values of the conjuncts; nil if the index cannot help after all.
+  ///
+  /// `keyOrder` is the order that is wanted among the documents that the question's sort leaves tied.
+  func bind(_ conjuncts: [Condition], keyOrder: KeyOrder, in reader: DocumentReader) throws
+    -> (any CandidateCursor)?
+}
+
+/// How the last ties of a sort are broken.
+package enum KeyOrder {
+  case ascending, descending
+  /// By an id whose order is not that of the keys, so that no cursor can give it.
+  case other
+}
+
+/// What a cursor can promise about its candidates.
+package struct CursorTraits {
+  /// How its order relates to the one that is asked for.
+  package enum Order: Comparable {
+    case unrelated
+    /// Right but for ties, which come together and have the same `Candidate.tie`.
+    case butForTies
+    case exact
+  }
+
+  /// The conjuncts, by position, that a proven candidate is known to pass.
+  package var covered: [Int]
+  /// Whether it skips any document.
+  package var isNarrow: Bool
+  package var order: Order
+  /// Whether keys rise, so that it can `advance`.
+  package var isInKeyOrder: Bool
+
+  package init(covered: [Int] = [], isNarrow: Bool, order: Order, isInKeyOrder: Bool) {
+    self.covered = covered
+    self.isNarrow = isNarrow
+    self.order = order
+    self.isInKeyOrder = isInKeyOrder
+  }
+}
+
+/// A document that may match a query.
+package struct Candidate {
+  package enum Evidence {
+    /// It passes the conjuncts that its cursor covers.
+    case proven
+    /// Only the document can tell.
+    case doubtful
+    /// It is no candidate. The cursor has only done a step's work, which a caller may be counting.
+    case none
+  }
+
+  package let key: UUID
+  package var evidence: Evidence
+  /// Set if the cursor cannot order it among its neighbours that have the same bytes here.
+  var tie: ByteView?
+  /// Set if the cursor has read it anyway.
+  var document: StoredDocument?
+
+  package init(key: UUID, evidence: Evidence) {
+    self.key = key
+    self.evidence = evidence
+  }
+}
+
+/// What a cursor is started for.
+package enum CursorPass {
+  /// Only to see how many steps it takes. Any order will do, and a repeat does no harm.
+  case measuring
+  /// For results. It may skip to the place in the order that `after` gives, as a query's position.
+  ///
+  /// With `confirming`, it throws `damaged` for an entry that its document does not bear out.
+  case reading(after: [UInt8]?, confirming: Bool)
+}
+
+/// Gives every document that may match a query, each once.
+package protocol CandidateCursor: AnyObject {
+  var traits: CursorTraits { get }
+
+  /// What `explain` calls it.
+  var name: String { get }
+
+  /// Goes to the start, and may be called again after `close`.
+  func start(_ pass: CursorPass) throws
+
+  /// Nil at the end.
+  func next() throws -> Candidate?
+
+  /// Skips to the first candidate whose key is at least `key`, which is beyond the last one given.
+  func advance(to key: UUID) throws -> Candidate?
+
+  func close()
+}
+
+extension CandidateCursor {
+  /// A cursor that can seek does better than this.
+  package func advance(to key: UUID) throws -> Candidate? {
+    while let candidate = try next() {
+      if candidate.key >= key { return candidate }
+    }
+    return nil
+  }
+
+  /// How many steps it takes, counted up to `limit`.
+  package func size(upTo limit: Int) throws -> Int {
+    defer { close() }
+    try start(.measuring)
+    var count = 0
+    while count < limit, try next() != nil { count += 1 }
+    return count
+  }
+}

@@ -1,0 +1,61 @@
+/// The stage of a write that keeps up the indexes.
+struct IndexUpdater: ~Copyable {
+  /// The most memory that all indexes together may hold back.
+  static var mostHeldBytes: Int { 24 << 20 }
+
+  private let kinds: IndexKinds
+  /// By the position of their collection; nil for one that has not been written to.
+  private var indexes: [[any IndexKind]?] = []
+  private var heldBytes: Int = 0
+
+  init(kinds: IndexKinds) {
+    self.kinds = kinds
+  }
+
+  var isHoldingBack: Bool { heldBytes > 0 }
+
+  /// Writes nothing, and throws if any index refuses the change or is of a kind that this program lacks.
+  mutating func prepare(_ mutation: Mutation, in reader: DocumentReader) throws {
+    let collection = mutation.collection
+    guard !collection.indexes.isEmpty else { return }
+    while indexes.count <= collection.position { indexes.append(nil) }
+    if indexes[collection.position] == nil {
+      indexes[collection.position] = try collection.indexes.filter { !$0.isStale }.map {
+        guard let kind = kinds[$0.rule] else { throw Self.lack(of: $0, in: collection, reader) }
+        return try kind.init($0, of: collection)
+      }
+    }
+    for index in indexes[collection.position] ?? [] { try index.prepare(mutation) }
+  }
+
+  /// Carries out the mutation that was prepared last.
+  mutating func apply(to collection: DocumentCollection, in reader: DocumentReader) throws {
+    guard !collection.indexes.isEmpty else { return }
+    for index in indexes[collection.position] ?? [] { heldBytes += try index.apply(in: reader) }
+    if heldBytes > Self.mostHeldBytes { try flush(in: reader) }
+  }
+
+  mutating func flush(in reader: DocumentReader) throws {
+    guard isHoldingBack else { return }
+    heldBytes = 0
+    for case let group? in indexes { for index in group { try index.flush(in: reader) } }
+  }
+
+  /// Flushes, and forgets every index. It must be called before the layout is replaced.
+  mutating func reset(in reader: DocumentReader) throws {
+    try flush(in: reader)
+    indexes = []
+  }
+
+  private static func lack(
+    of index: IndexDefinition, in collection: DocumentCollection, _ reader: DocumentReader
+  )
+    -> StoreError
+  {
+    let kind = index.rule.kind ?? ""
+    let feature =
+      reader.layout.catalog.features?.first { $0.indexKinds.contains(kind) }
+      ?? Feature(name: kind, product: "that kind of index", need: .indexes)
+    return feature.refusal(of: "changing \(collection.name)", collection: collection.name)
+  }
+}

@@ -1,0 +1,162 @@
+import LarderJSON
+import LarderPlatform
+
+/// Walks the entries of an ordered index in a query's order, whatever its directions.
+///
+/// With one direction that is a plain scan. With several, it goes from group to group. For an index
+/// on priority and time, and a sort by priority descending and then by time ascending:
+///
+///     1,10  1,20  2,10  2,30  3,05       the entries as they are stored
+///                             3,05       the last entry gives the last priority; scan that upwards
+///                 2,10  2,30             the last entry before it gives the next, and so on
+///
+/// A descending sort of a whole index is such a case too, because ties go by rising key.
+final class EntryCursor: CandidateCursor {
+  /// The entries from `lower` up to `upper` that have yet to be given, to be walked by the run at `level`.
+  private struct Span {
+    var lower: [UInt8] = []
+    var upper: [UInt8]?
+    var level: Int = 0
+  }
+
+  private enum State {
+    case betweenSpans
+    case rising(below: [UInt8]?)
+    case falling(from: [UInt8])
+  }
+
+  let traits: CursorTraits
+  private let lookup: IndexLookup
+  private let lane: Int
+  private let order: EntryOrder
+  /// The keys of the columns that are held to one value.
+  private let fixedValues: [UInt8]
+  @exclusivity(unchecked) private var entries: EntryRanges
+  /// The next one is last.
+  @exclusivity(unchecked) private var spans: [Span] = []
+  @exclusivity(unchecked) private var state: State = .betweenSpans
+  /// Whether the one span of a plain rising scan is still to come, which spares making it.
+  @exclusivity(unchecked) private var isAtPlainStart: Bool = false
+  @exclusivity(unchecked) private var confirms: Bool = false
+
+  init(
+    _ lookup: IndexLookup, lane: Int, ranges: [KeySet.Range], fixedValues: [UInt8] = [],
+    order: EntryOrder = .natural, traits: CursorTraits
+  ) {
+    self.lookup = lookup
+    self.lane = lane
+    self.fixedValues = fixedValues
+    self.order = order
+    self.traits = traits
+    entries = EntryRanges(ranges, of: lookup.index, lane: lane)
+  }
+
+  var name: String { OrderedIndex.describe(lookup.index) }
+
+  func start(_ pass: CursorPass) throws {
+    try entries.open(in: lookup.reader)
+    (spans, state, isAtPlainStart, confirms) = ([], .betweenSpans, true, false)
+    guard case .reading(let after, let confirming) = pass else { return }
+    confirms = confirming
+    let target = after.flatMap { order.entry(at: $0, fixedValues: fixedValues) }
+    guard target != nil || !order.runs.isEmpty else { return }
+    isAtPlainStart = false
+    if let target { skip(to: target) } else { spans = [Span()] }
+  }
+
+  func next() throws -> Candidate? {
+    guard let entry = try step() ?? firstOfNextSpan() else { return nil }
+    return try candidate(for: entry)
+  }
+
+  /// Every column is fixed, so an entry is the one range's start and then a key.
+  func advance(to key: UUID) throws -> Candidate? {
+    assert(traits.isInKeyOrder)
+    (spans, state, isAtPlainStart) = ([], .rising(below: nil), false)
+    var bound = ByteBuffer()
+    bound.append(entries.ranges.first?.lower ?? [])
+    bound.append(key)
+    return try entries.first(from: bound.view).map(candidate)
+  }
+
+  func close() { entries.close() }
+
+  @inline(__always)
+  private func candidate(for entry: IndexEntry) throws -> Candidate {
+    if confirms { try lookup.confirm(entry, lane: lane) }
+    var candidate = Candidate(key: entry.documentKey, evidence: entry.isCut ? .doubtful : .proven)
+    if let columns = order.tieColumns {
+      candidate.tie = entry.value.slice(0, EntryOrder.end(of: columns, in: entry.value))
+    } else if entry.isCut && (order.sortedColumns > 0 || !order.runs.isEmpty) {
+      candidate.tie = entry.value
+    }
+    return candidate
+  }
+
+  /// The next entry of the span that is being scanned.
+  @inline(__always)
+  private func step() throws -> IndexEntry? {
+    switch state {
+    case .betweenSpans: nil
+    case .rising(let upper): try entries.next().flatMap { Self.entry($0, below: upper) }
+    case .falling(let lower): try entries.previous().flatMap { Self.entry($0, from: lower) }
+    }
+  }
+
+  private func firstOfNextSpan() throws -> IndexEntry? {
+    state = .betweenSpans
+    if isAtPlainStart {
+      isAtPlainStart = false
+      let first = try entries.first(from: .empty)
+      if first != nil { state = .rising(below: nil) }
+      return first
+    }
+    while let span = spans.popLast() {
+      let isDescending = isDescending(at: span.level)
+      let edge =
+        try isDescending
+        ? entries.last(before: span.upper) : span.lower.withView { try entries.first(from: $0) }
+      guard let edge, Self.entry(edge, below: span.upper) != nil,
+        Self.entry(edge, from: span.lower) != nil
+      else { continue }
+      guard span.level + 1 < order.runs.count else {
+        state = isDescending ? .falling(from: span.lower) : .rising(below: span.upper)
+        return edge
+      }
+      spans.append(split(span, atGroupOf: edge.value))
+    }
+    return nil
+  }
+
+  /// Keeps what comes after a value's group for later, and returns the span of that group.
+  private func split(_ span: Span, atGroupOf value: ByteView) -> Span {
+    let group = value.slice(0, EntryOrder.end(of: order.runs[span.level].end, in: value)).array
+    var rest = span
+    if isDescending(at: span.level) { rest.upper = group } else { rest.lower = group.successor }
+    spans.append(rest)
+    return Span(lower: group, upper: group.successor, level: span.level + 1)
+  }
+
+  /// Leaves the spans of everything from the entry that starts with `target` onwards.
+  private func skip(to target: [UInt8]) {
+    var span = Span()
+    while span.level + 1 < order.runs.count {
+      span = target.withView { split(span, atGroupOf: $0) }
+    }
+    if isDescending(at: span.level) { span.upper = target.successor } else { span.lower = target }
+    spans.append(span)
+  }
+
+  private func isDescending(at level: Int) -> Bool {
+    level < order.runs.count && order.runs[level].isDescending
+  }
+
+  @inline(__always)
+  private static func entry(_ entry: IndexEntry, below upper: [UInt8]?) -> IndexEntry? {
+    upper?.withView { entry.bytes.compare($0) < 0 } == false ? nil : entry
+  }
+
+  private static func entry(_ entry: IndexEntry, from lower: [UInt8]) -> IndexEntry? {
+    lower.withView { entry.bytes.compare($0) >= 0 } ? entry : nil
+  }
+}

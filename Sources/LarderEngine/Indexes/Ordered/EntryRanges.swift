@@ -1,0 +1,105 @@
+import LarderJSON
+
+/// The entries of one lane that lie in some ranges, as one sequence that can be walked either way.
+///
+/// It seeks over the gaps. Ranges and bounds leave out the header, as an `IndexEntry` does.
+struct EntryRanges: ~Copyable {
+  /// Sorted, and with no overlap.
+  let ranges: [KeySet.Range]
+  private var cursor: (any StorageCursor)?
+  /// The header, and after it the key that was sought last.
+  private var sought: ByteBuffer = ByteBuffer()
+  /// The range that the cursor is in.
+  private var position: Int = 0
+
+  init(_ ranges: [KeySet.Range], of index: IndexDefinition, lane: Int) {
+    self.ranges = ranges
+    sought.appendHeader(of: index, lane: lane)
+  }
+
+  mutating func open(in reader: DocumentReader) throws {
+    assert(cursor == nil, "The cursor was not closed.")
+    cursor = try reader.storage.cursor(in: .entries)
+  }
+
+  mutating func close() { cursor.take()?.close() }
+
+  /// The first entry at or after `bound`.
+  mutating func first(from bound: ByteView) throws -> IndexEntry? {
+    position = bound.isEmpty ? 0 : ranges.firstPosition(notBelow: bound)
+    guard position < ranges.count else { return nil }
+    return try settleForwards(
+      on: ranges[position].isAbove(bound) ? seekStartOfRange() : seek(to: bound))
+  }
+
+  @inline(__always)
+  mutating func next() throws -> IndexEntry? { try settleForwards(on: cursor?.next()) }
+
+  /// The last entry before `bound`, or with nil the last of all.
+  mutating func last(before bound: [UInt8]?) throws -> IndexEntry? {
+    let bound = bound ?? ranges.last?.upper ?? []
+    position = min(bound.withView(ranges.firstPosition), ranges.count - 1)
+    guard position >= 0 else { return nil }
+    let entry = try settleBackwards(on: seek(before: bound))
+    // On a damaged page, a key that is out of order would keep a walk from ending.
+    return entry.flatMap { entry in bound.withView { entry.bytes.compare($0) < 0 } ? entry : nil }
+  }
+
+  mutating func previous() throws -> IndexEntry? { try settleBackwards(on: cursor?.previous()) }
+
+  /// Goes on from what the cursor has found to the first entry that is in a range.
+  @inline(__always)
+  private mutating func settleForwards(on first: StorageEntry?) throws -> IndexEntry? {
+    var found = first
+    while let entry = try entry(inLane: found) {
+      guard ranges[position].isBelow(entry.bytes) else { return entry }
+      repeat {
+        position += 1
+      } while position < ranges.count && ranges[position].isBelow(entry.bytes)
+      guard position < ranges.count else { return nil }
+      guard ranges[position].isAbove(entry.bytes) else { return entry }
+      found = try seekStartOfRange()
+    }
+    return nil
+  }
+
+  private mutating func settleBackwards(on first: StorageEntry?) throws -> IndexEntry? {
+    var found = first
+    var lastSought = ranges.count
+    while let entry = try entry(inLane: found) {
+      while position >= 0 && ranges[position].isAbove(entry.bytes) { position -= 1 }
+      guard position >= 0, position < lastSought || !ranges[position].isBelow(entry.bytes) else {
+        return nil
+      }
+      guard ranges[position].isBelow(entry.bytes) else { return entry }
+      lastSought = position
+      found = try seek(before: ranges[position].upper)
+    }
+    return nil
+  }
+
+  @inline(__always)
+  private func entry(inLane found: StorageEntry?) throws -> IndexEntry? {
+    guard let key = found?.key, key.hasPrefix(sought.view.slice(0, IndexEntry.headerLength)) else {
+      return nil
+    }
+    return try IndexEntry(key: key)
+  }
+
+  private mutating func seekStartOfRange() throws -> StorageEntry? {
+    let start = ranges[position].lower
+    return try start.withView { try seek(to: $0) }
+  }
+
+  private mutating func seek(to bound: ByteView) throws -> StorageEntry? {
+    sought.truncate(to: IndexEntry.headerLength)
+    sought.append(bound)
+    return try cursor?.seek(to: sought.view)
+  }
+
+  private mutating func seek(before bound: [UInt8]) throws -> StorageEntry? {
+    sought.truncate(to: IndexEntry.headerLength)
+    sought.append(bound)
+    return try cursor?.seek(before: sought.view)
+  }
+}

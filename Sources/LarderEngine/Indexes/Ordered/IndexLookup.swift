@@ -1,0 +1,124 @@
+import LarderJSON
+import LarderPlatform
+
+/// Asks one ordered index which documents have a value.
+struct IndexLookup {
+  let index: IndexDefinition
+  let collection: DocumentCollection
+  let reader: DocumentReader
+
+  /// Visits the documents that have `value`, as a field or as an element, until `body` returns false.
+  ///
+  /// With `confirming`, each is first checked against its entry.
+  func forEachHolder(of value: ByteView, confirming: Bool = false, _ body: (UUID) throws -> Bool)
+    throws
+  {
+    // A unique index holds nothing back.
+    if !index.rule.isUnique { try reader.flushIndexes() }
+    var prefix = ByteBuffer()
+    prefix.appendHeader(of: index, lane: 0)
+    prefix.append(entryValue: value, format: index.format)
+    var wantsMore = true
+    for lane in 0...index.fields.count where wantsMore {
+      prefix[4] = UInt8(lane)
+      try reader.storage.scan(.entries, prefix: prefix.view) { key, _ in
+        let entry = try IndexEntry(key: key)
+        if confirming { try confirm(entry, lane: lane) }
+        if entry.isCut, try !document(at: entry.documentKey, has: value) { return true }
+        wantsMore = try body(entry.documentKey)
+        return wantsMore
+      }
+    }
+  }
+
+  func holder(of value: ByteView, otherThan key: UUID? = nil) throws -> UUID? {
+    var other: UUID?
+    try forEachHolder(of: value) { holder in
+      if holder != key { other = holder }
+      return other == nil
+    }
+    return other
+  }
+
+  func document(at key: UUID, has value: ByteView) throws -> Bool {
+    guard let stored = try reader.document(at: key, in: collection) else { return false }
+    var scratch = ByteBuffer()
+    var isFound = false
+    try index.forEachValue(of: FieldReader().read(stored.json), scratch: &scratch) {
+      isFound = isFound || $1.equals(value)
+    }
+    return isFound
+  }
+
+  /// Throws `damaged` unless the document that an entry names really gives it that entry.
+  ///
+  /// An entry has no checksum, so this comes before anything is deleted or changed on its word.
+  func confirm(_ entry: IndexEntry, lane: Int) throws {
+    let document = try reader.indexedDocument(at: entry.documentKey, in: collection)
+    var scratch = ByteBuffer()
+    var isGiven = false
+    try index.forEachValue(of: FieldReader().read(document.json), scratch: &scratch) {
+      let kept = $1.slice(0, min($1.count, IndexEntry.longestValue))
+      isGiven = isGiven || ($0 == lane && kept.equals(entry.value))
+    }
+    guard isGiven else { throw collection.indexDisagrees }
+  }
+
+  /// Visits the complete values that the documents give the index, whatever entries it has.
+  func forEachValueOfDocuments(_ body: (ByteView, UUID) throws -> Void) throws {
+    let fields = FieldReader()
+    var scratch = ByteBuffer()
+    try reader.scan(collection) { document in
+      try index.forEachValue(of: fields.read(document.json), scratch: &scratch) { _, value in
+        if index.isComplete(value) { try body(value, document.key) }
+      }
+      return true
+    }
+  }
+}
+
+extension DocumentReader {
+  /// The document that an index entry names.
+  final func indexedDocument(at key: UUID, in collection: DocumentCollection) throws
+    -> StoredDocument
+  {
+    guard let document = try document(at: key, in: collection) else {
+      throw collection.indexNamesNothing
+    }
+    return document
+  }
+
+  /// Visits the keys that the expiry index gives as expired, oldest first, until `body` returns false.
+  final func forEachExpired(in collection: DocumentCollection, _ body: (UUID) throws -> Bool) throws
+  {
+    guard let index = collection.expiryIndex else { return }
+    try flushIndexes()
+    var entries = EntryRanges(KeySet(below: now, inclusive: true).ranges, of: index, lane: 0)
+    try entries.open(in: self)
+    defer { entries.close() }
+    var entry = try entries.first(from: .empty)
+    while let key = entry?.documentKey, try body(key) { entry = try entries.next() }
+  }
+
+  package final func countExpired(in collection: DocumentCollection, upTo limit: Int = .max) throws
+    -> Int
+  {
+    var count = 0
+    try forEachExpired(in: collection) { _ in
+      count += 1
+      return count < limit
+    }
+    return count
+  }
+}
+
+extension DocumentCollection {
+  var indexDisagrees: StoreError { damagedIndex("does not agree with its documents") }
+  var indexNamesNothing: StoreError { damagedIndex("names a document that does not exist") }
+
+  private func damagedIndex(_ problem: String) -> StoreError {
+    StoreError(
+      .damaged, "an index of \(name) \(problem)", advice: "Run `larder verify --repair`.",
+      collection: name)
+  }
+}

@@ -1,0 +1,196 @@
+import LarderJSON
+
+/// How an ordered index serves queries of one shape: equality on its first columns, and then a range
+/// or an order on the next.
+final class OrderedPlan: IndexPlan {
+  /// The tests of one column, by their positions among the conjuncts.
+  private struct Column {
+    let field: QueryField
+    /// Those that narrow the column's own value.
+    let valueTests: [Int]
+    /// One that asks for an element, which is in a lane of its own.
+    let elementTest: Int?
+  }
+
+  /// The part of the index that one query's values pick.
+  private struct Selection {
+    var lane: Int = 0
+    /// Nil until a column has narrowed it.
+    var ranges: [KeySet.Range]?
+    var covered: [Int] = []
+    /// How many columns are held to a list of values, and how many of the first to just one.
+    var (pointColumns, fixedColumns): (Int, Int) = (0, 0)
+    var fixedValues: [UInt8] = []
+  }
+
+  /// The most ranges that the columns of a compound index may multiply into.
+  private static var mostRanges: Int { 4096 }
+
+  private let index: IndexDefinition
+  private let collection: DocumentCollection
+  /// The first columns, as far as each has a test.
+  private let columns: [Column]
+  private let sort: [(column: Int?, step: SortField)]
+  @exclusivity(unchecked) private var probe: IndexProbe = IndexProbe()
+
+  init?(_ index: IndexDefinition, of collection: DocumentCollection, for question: IndexQuestion) {
+    self.index = index
+    self.collection = collection
+    columns = index.fields.map { Self.column(with: question.tests(of: $0)) }.prefix { $0 != nil }
+      .compactMap(\.self)
+    sort = question.sort.map { (index.fields.firstIndex(where: $0.field.field.readsLike), $0) }
+    guard !columns.isEmpty || sort.first?.column == 0 else { return nil }
+  }
+
+  func bind(_ conjuncts: [Condition], keyOrder: KeyOrder, in reader: DocumentReader) throws
+    -> (any CandidateCursor)?
+  {
+    let lookup = IndexLookup(index: index, collection: collection, reader: reader)
+    var selection = Selection()
+    for (position, column) in columns.enumerated() {
+      guard try narrow(&selection, by: column, at: position, conjuncts: conjuncts, lookup: lookup)
+      else { break }
+    }
+    let order = try order(of: selection, keyOrder: keyOrder, lookup: lookup)
+    guard selection.ranges != nil || order.quality != .unrelated else { return nil }
+    let traits = CursorTraits(
+      covered: selection.covered, isNarrow: selection.ranges != nil, order: order.quality,
+      isInKeyOrder: selection.fixedColumns == index.fields.count && order.runs.isEmpty)
+    let ranges = (selection.ranges ?? KeySet.all.ranges).asStored(
+      in: index, areWholeValues: selection.pointColumns == index.fields.count)
+    return EntryCursor(
+      lookup, lane: selection.lane, ranges: ranges, fixedValues: selection.fixedValues,
+      order: order,
+      traits: traits)
+  }
+
+  private static func column(with tests: [(position: Int, field: QueryField, test: FieldTest)])
+    -> Column?
+  {
+    var (valueTests, elementTest): ([Int], Int?) = ([], nil)
+    for (position, _, test) in tests {
+      switch test {
+      case .within, .hasFewValues: valueTests.append(position)
+      case .hasElement: elementTest = elementTest ?? position
+      case .satisfies: break
+      }
+    }
+    return valueTests.isEmpty && elementTest == nil
+      ? nil : Column(field: tests[0].field, valueTests: valueTests, elementTest: elementTest)
+  }
+
+  /// Returns whether the next column can narrow the selection further.
+  private func narrow(
+    _ selection: inout Selection, by column: Column, at position: Int, conjuncts: [Condition],
+    lookup: IndexLookup
+  ) throws -> Bool {
+    // An index would pass silently over a value that the asker's type cannot hold, where a scan
+    // stops to decode the document. So it is not used while it has one.
+    let expectation = column.field.expectation
+    guard
+      try !probe.finds(
+        expectation?.otherKeys, lane: selection.lane, under: selection.ranges, in: lookup)
+    else { return false }
+    var (values, lane): (KeySet?, Int) = (nil, selection.lane)
+    let coveredBefore = selection.covered.count
+    if lane == 0, let test = column.elementTest,
+      case .test(_, .hasElement(let key)) = conjuncts[test],
+      try !probe.finds(
+        expectation?.otherElementKeys, lane: position + 1, under: selection.ranges, in: lookup)
+    {
+      (values, lane) = (KeySet(point: key), position + 1)
+      selection.covered.append(test)
+    } else {
+      for test in column.valueTests {
+        guard
+          let set = try keys(passing: conjuncts[test], at: position, in: selection, lookup: lookup)
+        else { continue }
+        values = values?.intersection(set) ?? set
+        selection.covered.append(test)
+      }
+    }
+    guard let values,
+      position == 0 || (selection.ranges?.count ?? 1) * values.ranges.count <= Self.mostRanges
+    else {
+      selection.covered.removeSubrange(coveredBefore...)
+      return false
+    }
+    (selection.lane, selection.ranges) = (lane, values.ranges.under(selection.ranges))
+    guard values.isAllPoints else { return false }
+    selection.pointColumns += 1
+    if let ranges = selection.ranges, ranges.count == 1 {
+      (selection.fixedColumns, selection.fixedValues) = (position + 1, ranges[0].lower)
+    }
+    return true
+  }
+
+  private func keys(
+    passing test: Condition, at column: Int, in selection: Selection, lookup: IndexLookup
+  ) throws
+    -> KeySet?
+  {
+    switch test {
+    case .test(_, .within(let set)): set
+    case .test(_, .hasFewValues(let accepts)):
+      try IndexProbe.fewValues(
+        ofColumn: column, lane: selection.lane, under: selection.ranges, in: lookup, where: accepts)
+    default: nil
+    }
+  }
+
+  private func order(of selection: Selection, keyOrder: KeyOrder, lookup: IndexLookup) throws
+    -> EntryOrder
+  {
+    // Element entries are in the order of their elements, not of the arrays that hold them.
+    let steps = sort.map {
+      ($0.column == selection.lane - 1 ? nil : $0.column, $0.step.isDescending)
+    }
+    let order = EntryOrder(
+      sort: steps, keyOrder: keyOrder, columns: index.fields.count,
+      fixedColumns: selection.fixedColumns)
+    guard order.sortedColumns > 0,
+      let first = sort.first(where: { $0.column == selection.fixedColumns })
+    else {
+      return order
+    }
+    let fixed = selection.fixedColumns == 0 ? nil : [KeySet.Range(point: selection.fixedValues)]
+    return try probe.finds(
+      first.step.field.expectation?.otherKeys, lane: selection.lane, under: fixed, in: lookup)
+      ? .natural : order
+  }
+}
+
+extension [KeySet.Range] {
+  /// These ranges of one column, after each value of the columns before it; nil if there are none before.
+  func under(_ prefixes: [KeySet.Range]?) -> [KeySet.Range] {
+    prefixes?.flatMap { prefix in
+      map {
+        $0.isPoint
+          ? KeySet.Range(point: prefix.lower + $0.lower)
+          : KeySet.Range(lower: prefix.lower + $0.lower, upper: prefix.lower + $0.upper)
+      }
+    } ?? self
+  }
+
+  /// The ranges with their bounds cut as entries are, and joined where they then overlap.
+  func asStored(in index: IndexDefinition, areWholeValues: Bool = false) -> [KeySet.Range] {
+    let longest = IndexEntry.longestValue
+    guard
+      contains(where: { $0.lower.count >= longest || (!$0.isPoint && $0.upper.count > longest) })
+    else {
+      return self
+    }
+    let cut = map { range in
+      guard !areWholeValues else {
+        var value = ByteBuffer()
+        range.lower.withView { value.append(entryValue: $0, format: index.format) }
+        return KeySet.Range(point: value.view.array)
+      }
+      let upper = [UInt8](range.upper.prefix(longest))
+      return KeySet.Range(
+        lower: [UInt8](range.lower.prefix(longest)),
+        upper: range.upper.count > longest ? upper.successor : upper)
+    }
+    return KeySet(merging: cut).ranges
+  }
+}

@@ -1,0 +1,51 @@
+/// A field as a query reads it.
+package struct QueryField: Sendable {
+  /// What an asker that has a type takes a field's keys to mean.
+  final class Expectation: Sendable {
+    /// The keys that a value of the type can have. Any other says nothing of what the asker will read.
+    let keys: KeySet
+    let otherKeys: KeySet
+    /// The same for the elements of an array.
+    let otherElementKeys: KeySet?
+
+    init(keys: KeySet, otherElementKeys: KeySet?) {
+      (self.keys, otherKeys, self.otherElementKeys) = (keys, keys.complement, otherElementKeys)
+    }
+  }
+
+  package let field: Field
+  let expectation: Expectation?
+
+  /// The field as it is stored, for an asker that has no type.
+  package init(_ field: Field) {
+    (self.field, expectation) = (field, nil)
+  }
+
+  /// The field for a model, whose property can have these keys; nil if that is not known.
+  package init(_ field: Field, typedExpecting keys: KeySet?) {
+    // A model reads MongoDB's wrapped values, and dates in rare spellings, which format 1 keys as they are written.
+    var misleading = KeySet.wrappedValues
+    if case .date = field.encoding.kind { misleading = KeySet(from: .string, through: .object) }
+    self.field = field
+    expectation = Expectation(
+      keys: (keys ?? .all).intersection(KeySet.wrappedValues.complement),
+      otherElementKeys: misleading)
+  }
+
+  package var expectedKeys: KeySet? { expectation?.keys }
+}
+
+package struct SortField: Sendable {
+  package let field: QueryField
+  package let isDescending: Bool
+
+  package init(_ field: QueryField, isDescending: Bool = false) {
+    self.field = field
+    self.isDescending = isDescending
+  }
+}
+
+/// A test or a sort met a value that is not one of its field's expected ones.
+package struct UnexpectedValue: Error {
+  package init() {}
+}

@@ -1,0 +1,92 @@
+import LarderJSON
+import LarderPlatform
+
+/// Walks a collection's documents themselves: all of them, or those in some ranges of keys.
+final class DocumentCursor: CandidateCursor {
+  private static var everyKey: ClosedRange<UUID> {
+    UUID(high: 0, low: 0)...UUID(high: .max, low: .max)
+  }
+
+  let traits: CursorTraits
+  private let ranges: [ClosedRange<UUID>]
+  private let isDescending: Bool
+  private let collection: DocumentCollection
+  private let reader: DocumentReader
+  @exclusivity(unchecked) private var cursor: (any StorageCursor)?
+  /// The ranges that have not been begun, with the next one last.
+  @exclusivity(unchecked) private var waiting: [ClosedRange<UUID>] = []
+  /// Where the range that is being walked ends; nil between ranges.
+  @exclusivity(unchecked) private var end: (high: UInt64, low: UInt64)?
+  /// How many documents a walk over the whole collection has met; nil for any other walk.
+  @exclusivity(unchecked) private var count: Int?
+
+  /// `keyOrder` is `.other` if the query's order is not that of the keys.
+  init(
+    over ranges: [ClosedRange<UUID>]?, of collection: DocumentCollection, in reader: DocumentReader,
+    keyOrder: KeyOrder
+  ) {
+    self.ranges = ranges ?? [Self.everyKey]
+    self.collection = collection
+    self.reader = reader
+    isDescending = keyOrder == .descending
+    traits = CursorTraits(
+      isNarrow: ranges != nil, order: keyOrder == .other ? .unrelated : .exact,
+      isInKeyOrder: !isDescending)
+  }
+
+  var name: String { traits.isNarrow ? "id" : "scan" }
+
+  func start(_ pass: CursorPass) throws {
+    cursor = try reader.storage.cursor(in: .documents)
+    (waiting, end, count) = (
+      isDescending ? ranges : ranges.reversed(), nil, traits.isNarrow ? nil : 0
+    )
+    guard case .reading(let after?, _) = pass, after.count >= 16, traits.order == .exact else {
+      return
+    }
+    let key = after.withView { $0.uuid(at: after.count - 16) }
+    let rest = isDescending ? Self.everyKey.lowerBound...key : key...Self.everyKey.upperBound
+    (waiting, count) = (waiting.filter(rest.overlaps).map { $0.clamped(to: rest) }, nil)
+  }
+
+  func next() throws -> Candidate? {
+    if end != nil,
+      let candidate = try candidate(at: isDescending ? cursor?.previous() : cursor?.next())
+    {
+      return candidate
+    }
+    while let range = waiting.popLast() {
+      end = (isDescending ? range.lowerBound : range.upperBound).halves
+      let entry = try collection.withStorageKey(isDescending ? range.upperBound : range.lowerBound)
+      { key in
+        try isDescending
+          ? (key.array + [0]).withView { try cursor?.seek(before: $0) } : cursor?.seek(to: key)
+      }
+      if let candidate = try candidate(at: entry) { return candidate }
+    }
+    end = nil
+    // A damaged key can end a scan early.
+    if let count = count.take() { try reader.checkCount(count, of: collection) }
+    return nil
+  }
+
+  func close() { cursor.take()?.close() }
+
+  /// Nil if the entry is past the end of the range.
+  @inline(__always)
+  private func candidate(at entry: StorageEntry?) throws -> Candidate? {
+    guard let (key, value) = entry, let end, key.count >= 4,
+      key.load(UInt32.self, at: 0).bigEndian == collection.prefix
+    else { return nil }
+    if key.count == DocumentCollection.keyLength, case let found = key.uuid(at: 4).halves,
+      isDescending ? found < end : found > end
+    {
+      return nil
+    }
+    let document = try collection.open(value, storageKey: key)
+    count = count.map { $0 &+ 1 }
+    var candidate = Candidate(key: document.key, evidence: .proven)
+    candidate.document = document
+    return candidate
+  }
+}

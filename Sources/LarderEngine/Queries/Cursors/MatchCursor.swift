@@ -1,0 +1,108 @@
+import LarderJSON
+import LarderPlatform
+
+/// Reads the documents that a cursor of candidates names, and keeps those that match.
+final class MatchCursor {
+  /// How many entries a rival may take for each candidate. An entry costs a fraction of a document.
+  private static var rivalSteps: Int { 3 }
+
+  /// The `tie` of the match that was given last.
+  @exclusivity(unchecked) private(set) var tie: ByteView?
+  /// The rival that ran out first, if that is why this cursor has ended.
+  private(set) var winner: (any CandidateCursor)?
+  @exclusivity(unchecked) private(set) var candidateCount: Int = 0
+  @exclusivity(unchecked) private(set) var matchCount: Int = 0
+
+  let candidates: any CandidateCursor
+  let race: Race?
+  private let query: DocumentQuery
+  /// What is left to test on a proven candidate; nil for nothing.
+  private let rest: Condition?
+  private let after: [UInt8]?
+  private let collection: DocumentCollection
+  private let reader: DocumentReader
+  /// Documents that an index gives together often lie together.
+  @exclusivity(unchecked) private var documents: (any StorageCursor)?
+  @exclusivity(unchecked) private var evaluator: Evaluator?
+  @exclusivity(unchecked) private var position: ByteBuffer = ByteBuffer()
+
+  /// `after` is the position that matches must be beyond. The caller closes it.
+  init(
+    _ candidates: any CandidateCursor, rivals: [any CandidateCursor], for query: DocumentQuery,
+    conjuncts: [Condition], after: [UInt8]?, in collection: DocumentCollection,
+    reader: DocumentReader
+  ) throws {
+    self.candidates = candidates
+    self.query = query
+    self.after = after
+    self.collection = collection
+    self.reader = reader
+    let covered = query.distrustsIndexes ? [] : candidates.traits.covered
+    rest =
+      covered.count == conjuncts.count
+      ? nil : .all(conjuncts.indices.filter { !covered.contains($0) }.map { conjuncts[$0] })
+    race = rivals.isEmpty ? nil : try Race(among: rivals)
+    do {
+      documents = try reader.storage.cursor(in: .documents)
+      // A rival with only a few entries is not worth a start on any other way.
+      winner = try race?.run(steps: 32)
+      if winner == nil {
+        try candidates.start(.reading(after: after, confirming: query.distrustsIndexes))
+      }
+    } catch {
+      close()
+      throw error
+    }
+  }
+
+  func next() throws -> StoredDocument? {
+    while winner == nil, let candidate = try candidates.next() {
+      candidateCount &+= 1
+      if let race, let rival = try race.run(steps: Self.rivalSteps) {
+        winner = rival
+        return nil
+      }
+      guard candidate.evidence != .none,
+        query.hidden.isEmpty || !query.hidden.contains(candidate.key)
+      else { continue }
+      let document = try candidate.document ?? read(candidate.key)
+      guard !reader.isExpired(document, in: collection) else { continue }
+      if rest != nil || after != nil || candidate.evidence == .doubtful {
+        guard try passes(document, candidate.evidence == .proven ? rest : query.condition) else {
+          continue
+        }
+      }
+      tie = candidate.tie
+      matchCount &+= 1
+      return document
+    }
+    return nil
+  }
+
+  @inline(__always)
+  func read(_ key: UUID) throws -> StoredDocument {
+    try collection.withStorageKey(key) { storageKey in
+      guard let value = try documents?.value(for: storageKey) else {
+        throw collection.indexNamesNothing
+      }
+      return try collection.open(value, storageKey: storageKey)
+    }
+  }
+
+  func close() {
+    candidates.close()
+    race?.close()
+    documents.take()?.close()
+  }
+
+  private func passes(_ document: StoredDocument, _ condition: Condition?) throws -> Bool {
+    let evaluator = evaluator ?? Evaluator()
+    self.evaluator = evaluator
+    evaluator.read(document)
+    if let condition, try !evaluator.matches(condition, fallback: query.fallback) { return false }
+    guard let after else { return true }
+    position.truncate()
+    _ = evaluator.appendPosition(sortedBy: query.sort, to: &position)
+    return after.withView { position.view.compare($0) > 0 }
+  }
+}

@@ -1,0 +1,71 @@
+import LarderJSON
+import LarderPlatform
+
+/// Puts in order the matches that their cursor cannot order: one group of ties, or all of them.
+///
+/// It keeps only their positions, and with a limit only as many as can be results.
+final class TieSorter {
+  private(set) var sortedCount: Int = 0
+  private let sort: [SortField]
+  private let wantedCount: Int?
+  private let evaluator: Evaluator = Evaluator()
+  @exclusivity(unchecked) private var positions: KeyBatch = KeyBatch()
+  @exclusivity(unchecked) private var nextPosition: Int = 0
+  /// The match that ended the last group, and so begins what comes next.
+  private var following: (document: StoredDocument, tie: ByteView?)?
+  private var hasEnded: Bool = false
+
+  init(for query: DocumentQuery) {
+    (sort, wantedCount) = (query.sort, query.wantedCount)
+  }
+
+  /// Gathers and sorts the group that starts with `first`. A nil `tie` means all that is left.
+  ///
+  /// - Throws: `UnexpectedValue` for a value that the asker would sort otherwise.
+  func gather(from first: StoredDocument, tie: ByteView?, of matches: MatchCursor) throws {
+    positions.removeAll()
+    nextPosition = 0
+    var document = first
+    while true {
+      try add(document)
+      guard let next = try matches.next() else {
+        hasEnded = true
+        break
+      }
+      if let tie, matches.tie?.equals(tie) != true {
+        following = (next, matches.tie)
+        break
+      }
+      document = next
+    }
+    // A group that was cut short for another way of finding it is not in order.
+    if matches.winner != nil { positions.removeAll() }
+    positions.sort()
+  }
+
+  /// The next match in order, from the sorted group or else from `matches`.
+  func next(of matches: MatchCursor) throws -> StoredDocument? {
+    while nextPosition == positions.count {
+      guard !hasEnded,
+        let (document, tie) = try following.take() ?? matches.next().map({ ($0, matches.tie) })
+      else { return nil }
+      guard tie != nil else { return document }
+      try gather(from: document, tie: tie, of: matches)
+    }
+    let position = positions[nextPosition]
+    nextPosition += 1
+    return try matches.read(position.uuid(at: position.count - 16))
+  }
+
+  private func add(_ document: StoredDocument) throws {
+    evaluator.read(document)
+    guard evaluator.appendPosition(sortedBy: sort, to: &positions.bytes) else {
+      throw UnexpectedValue()
+    }
+    positions.endKey()
+    sortedCount += 1
+    if let wantedCount, positions.count / 2 >= wantedCount, positions.count >= 256 {
+      positions.keepLowest(wantedCount)
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import LarderJSON
+import LarderPlatform
+
+/// A context's unsaved documents that match a query, in its order, to be merged with the stored ones.
+final class UnsavedMatches {
+  private let sort: [SortField]
+  private let evaluator: Evaluator = Evaluator()
+  private var positions: KeyBatch = KeyBatch()
+  private var nextPosition: Int = 0
+  /// The documents' text, which must stay in one place while results point into it.
+  private var texts: ByteBuffer = ByteBuffer()
+  private var extents: [UUID: Range<Int>] = [:]
+  private var scratch: ByteBuffer = ByteBuffer()
+
+  init(of query: DocumentQuery, in collection: DocumentCollection, reader: DocumentReader) throws {
+    sort = query.sort
+    for (key, json) in query.unsaved {
+      try json.withView { json in
+        let document = StoredDocument(key: key, json: json, revision: 0)
+        evaluator.read(document)
+        guard !reader.isExpired(document, in: collection),
+          try evaluator.matches(query.condition, fallback: query.fallback),
+          case let position = position(of: document),
+          query.after?.withView({ position.compare($0) > 0 }) != false
+        else { return }
+        positions.append(position)
+        extents[key] = texts.count..<texts.count + json.count
+        texts.append(json)
+      }
+    }
+    positions.sort()
+  }
+
+  var count: Int { positions.count }
+
+  /// The next one, if it comes before `stored` or that is nil.
+  func next(before stored: StoredDocument?) -> StoredDocument? {
+    guard nextPosition < positions.count else { return nil }
+    let own = positions[nextPosition]
+    if let stored, own.compare(position(of: stored)) > 0 { return nil }
+    nextPosition += 1
+    let key = own.uuid(at: own.count - 16)
+    return extents[key].map {
+      StoredDocument(key: key, json: texts.view.slice($0.lowerBound, $0.upperBound), revision: 0)
+    }
+  }
+
+  private func position(of document: StoredDocument) -> ByteView {
+    evaluator.read(document)
+    scratch.truncate()
+    _ = evaluator.appendPosition(sortedBy: sort, to: &scratch)
+    return scratch.view
+  }
+}

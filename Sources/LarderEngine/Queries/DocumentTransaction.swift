@@ -1,0 +1,119 @@
+import LarderJSON
+import LarderPlatform
+
+/// A reader of documents that also answers queries.
+package class DocumentTransaction: DocumentReader {
+  package final let kinds: IndexKinds
+  private let plans: PlanCache
+
+  /// No other transaction may use `plans` at the same time.
+  init(
+    _ storage: any StorageTransaction, layout: Layout, clock: StoreClock, kinds: IndexKinds,
+    plans: PlanCache
+  ) {
+    self.kinds = kinds
+    self.plans = plans
+    super.init(storage, layout: layout, clock: clock)
+  }
+
+  /// How many shapes of query have been planned for this transaction and those whose plans it has.
+  package final var plansMade: Int { plans.plansMade }
+
+  /// A cursor over a query's results. The caller closes it before the transaction writes or ends.
+  package final func results(of query: DocumentQuery, in collection: DocumentCollection) throws
+    -> ResultCursor
+  {
+    var query = query
+    // In a write, any result may be about to be changed or deleted.
+    if fixedSnapshotID == nil { query.distrustsIndexes = true }
+    let conjuncts = query.condition.conjuncts
+    let choice = try choosePath(for: query, conjuncts: conjuncts, in: collection)
+    return try ResultCursor(
+      query, conjuncts: conjuncts, choice: choice, in: collection, reader: self)
+  }
+
+  /// Visits a query's results in order until `body` returns false. `body` may read, but not write.
+  @inline(__always)
+  package final func forEach(
+    _ query: DocumentQuery, in collection: DocumentCollection,
+    _ body: (StoredDocument) throws -> Bool
+  ) throws {
+    guard !query.isEverything || collection.expires else { return try scan(collection, body) }
+    let results = try results(of: query, in: collection)
+    defer { results.close() }
+    while let document = try results.next(), try body(document) {}
+  }
+
+  /// The keys of a query's results, in order, for a caller that writes as it goes.
+  package final func keys(matching query: DocumentQuery, in collection: DocumentCollection) throws
+    -> [UUID]
+  {
+    var keys: [UUID] = []
+    try forEach(query, in: collection) { document in
+      keys.append(document.key)
+      return true
+    }
+    return keys
+  }
+
+  /// Counts without reading documents wherever an index, or the collection's own count, can tell.
+  package final func count(_ query: DocumentQuery, in collection: DocumentCollection) throws -> Int
+  {
+    var query = query
+    query.ignoresOrder = query.after == nil
+    if query.ignoresOrder { query.sort = [] }
+    let conjuncts = query.condition.conjuncts
+    let choice = try choosePath(for: query, conjuncts: conjuncts, in: collection)
+    if query.after == nil && choice.cursor.traits.covered.count == conjuncts.count,
+      let count = try EntryCount(query: query, collection: collection, reader: self).count(
+        with: choice.cursor)
+    {
+      return count
+    }
+    let results = try ResultCursor(
+      query, conjuncts: conjuncts, choice: choice, in: collection, reader: self)
+    defer { results.close() }
+    var count = 0
+    while try results.next() != nil { count += 1 }
+    return count
+  }
+
+  /// How the query would be answered: `scan`, `id` or `index year`, perhaps with `, then sort`.
+  ///
+  /// Of several indexes that are read together, it names the narrowest.
+  package final func explain(_ query: DocumentQuery, in collection: DocumentCollection) throws
+    -> String
+  {
+    let choice = try choosePath(for: query, conjuncts: query.condition.conjuncts, in: collection)
+    var cursor = try choice.likelyCursor(
+      wanted: query.wantedCount ?? .max, total: count(of: collection))
+    let isSorted = query.sort.isEmpty || cursor.traits.order != .unrelated
+    if let parts = (cursor as? IntersectionCursor)?.parts {
+      cursor = try PathChoice.narrowest(of: parts, upTo: .max) ?? cursor
+    }
+    return cursor.name + (isSorted ? "" : ", then sort")
+  }
+
+  /// Runs the query, and says what each step did.
+  package final func analyze(_ query: DocumentQuery, in collection: DocumentCollection) throws
+    -> [QueryStep]
+  {
+    let results = try results(of: query, in: collection)
+    defer { results.close() }
+    while try results.next() != nil {}
+    return results.steps
+  }
+
+  private func choosePath(
+    for query: DocumentQuery, conjuncts: [Condition], in collection: DocumentCollection
+  )
+    throws -> PathChoice
+  {
+    try DocumentQuery.check(limit: query.limit, offset: query.offset)
+    try flushIndexes()
+    return try PathChoice(
+      among: plans.plan(for: conjuncts, sort: query.sort, in: collection).bind(conjuncts, in: self),
+      conjuncts: conjuncts.count, needsOrder: !query.ignoresOrder,
+      hasLimit: query.wantedCount != nil)
+  }
+}

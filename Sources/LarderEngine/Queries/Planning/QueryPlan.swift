@@ -1,0 +1,60 @@
+/// Every way in which queries of one shape can be answered.
+///
+/// Which is best depends on the values and on the data, so `bind` gives a cursor for each, and a
+/// `PathChoice` picks among them.
+final class QueryPlan {
+  private let ids: IDPlan
+  private let indexes: [any IndexPlan]
+  /// For each `or` among the conjuncts, the plans of its branches.
+  private let unions: [(position: Int, branches: [QueryPlan])]
+
+  init(
+    _ conjuncts: [Condition], sort: [SortField], in collection: DocumentCollection,
+    kinds: IndexKinds
+  ) {
+    let ids = IDPlan(conjuncts, sort: sort, in: collection)
+    let question = IndexQuestion(conjuncts: conjuncts, sort: ids.sortBeforeID)
+    self.ids = ids
+    indexes = collection.indexes.filter { !$0.isStale }.compactMap {
+      kinds[$0.rule]?.offer($0, of: collection, for: question)
+    }
+    unions = conjuncts.indices.compactMap { position in
+      guard case .any(let branches) = conjuncts[position] else { return nil }
+      return (
+        position, branches.map { QueryPlan($0.conjuncts, sort: [], in: collection, kinds: kinds) }
+      )
+    }
+  }
+
+  /// The cursors that can answer these values. A scan is among them unless one leaves nothing to choose.
+  func bind(_ conjuncts: [Condition], in reader: DocumentReader) throws -> [any CandidateCursor] {
+    let keyOrder = try ids.keyOrder(in: reader)
+    var cursors: [any CandidateCursor] = []
+    for index in indexes {
+      guard let cursor = try index.bind(conjuncts, keyOrder: keyOrder, in: reader) else { continue }
+      if case let traits = cursor.traits,
+        traits.order == .exact && traits.covered.count == conjuncts.count,
+        traits.isNarrow || !ids.sortBeforeID.isEmpty
+      {
+        return [cursor]
+      }
+      cursors.append(cursor)
+    }
+    let orderOfKeys: CursorTraits.Order =
+      ids.sortBeforeID.isEmpty && keyOrder == .ascending ? .exact : .unrelated
+    for (position, plans) in unions {
+      guard case .any(let branches) = conjuncts[position] else { continue }
+      let parts = try zip(plans, branches.map(\.conjuncts)).map { plan, conjuncts in
+        (
+          cursor: try PathChoice.forBranch(
+            plan.bind(conjuncts, in: reader), conjuncts: conjuncts.count), count: conjuncts.count
+        )
+      }
+      guard parts.allSatisfy(\.cursor.traits.isNarrow) else { continue }
+      let isProof = parts.allSatisfy { $0.cursor.traits.covered.count == $0.count }
+      cursors.append(
+        UnionCursor(parts.map(\.cursor), covering: isProof ? [position] : [], order: orderOfKeys))
+    }
+    return [try ids.bind(conjuncts, keyOrder: keyOrder, in: reader)] + cursors
+  }
+}

@@ -1,0 +1,42 @@
+/// The stages that every change to a document passes through, once its rules have allowed it.
+///
+///     prepare: indexes, observer            reads the old document, writes nothing, may refuse
+///     apply:   document, indexes, observer  must not be left half done
+struct MutationPipeline: ~Copyable {
+  let observer: any WriteObserver
+  private var table: DocumentTable = DocumentTable()
+  private var indexes: IndexUpdater
+
+  init(kinds: IndexKinds, observer: any WriteObserver) {
+    self.observer = observer
+    indexes = IndexUpdater(kinds: kinds)
+  }
+
+  var isHoldingBackEntries: Bool { indexes.isHoldingBack }
+
+  mutating func prepare(_ mutation: Mutation, in reader: DocumentReader) throws {
+    try indexes.prepare(mutation, in: reader)
+    if reader.layout.hasChangeLog { observer.prepare(mutation) }
+  }
+
+  /// Returns the document's revision; nil if an insert found its key taken, and changed nothing.
+  mutating func apply(_ mutation: Mutation, in reader: DocumentReader) throws -> UInt64? {
+    guard let revision = try table.apply(mutation, in: reader.storage) else { return nil }
+    try indexes.apply(to: mutation.collection, in: reader)
+    if reader.layout.hasChangeLog { try observer.didApply(in: reader) }
+    return revision
+  }
+
+  func count(of collection: DocumentCollection, in reader: DocumentReader) throws -> Int {
+    try table.count(of: collection, in: reader.storage)
+  }
+
+  mutating func flushIndexes(in reader: DocumentReader) throws { try indexes.flush(in: reader) }
+
+  /// Writes all that any stage holds back, after which the layout may be replaced.
+  mutating func flush(in reader: DocumentReader) throws {
+    try indexes.reset(in: reader)
+    try table.flush(reader.layout, in: reader.storage)
+    try observer.flush(in: reader)
+  }
+}

@@ -1,0 +1,17 @@
+/// The last stage of a write, which hears of everything that it changes. The change log is one.
+protocol WriteObserver: AnyObject {
+  /// Takes what it needs from a mutation before anything is written.
+  func prepare(_ mutation: Mutation)
+
+  /// The mutation that was prepared last has been carried out.
+  func didApply(in reader: DocumentReader) throws
+
+  /// The reader has a new layout. With `isRestoring`, its rules came from a dump.
+  func didChangeCatalog(from old: Layout, isRestoring: Bool, in reader: DocumentReader) throws
+
+  /// Documents have changed in a way that single mutations do not account for.
+  func didChangeWholesale(in reader: DocumentReader) throws
+
+  /// Writes whatever it has held back.
+  func flush(in reader: DocumentReader) throws
+}

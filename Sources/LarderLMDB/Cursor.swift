@@ -1,0 +1,64 @@
+import CLMDB
+
+/// A position in one database of a transaction.
+///
+/// Invariant: it is used only between `Transaction.cursor(in:)` and `close()`, within one snapshot
+/// and with no write in between. The transaction then keeps it for the next use.
+package final class Cursor {
+  package typealias Entry = (key: Transaction.Bytes, value: Transaction.Bytes)
+
+  private unowned(unsafe) let transaction: Transaction
+  let database: Int
+  @exclusivity(unchecked) var handle: OpaquePointer?
+  /// The number of the transaction's snapshots when `handle` was last made ready.
+  @exclusivity(unchecked) var generation: Int = 0
+  @exclusivity(unchecked) private var warmer: PageWarmer = PageWarmer()
+
+  init(in transaction: Transaction, database: Int) {
+    self.transaction = transaction
+    self.database = database
+  }
+
+  /// The first entry at or after `key`. An empty key means the very first.
+  package func seek(to key: Transaction.Bytes) throws(LMDBError) -> Entry? {
+    try move(key.isEmpty ? MDB_FIRST : MDB_SET_RANGE, from: MDB_val(key))
+  }
+
+  /// The last entry before `key`. An empty key means the very last.
+  package func seek(before key: Transaction.Bytes) throws(LMDBError) -> Entry? {
+    guard !key.isEmpty, try seek(to: key) != nil else { return try move(MDB_LAST) }
+    return try move(MDB_PREV)
+  }
+
+  /// The value for exactly this key. It is quick when the key is on the cursor's present page.
+  package func value(for key: Transaction.Bytes) throws(LMDBError) -> Transaction.Bytes? {
+    try move(MDB_SET, from: MDB_val(key))?.value
+  }
+
+  package func stepForward() throws(LMDBError) -> Entry? { try step(MDB_NEXT) }
+
+  package func stepBack() throws(LMDBError) -> Entry? { try step(MDB_PREV) }
+
+  package func close() {
+    warmer.restart()
+    transaction.takeBack(self)
+  }
+
+  @inline(__always)
+  private func step(_ operation: MDB_cursor_op) throws(LMDBError) -> Entry? {
+    let entry = try move(operation)
+    if let entry, transaction.isReadOnly { warmer.visit(entry.key.baseAddress) }
+    return entry
+  }
+
+  @inline(__always)
+  private func move(_ operation: MDB_cursor_op, from start: MDB_val = MDB_val()) throws(LMDBError)
+    -> Entry?
+  {
+    var (key, value) = (start, MDB_val())
+    _ = try transaction.usable()
+    let code = mdb_cursor_get(handle, &key, &value, operation)
+    return try transaction.succeeded(code, unless: MDB_NOTFOUND, "reading")
+      ? (key.bytes, value.bytes) : nil
+  }
+}

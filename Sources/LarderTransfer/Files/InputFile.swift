@@ -1,0 +1,68 @@
+import LarderJSON
+import LarderPlatform
+import Synchronization
+
+/// A file, or a descriptor that is open already, which is read from its offset and left open.
+package final class InputFile: ByteSource {
+  /// What messages call it.
+  package let name: String
+  /// Nil for standard input.
+  package let path: String?
+
+  private let total: Atomic<Int> = Atomic(0)
+  private let descriptor: Descriptor
+  private let ownsDescriptor: Bool
+
+  /// - Parameters:
+  ///   - path: The file, or nil for standard input.
+  ///   - store: The store that it is for, whose own files must not be opened.
+  package init(path: String?, for store: String) throws {
+    let name = path ?? "stdin"
+    let target = try path.map(Self.target) ?? .descriptor(STDIN_FILENO)
+    if let path { try target.refuseStoreFiles(path, of: store) }
+    if case .descriptor(let number) = target {
+      let given = Descriptor(number: number, name: name)
+      try given.require(.reading)
+      (descriptor, ownsDescriptor) = (given, false)
+    } else {
+      let number = try retrying(name) { Int(open(name, O_RDONLY | O_CLOEXEC | O_NOCTTY)) }
+      (descriptor, ownsDescriptor) = (Descriptor(number: Int32(number), name: name), true)
+    }
+    self.name = name
+    self.path = path
+  }
+
+  deinit {
+    if ownsDescriptor { close(descriptor.number) }
+  }
+
+  /// Any thread may ask.
+  package var bytesRead: Int { total.load(ordering: .relaxed) }
+
+  /// How many bytes there are to read at `path`; nil if it is not a regular file.
+  package static func size(ofFile path: String) throws -> Int? {
+    if case .descriptor(let number) = try target(of: path) {
+      let descriptor = Descriptor(number: number, name: path)
+      try descriptor.require(.reading)
+      return descriptor.remainingSize
+    }
+    var status = stat()
+    guard stat(path, &status) == 0 else { throw StoreError(errno: errno, path) }
+    return status.st_mode & S_IFMT == S_IFREG ? Int(status.st_size) : nil
+  }
+
+  package func read(into buffer: inout ByteBuffer, upTo limit: Int) throws -> Int {
+    let count = try buffer.append(upTo: limit, filling: descriptor.read(into:))
+    total.add(count, ordering: .relaxed)
+    return count
+  }
+
+  /// Where the links cannot be followed here, the system follows them or says why it cannot.
+  private static func target(of path: String) throws -> PathTarget {
+    do {
+      return try PathTarget(path)
+    } catch  where !path.isEmpty && !path.utf8.contains(0) {
+      return .file(path)
+    }
+  }
+}
