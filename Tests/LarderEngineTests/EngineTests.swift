@@ -9,14 +9,11 @@ import Testing
   private let directory: TemporaryDirectory
   private let storage: WatchedStorage
   private let engine: Engine
-  /// An engine directly on the same files. Only such a one can check LMDB's pages.
-  private let verifier: Engine
 
   init() throws {
     directory = try TemporaryDirectory()
     storage = WatchedStorage(try LMDBStorage(path: directory.path("store"), mode: .creating))
     engine = try Engine(storage, path: directory.path("store"))
-    verifier = try Engine(path: directory.path("store"))
     var rules = CollectionRules(name: "c", id: [FieldPath(name: "id")])
     rules.indexes = try [
       IndexRule(fields: FieldPath.list("group"), isUnique: false),
@@ -36,14 +33,14 @@ import Testing
   }
 
   deinit {
-    #expect((try? verifier.verify().problems) == [])
+    #expect((try? engine.verify().problems) == [])
   }
 
   private func put(_ json: String, with writer: DocumentWriter) throws {
     let collection = try writer.collection(named: "c")
     try json.withView { json in
-      writer.incoming.read(json)
-      try writer.put(id: collection.id(of: &writer.incoming), into: collection, mode: .upsert)
+      let document = FieldReader().read(json)
+      try writer.put(document, id: collection.id(of: document), into: collection, mode: .upsert)
     }
   }
 
@@ -101,7 +98,6 @@ import Testing
   }
 
   @Test func aFailureAtAnyStorageCallLeavesNoHalfOfAWriteEvenIfItIsCaught() throws {
-
     for call in 1...60 {
       _ = storage.watch(failing: call) {
         try? engine.write { writer in
@@ -113,7 +109,7 @@ import Testing
         }
       }
     }
-    let result = try verifier.verify()
+    let result = try engine.verify()
     #expect(result.problems == [])
     // Early failures abort the write, and late ones come after its last call.
     #expect(result.documentCount < 1000 && result.documentCount > 1000 - 3 * 60)
@@ -131,7 +127,7 @@ import Testing
       }
     }
     try flipFreeListCounts()
-    let problems = try verifier.verify().problems
+    let problems = try engine.verify().problems
     try flipFreeListCounts()
     #expect(problems.first?.contains("the free list") == true)
   }
@@ -155,7 +151,7 @@ import Testing
 
   @Test func aNewerFormatIsRefusedByName() throws {
     let other = try LMDBStorage(path: directory.path("newer"), mode: .creating)
-    let json = Array(#"{"format":2,"anything":[]}"#.utf8)
+    let json = Array(#"{"format":3,"anything":[]}"#.utf8)
     let hash = json.withView { XXHash64.hash($0, seed: XXHash64.hash(ByteView("catalog"))) }
     try other.write { transaction in
       _ = try (json + withUnsafeBytes(of: hash.littleEndian, Array.init)).withView {
@@ -163,6 +159,6 @@ import Testing
       }
     }
     let error = #expect(throws: StoreError.self) { try Engine(path: other.path) }
-    #expect(error?.code == .unsupportedFormat && error?.description.contains("format 2") == true)
+    #expect(error?.code == .unsupportedFormat && error?.description.contains("format 3") == true)
   }
 }

@@ -43,6 +43,12 @@ package final class WatchedStorage: Storage {
   package var isWritingOnThisThread: Bool { base.isWritingOnThisThread }
   package var isReplaced: Bool { base.isReplaced }
 
+  package func isOpenElsewhere() throws -> Bool { try base.isOpenElsewhere() }
+  package func expect(sizeLimit: Int) { base.expect(sizeLimit: sizeLimit) }
+  package func problems() throws -> [String] { try base.problems() }
+  package func usage() throws -> StorageUsage { try base.usage() }
+  package func copy(to path: String) throws { try base.copy(to: path) }
+
   /// Starts counting afresh, and returns the tally so far.
   @discardableResult
   package func fail(call: Int?) -> Tally {
@@ -69,12 +75,16 @@ package final class WatchedStorage: Storage {
 
   package func makeReader() throws -> any StorageReader { Watched(try base.makeReader(), by: self) }
 
-  package func write(_ body: (any StorageTransaction) throws -> Void) throws {
+  /// What `sizeLimit` reads is not counted, since it may be called any number of times.
+  package func write(
+    sizeLimit: (any StorageTransaction) throws -> Int,
+    _ body: (any StorageTransaction) throws -> Void
+  ) throws {
     closeGate()
     gate.signal()
     tally.withLock { $0.writes += 1 }
     try note(.catalog, isWrite: true, step: .begin)
-    try base.write {
+    try base.write(sizeLimit: sizeLimit) {
       try body(Watched($0, by: self))
       try note(.catalog, isWrite: true, step: .commit)
     }
@@ -131,13 +141,9 @@ package final class WatchedStorage: Storage {
       try base.delete(key, in: table)
     }
 
-    func scan(
-      _ table: Table, from start: ByteView, backwards: Bool,
-      _ body: (ByteView, ByteView) throws -> Bool
-    ) throws {
-      try base.scan(table, from: start, backwards: backwards) { key, value in
+    func cursor(in table: Table) throws -> any StorageCursor {
+      WatchedCursor(try base.cursor(in: table)) { [watcher, childNumber] in
         try watcher.note(table, isWrite: false, child: childNumber)
-        return try body(key, value)
       }
     }
 
@@ -152,5 +158,32 @@ package final class WatchedStorage: Storage {
         try watcher.note(.catalog, isWrite: true, step: .commit, child: number)
       }
     }
+  }
+}
+
+/// Counts one read for each lookup, and for each move that arrives at an entry.
+private final class WatchedCursor: StorageCursor {
+  private let base: any StorageCursor
+  private let noteRead: () throws -> Void
+
+  init(_ base: any StorageCursor, noteRead: @escaping () throws -> Void) {
+    self.base = base
+    self.noteRead = noteRead
+  }
+
+  func seek(to key: ByteView) throws -> StorageEntry? { try noting(base.seek(to: key)) }
+  func seek(before key: ByteView) throws -> StorageEntry? { try noting(base.seek(before: key)) }
+  func next() throws -> StorageEntry? { try noting(base.next()) }
+  func previous() throws -> StorageEntry? { try noting(base.previous()) }
+  func close() { base.close() }
+
+  func value(for key: ByteView) throws -> ByteView? {
+    try noteRead()
+    return try base.value(for: key)
+  }
+
+  private func noting(_ entry: StorageEntry?) throws -> StorageEntry? {
+    if entry != nil { try noteRead() }
+    return entry
   }
 }

@@ -8,7 +8,7 @@ import Testing
   private func id(_ json: String) -> DocumentID? { json.withView(DocumentID.init(json:)) }
 
   private func key(_ json: String, as kind: FieldKind = .plain) -> [UInt8] {
-    json.withView { ValueKey.make($0, as: kind) }
+    json.withView { ValueKey.make($0, as: KeyEncoding(kind, format: .newest)) }
   }
 
   /// The expected values come from the reference implementation, through Python's xxhash.
