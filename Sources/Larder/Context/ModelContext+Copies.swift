@@ -70,11 +70,11 @@ extension ModelContext {
     throws -> Bool
   {
     let constants = held.shape.properties.filter { $0.copy == nil && $0.name != "id" }.map {
-      Field(FieldRule(path: FieldPath(name: $0.key)))
+      Field(FieldRule(path: FieldPath(name: $0.key)), format: .newest)
     }
     guard !constants.isEmpty else { return true }
     var writer = _Writer()
-    var fields = FieldReader()
+    let fields = FieldReader()
     let forms = try [copy, held].map { object in
       try Record.Content.model(object).json(of: record, using: &writer).withView { json in
         fields.read(json)

@@ -1,51 +1,18 @@
 import LarderPlatform
 
 extension ModelContext {
-  /// A record, with its object kept alive until the record holds it.
-  private typealias Reached = (record: Record, object: (any ClassModel)?)
-
   /// Marks records as deleted and applies the store's delete rules, to any depth, in memory.
   func remove(_ records: [Record], in scope: Scope) throws {
-    var doomed: [Reached] = records.reversed().map { ($0, $0.trackedObject) }
-    var holders: [(reached: Reached, losses: [FieldPath: Set<DocumentID>])] = []
-    var holderPositions: [ObjectIdentifier: Int] = [:]
-    let collections = scope.transaction.layout.collections
-    while let (record, object) = doomed.popLast() {
-      guard !record.isDeleted else { continue }
-      let collection = try scope.transaction.collection(named: record.table.name)
-      for link in collection.links where link.rule.onOwnDelete == .cascade {
-        for id in try ids(in: link.rule.field, of: record, in: collection, scope: scope) {
-          if let target = try reach(id, in: collections[link.target], scope: scope) {
-            doomed.append(target)
-          }
-        }
-      }
+    let source = ContextLinks(context: self, scope: scope)
+    let plan = try DeletePlan(
+      deleting: records.map(source.address), under: scope.transaction.layout, in: source)
+    for address in plan.deleted {
+      guard let (record, object) = try source.reach(address) else { continue }
       try markDeleted(record, object: object)
-
-      for link in collection.incomingLinks where link.rule.onDelete != .deny {
-        let holding = collections[link.holder]
-        var query = try scope.holdersQuery(
-          of: record.id, in: holding.field(link.rule.field), of: holding)
-        query.distrustsIndexes = true
-        var ids: [DocumentID] = []
-        try scope.transaction.forEach(query, in: holding) { document in
-          ids.append(holding.id(of: document))
-          return true
-        }
-        for holder in try ids.compactMap({ try reach($0, in: holding, scope: scope) }) {
-          guard link.rule.onDelete == .nullify else {
-            doomed.append(holder)
-            continue
-          }
-          let position = holderPositions[ObjectIdentifier(holder.record)] ?? holders.count
-          if position == holders.count { holders.append((holder, [:])) }
-          holderPositions[ObjectIdentifier(holder.record)] = position
-          holders[position].losses[link.rule.field, default: []].insert(record.id)
-        }
-      }
     }
-    for (holder, losses) in holders where !holder.record.isDeleted {
-      for (path, ids) in losses { try nullify(ids, in: path, of: holder, scope: scope) }
+    for loss in plan.losses {
+      guard let holder = try source.reach(loss.holder) else { continue }
+      for (link, ids) in loss.links { try nullify(ids, in: link.rule.field, of: holder, scope: scope) }
     }
   }
 
@@ -74,7 +41,7 @@ extension ModelContext {
     mark(true)
   }
 
-  private func nullify(_ ids: Set<DocumentID>, in path: FieldPath, of holder: Reached, scope: Scope)
+  private func nullify(_ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextLinks.Reached, scope: Scope)
     throws
   {
     let record = holder.record
@@ -90,56 +57,28 @@ extension ModelContext {
     guard let old = try json(of: record, in: collection, scope: scope) else { return }
     let new = try collection.field(path).removing(ids, from: old)
     guard let type = record.type, let object = holder.object else {
-      setChange(.write(.json(new)), of: record)
+      setChange(.write(.json(new, collection.format)), of: record)
       record.plainObject = nil
       return
     }
     // A field that the class does not know is left to the store, which applies the same rule.
     guard let position = object.shape.properties.firstIndex(where: { $0.key == path.names[0] }),
       let copy = object.shape.properties[position].copy,
-      let before = try old.withView({ try type.decode(type.swiftType, from: $0)._classModel }),
-      let after = try new.withView({ try type.decode(type.swiftType, from: $0)._classModel })
+      let before = try old.withView({ try type.decode(type.swiftType, from: $0, format: collection.format)._classModel }),
+      let after = try new.withView({ try type.decode(type.swiftType, from: $0, format: collection.format)._classModel })
     else { return }
     if isFirstChange(to: position, of: record) { log(for: record) { copy(object, before) } }
     copy(object, after)
     markChanged(record, holding: object)
   }
 
-  /// The record of a document that exists and is not deleted.
-  private func reach(_ id: DocumentID, in collection: DocumentCollection, scope: Scope) throws
-    -> Reached?
-  {
-    let table = table(named: collection.name)
-    if let type = table.type, type.isTracked {
-      return try scope.object(id, of: type).flatMap { object in
-        object._state.record.map { ($0, object) }
-      }
-    }
-    if let record = table[id.key], record.hasChange {
-      return record.isDeleted ? nil : (record, nil)
-    }
-    guard let document = try scope.transaction.document(id: id, in: collection) else { return nil }
-    let record = record(for: id, key: document.key, in: table)
-    (record.isStored, record.revision) = (true, record.revision ?? document.revision)
-    return (record, nil)
-  }
-
-  private func json(of record: Record, in collection: DocumentCollection, scope: Scope) throws
+  /// A record's document, with its pending change if it has one.
+  func json(of record: Record, in collection: DocumentCollection, scope: Scope) throws
     -> [UInt8]?
   {
     guard record.pendingContent == nil else {
       return try unsaved(in: collection, scope: scope).json(at: record.key)
     }
     return try scope.transaction.document(at: record.key, in: collection)?.json.array
-  }
-
-  private func ids(
-    in path: FieldPath, of record: Record, in collection: DocumentCollection, scope: Scope
-  ) throws -> [DocumentID] {
-    var fields = FieldReader()
-    return try json(of: record, in: collection, scope: scope)?.withView { json in
-      fields.read(json)
-      return fields.value(of: collection.field(path)).linkedIDs
-    } ?? []
   }
 }

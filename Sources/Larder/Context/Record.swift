@@ -5,7 +5,7 @@ final class Record {
   enum Content {
     case model(any Model)
     /// A document that a delete rule has edited, and that no object stands for.
-    case json([UInt8])
+    case json([UInt8], StoreFormat)
   }
 
   enum Change {
@@ -102,7 +102,7 @@ final class Record {
   func model<M: Model>(as swiftType: M.Type) throws -> M? {
     switch pendingContent {
     case .model(let model): model as? M
-    case .json(let json): try json.withView { try type?.decode(swiftType, from: $0) }
+    case .json(let json, let format): try json.withView { try type?.decode(swiftType, from: $0, format: format) }
     case nil: object.flatMap { $0 as? M }
     }
   }

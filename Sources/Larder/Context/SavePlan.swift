@@ -23,7 +23,7 @@ struct SavePlan: Sendable {
     let id: DocumentID
     /// Where the document is in `bytes`; empty for a delete alone.
     let json: Range<Int>
-    let mode: DocumentWriter.Mode
+    let mode: WriteMode
     let isDelete: Bool
   }
 
@@ -51,8 +51,6 @@ struct SavePlan: Sendable {
   func write(with writer: ModelWriter) throws -> [UInt64] {
     let documents = writer.documents
     try checkExpectations(in: documents)
-    documents.defersUniqueChecks = true
-    defer { documents.defersUniqueChecks = false }
 
     // Writes come first, so that delete rules see the links as the context does.
     var deletes: [Int: [UUID]] = [:]
@@ -65,27 +63,23 @@ struct SavePlan: Sendable {
       }
       guard !step.json.isEmpty else { return 0 }
       members.removeAll(keepingCapacity: true)
-      try bytes.withView {
+      return try bytes.withView {
         try writer.put(
           $0.slice(step.json.lowerBound, step.json.upperBound), members: &members, id: step.id,
           of: step.type,
-          into: collection, mode: step.mode)
+          into: collection, mode: step.mode, policy: .unitOfWork)
       }
-      return documents.lastRevision
     }
     guard !deletes.isEmpty else { return revisions }
     for (position, keys) in deletes.sorted(by: { $0.key < $1.key }) {
-      try documents.delete(keys, from: documents.layout.collections[position])
+      try documents.delete(keys, from: documents.layout.collections[position], policy: .unitOfWork)
     }
 
     // The context has applied the rules already, so they can only touch a link made since.
     return try zip(steps, revisions).map { step, revision in
       guard !step.isDelete else { return revision }
       let collection = try documents.collection(named: step.collection)
-      let stored = try documents.seeingExpired {
-        try documents.document(id: step.id, in: collection)
-      }
-      guard let stored,
+      guard let stored = try documents.storedDocument(id: step.id, in: collection),
         stored.revision == revision || step.type?.rules.links.count != collection.links.count
       else {
         throw StoreError(

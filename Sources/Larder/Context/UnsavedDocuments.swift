@@ -31,7 +31,7 @@ final class UnsavedDocuments {
   fileprivate func update(in collection: DocumentCollection, scope: Scope) throws {
     guard !stale.isEmpty else { return }
     var writer = _Writer()
-    var fields = FieldReader()
+    let fields = FieldReader()
 
     for (key, record) in stale {
       if !record.hasChange { hidden.remove(key) } else { hidden.insert(key) }
@@ -49,7 +49,7 @@ final class UnsavedDocuments {
         fields.read(view)
         for field in indexed {
           func note(_ value: ByteView) -> Bool {
-            holders[ValueKey.make(value, as: field.kind), default: []].insert(key)
+            holders[ValueKey.make(value, as: field.encoding), default: []].insert(key)
             return true
           }
           let value = fields.value(of: field)
@@ -83,7 +83,7 @@ extension Record.Content {
 
   func append(of record: Record, to bytes: inout [UInt8], using writer: inout _Writer) throws {
     switch self {
-    case .json(let json): bytes += json
+    case .json(let json, _): bytes += json
     case .model(let model):
       guard model.documentID == record.id else {
         throw StoreError(

@@ -43,8 +43,8 @@ extension UUID: _DirectValue {
 
 extension Date: _DirectValue {
   public static func _read(from reader: inout _Reader) throws -> Date {
-    let epoch = reader.epoch
-    return try reader.json.readDate(epoch: epoch)
+    let (epoch, rounding) = (reader.epoch, reader.format.epochRounding)
+    return try reader.json.readDate(epoch: epoch, rounding: rounding)
   }
 
   public func _write(to writer: inout _Writer) throws { try writer.bytes.appendJSON(self) }

@@ -38,6 +38,8 @@ public struct _Reader {
   @usableFromInline let keyed: Keyed?
   /// How a date that is a bare number is read, while its field is.
   public var epoch: DateEpoch?
+  /// The format of the store that the bytes are from, which decides how such a date is rounded.
+  var format: StoreFormat = .newest
   /// The position of the property that `next` last returned.
   @usableFromInline var position: Int = 0
   /// Relationships that were read as ids.
@@ -55,9 +57,10 @@ public struct _Reader {
 
   /// Reads one compact document with `body`, and turns its failure into a `DecodingError`.
   @inline(__always)
-  static func read<Value>(_ json: ByteView, _ body: (inout _Reader) throws -> Value) throws -> Value
+  static func read<Value>(_ json: ByteView, format: StoreFormat = .newest, _ body: (inout _Reader) throws -> Value) throws -> Value
   {
     var reader = _Reader(json)
+    reader.format = format
     do {
       return try body(&reader)
     } catch {
@@ -142,16 +145,16 @@ public struct _Reader {
         return try keyed.container.decode(type, forKey: keyed.key)
       } catch {
         guard let number = try? keyed.container.decode(Double.self, forKey: keyed.key),
-          let date = epoch?.date(from: number) as? Value
+          let date = epoch?.date(from: number, rounding: format.epochRounding) as? Value
         else { throw error }
         return date
       }
     }
     let start = json.offset
     do {
-      guard let epoch else { return try LarderJSONDecoder.storage.decode(type, from: &json) }
       var decoder = LarderJSONDecoder.storage
-      decoder.epochForPath = { _ in epoch }
+      decoder.epochRounding = format.epochRounding
+      if let epoch { decoder.epochForPath = { _ in epoch } }
       return try decoder.decode(type, from: &json)
     } catch {
       throw Fault(offset: start, error: error)

@@ -28,7 +28,7 @@ public struct _Writer: ~Copyable {
   @usableFromInline var listsMembers: Bool = false
   var members: [FieldReader.Member] = []
   /// Working space for checking what was written.
-  var fields: FieldReader = FieldReader()
+  lazy var fields: FieldReader = FieldReader()
   /// A `@Model` class that has been written whole, inside a `Codable` value.
   var copiedModel: Any.Type?
 

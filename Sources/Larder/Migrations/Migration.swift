@@ -15,7 +15,7 @@ public struct Migration: Sendable {
 
   func run(with writer: DocumentWriter) throws {
     do {
-      try writer.migrate(named: name) { try steps(Migrator(writer: writer)) }
+      try MigrationSteps.run(named: name, with: writer) { try steps(Migrator(steps: $0)) }
     } catch var error as StoreError {
       error.message =
         "the migration \(name.quoted) failed, and nothing was changed: \(error.message)"

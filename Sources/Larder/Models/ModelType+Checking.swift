@@ -3,7 +3,7 @@ import LarderPlatform
 extension ModelType {
   /// Refuses an id or a schema that says one thing while the JSON says another.
   func check<M: Model>(
-    _ model: M, id: DocumentID, against json: ByteView, using fields: inout FieldReader
+    _ model: M, id: DocumentID, against json: ByteView, using fields: FieldReader
   ) throws {
     fields.read(json)
     if let idField, fields.storedValue(of: idField.field).flatMap(DocumentID.init(json:)) != id {
@@ -15,17 +15,17 @@ extension ModelType {
     }
     if !hasProvenID.load(ordering: .relaxed) {
       do {
-        try proveID(of: decode(M.self, from: json), isKept: id)
+        try proveID(of: decode(M.self, from: json, format: .newest), isKept: id)
       } catch let error where !(error is StoreError) {
         throw decodingFailure(error, id: id)
       }
     }
     for field in handNamedFields {
       guard let value = model[keyPath: field.keyPath],
-        let key = NamedField.key(of: value, as: field.rule.kind)
+        let key = NamedField.key(of: value, as: field.field.encoding)
       else { continue }
       let stored = fields.value(of: field.field)
-      guard ValueKey.make(stored, as: field.rule.kind) == key,
+      guard ValueKey.make(stored, as: field.field.encoding) == key,
         key != [ValueKey.Tag.array.rawValue] || sameElements(value, stored)
       else {
         throw StoreError(

@@ -5,7 +5,7 @@ extension ModelType {
     _ type: M.Type, from document: StoredDocument, in collection: DocumentCollection
   ) throws -> M {
     do {
-      let model = try decode(type, from: document.json)
+      let model = try decode(type, from: document.json, format: collection.format)
       if !hasProvenID.load(ordering: .relaxed) {
         try proveID(of: model, isKept: collection.id(of: document))
       }
@@ -16,9 +16,11 @@ extension ModelType {
   }
 
   @inline(__always)
-  func decode<M: Model>(_ type: M.Type, from json: ByteView) throws -> M {
-    guard shape != nil else { return try decoder.decode(type, from: json) }
-    return try _Reader.read(json, M._read)
+  func decode<M: Model>(_ type: M.Type, from json: ByteView, format: StoreFormat) throws -> M {
+    guard shape == nil else { return try _Reader.read(json, format: format, M._read) }
+    var decoder = decoder
+    decoder.epochRounding = format.epochRounding
+    return try decoder.decode(type, from: json)
   }
 
   /// Replaces the writer's contents with the model's document.
@@ -46,7 +48,7 @@ extension ModelType {
       try appendRanks(of: object, to: &writer)
     }
     guard shape?.hasStoredID != true || !handNamedFields.isEmpty else { return }
-    try check(model, id: id, against: writer.bytes.view, using: &writer.fields)
+    try check(model, id: id, against: writer.bytes.view, using: writer.fields)
   }
 
   private func appendRanks(of object: any ClassModel, to writer: inout _Writer) throws {

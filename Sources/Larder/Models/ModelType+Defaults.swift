@@ -3,7 +3,7 @@ import LarderPlatform
 extension ModelType {
   func hasDefaultsToFill(in transaction: DocumentTransaction) throws -> Bool {
     try rules.fields.contains { $0.isGenerated == true }
-      && transaction.isUnfilled(collection(in: transaction))
+      && transaction.mayLackDefaults(collection(in: transaction))
   }
 
   /// A default such as `UUID()` differs each time, so it is written down once for all readers.
@@ -13,7 +13,7 @@ extension ModelType {
     let generated = self.fields.values.filter { $0.rule.isGenerated == true }.sorted {
       $0.field.label < $1.field.label
     }
-    var fields = FieldReader()
+    let fields = FieldReader()
     var lacking: [(key: UUID, fields: [NamedField])] = []
     try writer.scan(collection) { document in
       fields.read(document.json)
@@ -36,13 +36,13 @@ extension ModelType {
         json = edited.view.array
       }
       try json.withView {
-        json in try writer.seeingExpired { try writer.replace(id, in: collection, with: json) }
+        _ = try writer.put(fields.read($0), id: id, into: collection, mode: .update, policy: .maintenance)
       }
     }
     // A field that only another program can fill keeps the mark.
     let own = Set(generated.map(\.rule.path))
     if collection.rules.fields.allSatisfy({ $0.isGenerated != true || own.contains($0.path) }) {
-      try writer.setUnfilled(false, in: collection)
+      try writer.didFillDefaults(of: collection)
     }
   }
 }

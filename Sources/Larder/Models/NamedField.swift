@@ -2,11 +2,29 @@ import LarderPlatform
 
 /// A property whose place in the JSON is known, so that queries can work on the stored bytes.
 final class NamedField: @unchecked Sendable {
-  /// The field as one kind of value.
-  struct View {
+  /// The field as one kind of value, in one format.
+  final class View: Sendable {
     let traits: ValueTraits
     let query: QueryField
+    /// The field for a sort, which the engine gives up at a null that may stand for a default.
+    let sort: QueryField
+    /// Whether the JSON sorts as the Swift values do.
+    let hasStoredOrder: Bool
+
+    fileprivate init(_ rule: FieldRule, traits: ValueTraits, format: StoreFormat, distrustsNull: Bool) {
+      var rule = rule
+      if format == .one && rule.kind == .decimal { rule.kind = .plain }
+      self.traits = traits
+      query = QueryField(Field(rule, format: format), typedExpecting: traits.expected)
+      sort =
+        distrustsNull
+        ? QueryField(query.field, typedExpecting: (traits.expected ?? .all).intersection(KeySet.null.complement))
+        : query
+      hasStoredOrder = traits.order == .exact || (rule.kind == .decimal && traits.order == .approximate)
+    }
   }
+
+  private typealias Views = (formatOne: View, newest: View)
 
   /// What the property can be where its JSON is missing or null, if that is not simply nil.
   enum NullReadings {
@@ -20,47 +38,43 @@ final class NamedField: @unchecked Sendable {
   let property: _Property?
   /// Set for an optional field inside an embedded value with a default, which the catalog does not have.
   let nullReadings: NullReadings?
-  private let own: View
+  private let own: Views
   /// For when the catalog makes the field a link that this program does not declare.
-  private let asID: View
+  private let asID: Views
 
   init(
     keyPath: AnyKeyPath, rule: FieldRule, valueType: Any.Type, isID: Bool, property: _Property?,
     nullReadings: NullReadings? = nil
   ) {
-    func view(isID: Bool) -> (FieldRule, View) {
+    func views(isID: Bool) -> (FieldRule, Views) {
       var traits = ValueTraits(valueType, isID: isID)
       var read = rule
       if case .date = traits.kind, case .date = rule.kind { traits.kind = rule.kind }
       read.kind = traits.kind
       if traits.expected == nil && !traits.isOptional { traits.expected = KeySet.null.complement }
-      let query = QueryField(Field(read), typedExpecting: traits.expected)
-      return (read, View(traits: traits, query: query))
+      func view(in format: StoreFormat) -> View {
+        View(read, traits: traits, format: format, distrustsNull: nullReadings != nil)
+      }
+      return (read, (view(in: .one), view(in: .newest)))
     }
     self.keyPath = keyPath
     self.property = property
     self.nullReadings = nullReadings
-    (self.rule, own) = view(isID: isID)
-    asID = view(isID: true).1
+    (self.rule, own) = views(isID: isID)
+    asID = views(isID: true).1
   }
 
-  var traits: ValueTraits { own.traits }
-  var field: Field { own.query.field }
+  var traits: ValueTraits { own.newest.traits }
+  var field: Field { own.newest.query.field }
 
   func view(in collection: DocumentCollection) -> View {
-    rule.kind == .plain && collection.links.contains { $0.rule.field == rule.path } ? asID : own
-  }
-
-  /// The field for a sort, which the engine gives up at a null that may stand for a default.
-  func sortField(in collection: DocumentCollection) -> QueryField {
-    let query = view(in: collection).query
-    guard nullReadings != nil else { return query }
-    let expected = (query.expected ?? .all).intersection(KeySet.null.complement)
-    return QueryField(query.field, typedExpecting: expected)
+    let isLink = rule.kind == .plain && collection.links.contains { $0.rule.field == rule.path }
+    let views = isLink ? asID : own
+    return collection.format == .one ? views.formatOne : views.newest
   }
 
   /// The property's value, from the field's JSON alone.
-  func decode(_ json: ByteView) throws -> Any {
+  func decode(_ json: ByteView, format: StoreFormat) throws -> Any {
     // Through an optional chain, the field is optional although the last property is not.
     if json[0] == UInt8(ascii: "n"),
       let optional = type(of: keyPath).valueType as? any AnyOptional.Type
@@ -68,6 +82,7 @@ final class NamedField: @unchecked Sendable {
       return optional.absent
     }
     var reader = _Reader(json)
+    reader.format = format
     if case .date(let epoch) = rule.kind { reader.epoch = epoch }
     if let property { return try property.read(&reader) }
     guard let type = type(of: keyPath).valueType as? any Decodable.Type else {
@@ -77,7 +92,10 @@ final class NamedField: @unchecked Sendable {
   }
 
   /// The key that a value of the property, or of one of its elements, has; nil if it has none.
-  static func key(of value: Any, as kind: FieldKind) -> [UInt8]? {
+  static func key(of value: Any, as encoding: KeyEncoding) -> [UInt8]? {
+    if type(of: value) == Int.self, let integer = value as? Int {
+      guard case .date = encoding.kind else { return ValueKey.make(integer) }
+    }
     var writer = _Writer()
     if let plain = plainValue(value) {
       guard (try? plain._write(to: &writer)) != nil else { return nil }
@@ -88,6 +106,6 @@ final class NamedField: @unchecked Sendable {
     } else {
       return [ValueKey.Tag.null.rawValue]
     }
-    return ValueKey.make(writer.bytes.view, as: kind)
+    return ValueKey.make(writer.bytes.view, as: encoding)
   }
 }

@@ -69,7 +69,11 @@ struct ValueTraits: Sendable {
       agree(.exact, from: .string, through: .string)
       isText = true
     case is Bool.Type: agree(.exact, from: .false, through: .true)
-    case is Float.Type, is Decimal.Type: agree(.approximate, from: .negative, through: .positive)
+    case is Float.Type: agree(.approximate, from: .negative, through: .positive)
+    case is Decimal.Type:
+      // A stored number may have more digits than a `Decimal` reads.
+      if !isID { kind = .decimal }
+      agree(.approximate, from: .negative, through: .positive)
     case _ where Self.exactNumbers.contains { $0 == type }:
       agree(.exact, from: .negative, through: .positive)
     case is any StoredComparable.Type: (equality, order) = (.exact, isID ? .unknown : .exact)

@@ -23,10 +23,10 @@ extension Comparison {
     let (traits, field) = (view.traits, view.query)
     /// Decodes the one field, and asks Swift.
     func inSwift(_ json: ByteView) throws -> Bool {
-      guard let value = try? named.decode(json) else { throw UnexpectedValue() }
+      guard let value = try? named.decode(json, format: field.field.encoding.format) else { throw UnexpectedValue() }
       return matches(value)
     }
-    func key(_ value: Any) -> [UInt8]? { NamedField.key(of: value, as: traits.kind) }
+    func key(_ value: Any) -> [UInt8]? { NamedField.key(of: value, as: field.field.encoding) }
 
     switch operation {
     case .hasPrefix(let prefix) where traits.isText: return .text(field, startsWith: prefix)
@@ -61,6 +61,7 @@ extension Comparison {
   /// Nil if an operand, such as an infinity, has no JSON.
   private func values(_ key: (Any) -> [UInt8]?) -> KeySet? {
     switch operation {
+    case .oneOf(let values) where values.count == 1: return key(values[0]).map(KeySet.init(point:))
     case .oneOf(let values):
       let keys = values.compactMap(key)
       return keys.count == values.count ? KeySet(points: keys) : nil
@@ -79,8 +80,9 @@ extension Comparison {
       if let near = (value as? Decimal).flatMap({ Double($0.description) }) {
         bounds = (near.nextDown.nextDown, near.nextUp.nextUp)
       }
-      guard let bounds, let low = NamedField.key(of: bounds.0, as: .plain),
-        let high = NamedField.key(of: bounds.1, as: .plain)
+      let plain = KeyEncoding(.plain, format: .newest)
+      guard let bounds, let low = NamedField.key(of: bounds.0, as: plain),
+        let high = NamedField.key(of: bounds.1, as: plain)
       else { return nil }
       return (KeySet(below: high, inclusive: true), KeySet(above: low, inclusive: true))
     }
@@ -111,7 +113,7 @@ extension Comparison {
         return .test(field, .within(KeySet(points: [])))
       }
       let key = ValueKey.make(id)
-      return .test(field, side.isToMany ? .hasElement(key) : .within(KeySet(points: [key])))
+      return .test(field, side.isToMany ? .hasElement(key) : .within(KeySet(point: key)))
     case .related(nil): break
     case .oneOf(let values) where values.count == 1 && unwrapped(values[0]) == nil: break
     default: return nil

@@ -124,4 +124,11 @@ extension ModelReader where Self: ~Copyable {
   public func explain<M>(_ query: Query<M>) throws -> String {
     try _source.run(query) { try $0.explain() }
   }
+
+  /// Runs a query, and gives a line for each of its steps with the rows that it passed on.
+  ///
+  /// The text is for people to read, and may change from one release to the next.
+  public func analyze<M>(_ query: Query<M>) throws -> String {
+    try _source.run(query) { try $0.analyze() }
+  }
 }

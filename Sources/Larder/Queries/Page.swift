@@ -54,7 +54,7 @@ extension TypedQuery {
       }
       return codable
     }
-    var rows = try sortedInSwift()[...]
+    var start: (values: [Any], key: UUID)?
     if let token {
       let decoder = LarderJSONDecoder.storage
       guard let position = open(token, sortedInEngine: false),
@@ -63,8 +63,9 @@ extension TypedQuery {
         let key = try? decoder.decode(UUID.self, from: parts[0].bytes),
         let values = try? zip(types, parts.dropFirst()).map({ try $0.stored(in: $1) })
       else { return try invalidToken() }
-      rows = rows.drop { !precedes((values, key), ($0.values, $0.key)) }
+      start = (values, key)
     }
+    let rows = try sortedInSwift(keeping: size + 1, after: start)
     let items = rows.prefix(size)
     guard rows.count > size, let last = items.last else {
       return Page(items: items.map(\.model), next: nil)
@@ -98,7 +99,12 @@ extension TypedQuery {
     let order = query.sort.map {
       "\(type.field(for: $0.keyPath)?.field.label ?? "\(Swift.type(of: $0.keyPath).valueType)") \($0.direction)"
     }
-    let hash = (position + "\(type.name) \(order) \(sortedInEngine)".utf8).withView {
+    // A date that is stored as a number has another key in a later format, and so has a decimal.
+    let dependsOnFormat =
+      sortedInEngine && collection.format > .one
+      && stored.sort.contains { ![.plain, .id].contains($0.field.field.encoding.kind) }
+    let format = dependsOnFormat ? " \(collection.format.rawValue)" : ""
+    let hash = (position + "\(type.name) \(order) \(sortedInEngine)\(format)".utf8).withView {
       XXHash64.hash($0)
     }
     return (0..<4).map { UInt8(truncatingIfNeeded: hash >> (8 * $0)) }

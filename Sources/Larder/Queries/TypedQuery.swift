@@ -19,7 +19,7 @@ final class TypedQuery<M: Model> {
   }
 
   init(_ query: Query<M>, in scope: Scope) throws {
-    try DocumentTransaction.check(limit: query.limit, offset: query.offset)
+    try DocumentQuery.check(limit: query.limit, offset: query.offset)
     let type = try scope.store.modelType(M.self)
     let collection = try type.collection(in: scope.transaction)
     let decoded = LastDecoded()
@@ -58,7 +58,7 @@ final class TypedQuery<M: Model> {
     sortsInEngine = true
     stored.sort = query.sort.compactMap { step in
       type.field(for: step.keyPath).map {
-        SortField($0.sortField(in: collection), isDescending: step.direction == .descending)
+        SortField($0.view(in: collection).sort, isDescending: step.direction == .descending)
       }
     }
     (stored.limit, stored.offset) = (query.limit, query.offset)
@@ -69,7 +69,7 @@ final class TypedQuery<M: Model> {
 
   /// Whether the property's JSON sorts as its Swift values do.
   func hasStoredOrder(_ keyPath: AnyKeyPath) -> Bool {
-    type.field(for: keyPath)?.view(in: collection).traits.order == .exact
+    type.field(for: keyPath)?.view(in: collection).hasStoredOrder == true
   }
 
   func fetch() throws -> [M] {
@@ -96,7 +96,7 @@ final class TypedQuery<M: Model> {
 
   func keys() throws -> [UUID] {
     try inEngine { try scope.transaction.keys(matching: stored, in: collection) }
-      ?? window(of: sortedInSwift()).map(\.key)
+      ?? windowSortedInSwift().map(\.key)
   }
 
   func count() throws -> Int {
@@ -109,31 +109,40 @@ final class TypedQuery<M: Model> {
     try scope.transaction.explain(stored, in: collection) + (sortsInEngine ? "" : ", then sort")
   }
 
+  func analyze() throws -> String {
+    var steps = try inEngine { try scope.transaction.analyze(stored, in: collection).map(\.description) }
+    if steps == nil {
+      let found = try scope.transaction.analyze(stored, in: collection)
+      steps =
+        found.dropLast().map(\.description) + [
+          "sort in Swift: \(found.last?.rows ?? 0)", "results: \(try windowSortedInSwift().count)",
+        ]
+    }
+    return (steps ?? []).joined(separator: "\n")
+  }
+
   /// Visits one property of every result, decoding only that field where it can.
   func forEachValue(_ keyPath: AnyKeyPath, _ body: (Any) throws -> Void) throws {
     func visit(_ model: M) throws { try model[keyPath: keyPath].map(body) }
     guard scope.context == nil, let field = type.field(for: keyPath) else {
       return try self.visit(visit)
     }
-    var fields = FieldReader()
-    let done: Void? = try inEngine {
-      try scope.transaction.forEach(stored, in: collection) { document in
-        fields.read(document.json)
-        let json = fields.value(of: field.field)
-        if field.nullReadings == nil || json[0] != UInt8(ascii: "n"),
-          let value = try? field.decode(json)
-        {
-          try body(value)
-        } else {
-          try visit(model(for: document))
-        }
-        return true
+    let fields = FieldReader()
+    try forEachResult { document in
+      let json = fields.read(document.json).value(of: field.field)
+      if field.nullReadings == nil || json[0] != UInt8(ascii: "n"),
+        let value = try? field.decode(json, format: collection.format)
+      {
+        try body(value)
+      } else {
+        try visit(model(for: document))
       }
+    } sortedInSwift: {
+      try visit($0)
     }
-    if done == nil { try self.visit(visit) }
   }
 
-  /// Nil if the sort has to be done in Swift, which is found out before there is any result.
+  /// Nil if the sort has to be done in Swift, which the engine may find out only as it goes.
   func inEngine<Result>(_ body: () throws -> Result) throws -> Result? {
     guard sortsInEngine else { return nil }
     do {
@@ -153,14 +162,28 @@ final class TypedQuery<M: Model> {
   /// A result with the values that it sorts by.
   typealias Row = (values: [Any], key: UUID, model: M)
 
-  func sortedInSwift() throws -> [Row] {
+  /// The first `count` matches that come after a position. It never holds many more than that.
+  func sortedInSwift(keeping count: Int, after start: (values: [Any], key: UUID)? = nil) throws -> [Row] {
     var rows: [Row] = []
+    // Nothing from here on can be among the first.
+    var end: (values: [Any], key: UUID)?
+    func sortAndTrim() {
+      rows.sort { precedes(($0.values, $0.key), ($1.values, $1.key)) }
+      guard rows.count > count else { return }
+      end = (rows[count].values, rows[count].key)
+      rows.removeLast(rows.count - count)
+    }
     try scope.transaction.forEach(stored, in: collection) { document in
       let model = try model(for: document)
-      rows.append((query.sort.compactMap { model[keyPath: $0.keyPath] }, document.key, model))
+      let position = (values: query.sort.compactMap { model[keyPath: $0.keyPath] }, key: document.key)
+      guard start.map({ precedes($0, position) }) ?? true, end.map({ precedes(position, $0) }) ?? true
+      else { return true }
+      rows.append((position.values, position.key, model))
+      if rows.count / 2 > count && rows.count >= 64 { sortAndTrim() }
       return true
     }
-    return rows.sorted { precedes(($0.values, $0.key), ($1.values, $1.key)) }
+    sortAndTrim()
+    return rows
   }
 
   func precedes(_ left: (values: [Any], key: UUID), _ right: (values: [Any], key: UUID)) -> Bool {
@@ -183,17 +206,29 @@ final class TypedQuery<M: Model> {
     }
   }
 
-  private func window(of rows: [Row]) -> ArraySlice<Row> {
-    rows.dropFirst(query.offset).prefix(query.limit ?? .max)
+  private func windowSortedInSwift() throws -> ArraySlice<Row> {
+    let (sum, overflows) = (query.limit ?? .max).addingReportingOverflow(query.offset)
+    return try sortedInSwift(keeping: overflows ? .max : sum).dropFirst(query.offset)
   }
 
   private func visit(_ body: (M) throws -> Void) throws {
+    try forEachResult({ try body(model(for: $0)) }, sortedInSwift: body)
+  }
+
+  /// Gives each result once: as a document while the engine can sort, and from then on as a model.
+  @inline(__always)
+  private func forEachResult(
+    _ takeDocument: (StoredDocument) throws -> Void, sortedInSwift takeModel: (M) throws -> Void
+  ) throws {
+    var given = 0
     let done: Void? = try inEngine {
       try scope.transaction.forEach(stored, in: collection) { document in
-        try body(model(for: document))
+        try takeDocument(document)
+        given &+= 1
         return true
       }
     }
-    if done == nil { for row in try window(of: sortedInSwift()) { try body(row.model) } }
+    guard done == nil else { return }
+    for row in try windowSortedInSwift().dropFirst(given) { try takeModel(row.model) }
   }
 }

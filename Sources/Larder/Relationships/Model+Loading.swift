@@ -146,7 +146,7 @@ extension Scope {
     var query = try holdersQuery(of: id, in: field, of: collection)
     query.sort = stored.rankField.map { [SortField(QueryField($0))] } ?? []
     var members: [any ClassModel] = []
-    var fields = FieldReader()
+    let fields = FieldReader()
     try transaction.forEach(query, in: collection) { document in
       guard let member = try object(for: document, of: side.target, in: collection) else {
         return true

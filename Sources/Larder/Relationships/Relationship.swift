@@ -103,9 +103,9 @@ final class Relationship {
       if case .index(isUnique: true) = $0.meaning { true } else { false }
     }
     if wantsUnique || partner?.isToMany == false { owner.addIndex(on: [path], isUnique: true) }
-    field = Field(FieldRule(path: path, kind: .id))
+    field = Field(FieldRule(path: path, kind: .id), format: .newest)
     guard !isToMany && partner?.isToMany == true else { return }
-    rankField = Field(FieldRule(path: FieldPath(name: property.key + LinkRule.rankSuffix)))
+    rankField = Field(FieldRule(path: FieldPath(name: property.key + LinkRule.rankSuffix)), format: .newest)
     owner.rankedSides.append(self)
   }
 }

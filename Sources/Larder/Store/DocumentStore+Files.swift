@@ -1,4 +1,5 @@
 import LarderPlatform
+import LarderTransfer
 
 /// How far a load or a dump has come.
 public struct TransferProgress: Sendable {

@@ -1,4 +1,5 @@
 import LarderPlatform
+import LarderTransfer
 
 extension DocumentStore {
   /// Decodes a JSON file's documents with the model's `Codable`, and inserts them and the models

@@ -1,3 +1,5 @@
+import LarderTransfer
+
 extension DocumentStore {
   /// Settings that most programs leave alone.
   public struct Options: Sendable {
@@ -12,6 +14,10 @@ extension DocumentStore {
     ///
     /// Nil leaves the store's limit as it is, which at first is 256 GiB.
     public var maximumSize: Int?
+    /// Lets the store get a newer format, or a feature, while another process has it open.
+    ///
+    /// That process may be too old to go on using it. Without this, such a change throws `busy`.
+    public var forcesUpgrade: Bool = false
     /// How many async writes may wait. One more throws `busy`.
     public var maximumQueuedWrites: Int = 100_000
     /// How often to look for expired documents and delete them; nil to leave that to `sweep()`.
@@ -25,11 +31,20 @@ extension DocumentStore {
     /// At first it prints them to standard error.
     public var onError: @Sendable (any Error) -> Void = Options.printError
 
+    /// What expiry is judged by. Tests replace it.
+    package var clock: StoreClock = .system
+
     /// Makes the usual settings, but for those given.
     public init(isReadOnly: Bool = false, keptChanges: Int? = nil, maximumSize: Int? = nil) {
       self.isReadOnly = isReadOnly
       self.keptChanges = keptChanges
       self.maximumSize = maximumSize
+    }
+
+    var configuration: Engine.Configuration {
+      var configuration = Engine.Configuration()
+      (configuration.clock, configuration.forcesUpgrade) = (clock, forcesUpgrade)
+      return configuration
     }
 
     static let printError: @Sendable (any Error) -> Void = { error in

@@ -55,7 +55,7 @@ public final class DocumentStore: Sendable {
     try self.init(
       Engine(
         path: path, mode: options.isReadOnly ? .readOnly : .creating,
-        maximumSize: options.maximumSize),
+        maximumSize: options.maximumSize, configuration: options.configuration),
       opening)
   }
 
@@ -75,7 +75,7 @@ public final class DocumentStore: Sendable {
     let opening = try Opening(models, migrations: [], rules: [], options: options)
     let path = FileManager.default.temporaryDirectory.appending(path: "larder-\(UUID())").path
     do {
-      let engine = try Engine(path: path, mode: .unsynced, maximumSize: options.maximumSize)
+      let engine = try Engine(path: path, mode: .unsynced, maximumSize: options.maximumSize, configuration: options.configuration)
       return try DocumentStore(engine, opening, isTemporary: true)
     } catch {
       try? FileManager.default.removeItem(atPath: path)

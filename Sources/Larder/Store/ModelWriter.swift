@@ -5,6 +5,7 @@ final class ModelWriter {
   let scope: Scope
   let documents: DocumentWriter
   @exclusivity(unchecked) private var writer: _Writer = _Writer()
+  private let document: FieldReader = FieldReader()
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents
@@ -19,7 +20,7 @@ final class ModelWriter {
     scope.journal?.close()
   }
 
-  func put<M: Model>(_ model: M, mode: DocumentWriter.Mode) throws {
+  func put<M: Model>(_ model: M, mode: WriteMode) throws {
     let type = try scope.store.modelType(M.self)
     let id = model.documentID
     if !type.relationships.isEmpty, let object = model._classModel {
@@ -28,31 +29,33 @@ final class ModelWriter {
     try type.encode(model, id: id, to: &writer)
     // The writer's list of members is only right for names with no escapes.
     if type.shape?.hasEscapedKeys == true { writer.members = [] }
-    try put(
+    let revision = try put(
       writer.bytes.view, members: &writer.members, id: id, of: type,
-      into: type.collection(in: documents), mode: mode)
+      into: type.collection(in: documents), mode: mode, policy: .ordinary)
     if type.isClass, let object = model._classModel, object._state.record == nil {
-      scope.journal?.didWrite(object, revision: documents.lastRevision)
+      scope.journal?.didWrite(object, revision: revision)
     }
   }
 
   /// With a `type`, the fields that it does not know stay as they are stored.
   ///
   /// `members` says where the document's first members are, or is empty. It is left with other contents.
+  ///
+  /// - Returns: The document's revision.
   func put(
     _ json: ByteView, members: inout [FieldReader.Member], id: DocumentID, of type: ModelType?,
     into collection: DocumentCollection,
-    mode: DocumentWriter.Mode
-  ) throws {
-    func put(_ json: ByteView) throws {
-      documents.setIncoming(json, members: &members)
-      try documents.put(id: id, into: collection, mode: mode)
+    mode: WriteMode, policy: WritePolicy
+  ) throws -> UInt64 {
+    func put(_ json: ByteView) throws -> UInt64 {
+      document.read(json, members: &members)
+      return try documents.put(document, id: id, into: collection, mode: mode, policy: policy).revision
     }
     guard mode != .insert, let type, type.shape != nil,
       let old = try documents.document(id: id, in: collection),
       let merged = try type.merging(unknownFieldsOf: old.json, into: json)
     else { return try put(json) }
-    try merged.withView(put)
+    return try merged.withView(put)
   }
 
   /// Only the other side's documents can keep what an inverse side holds, so they must agree.

@@ -74,7 +74,8 @@ struct Opening {
   private func catalogIfCurrent(in transaction: DocumentTransaction, of path: String) throws
     -> Catalog?
   {
-    guard try pendingMigrations(in: transaction, of: path).isEmpty && !transaction.layout.isNew
+    guard try pendingMigrations(in: transaction, of: path).isEmpty && !transaction.layout.isNew,
+      !transaction.hasIndexesToBuild
     else { return nil }
     var catalog = transaction.layout.catalog
     try declare(in: &catalog)

@@ -48,7 +48,13 @@ package final class DocumentCollection: Sendable {
 
   var prefixBytes: [UInt8] { ByteView.with(bytesOf: prefix.bigEndian) { $0.array } }
 
-  package func field(_ path: FieldPath) -> Field { Field(rules.rule(for: path), format: format) }
+  /// The field at a path. That of an index is always the same object, so its queries keep their plans.
+  package func field(_ path: FieldPath) -> Field {
+    for index in indexes {
+      if let field = index.fields.first(where: { $0.rule.path == path }) { return field }
+    }
+    return Field(rules.rule(for: path), format: format)
+  }
 
   /// A document as a message names it: `Person 7`.
   package func label(_ id: DocumentID) -> String { "\(name) \(id.label)" }

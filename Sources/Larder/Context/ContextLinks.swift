@@ -1,0 +1,75 @@
+import LarderPlatform
+
+/// A store's documents with a context's changes on top, for the delete rules to run over.
+final class ContextLinks: DeleteSource {
+  /// A record, with its object kept alive until the record holds it.
+  typealias Reached = (record: Record, object: (any ClassModel)?)
+
+  private let context: ModelContext
+  private let scope: Scope
+  private var reached: [DocumentAddress: Reached] = [:]
+
+  init(context: ModelContext, scope: Scope) {
+    self.context = context
+    self.scope = scope
+  }
+
+  /// Where a record is, whether or not the store has its document.
+  func address(of record: Record) throws -> DocumentAddress {
+    let collection = try scope.transaction.collection(named: record.table.name)
+    let address = DocumentAddress(collection: collection.position, key: record.key)
+    reached[address] = (record, record.trackedObject)
+    return address
+  }
+
+  /// The record of a document that exists and is not deleted.
+  func reach(_ address: DocumentAddress) throws -> Reached? {
+    guard let found = try reached[address] ?? find(address), !found.record.isDeleted else { return nil }
+    reached[address] = found
+    return found
+  }
+
+  func id(of address: DocumentAddress) throws -> DocumentID? { try reach(address)?.record.id }
+
+  func targets(of address: DocumentAddress, in link: Link) throws -> [DocumentID] {
+    guard link.rule.onOwnDelete == .cascade, let record = try reach(address)?.record else { return [] }
+    return try context.json(of: record, in: collection(at: address.collection), scope: scope)?.withView {
+      let fields = FieldReader().read($0)
+      return withExtendedLifetime(fields) { fields.value(of: link.field).linkedIDs }
+    } ?? []
+  }
+
+  /// A link that denies is left to the save, since its holders may yet be moved or deleted.
+  func forEachHolder(of id: DocumentID, in link: Link, _ body: (UUID) throws -> Bool) throws {
+    guard link.rule.onDelete != .deny else { return }
+    let holding = collection(at: link.holder)
+    var query = try scope.holdersQuery(of: id, in: link.field, of: holding)
+    query.distrustsIndexes = true
+    try scope.transaction.forEach(query, in: holding) { try body($0.key) }
+  }
+
+  /// A query leaves out the holders that have expired.
+  func isExpired(_ address: DocumentAddress) -> Bool { false }
+
+  private func collection(at position: Int) -> DocumentCollection {
+    scope.transaction.layout.collections[position]
+  }
+
+  private func find(_ address: DocumentAddress) throws -> Reached? {
+    let collection = collection(at: address.collection)
+    let table = context.table(named: collection.name)
+    if let record = table[address.key], record.hasChange || (record.trackedObject != nil && !collection.expires) {
+      return (record, record.trackedObject)
+    }
+    guard let document = try scope.transaction.document(at: address.key, in: collection),
+      !scope.transaction.isExpired(document, in: collection)
+    else { return nil }
+    if let type = table.type, type.isTracked {
+      let object = try scope.object(for: document, of: type, in: collection)
+      return object?._state.record.map { ($0, object) }
+    }
+    let record = context.record(for: collection.id(of: document), key: document.key, in: table)
+    (record.isStored, record.revision) = (true, record.revision ?? document.revision)
+    return (record, nil)
+  }
+}
