@@ -31,7 +31,7 @@ extension Catalog {
 
 extension CollectionRules {
   /// The checks that need no other collection.
-  func validate() throws {
+  package func validate() throws {
     guard name.utf8.count <= Catalog.longestName else {
       throw StoreError(
         .limitExceeded,

@@ -94,7 +94,7 @@ package enum DocumentID: Hashable, Sendable {
   }
 
   /// Whether another id could have the same key. A UUID of most versions is only ever its own.
-  var mayShareKey: Bool {
+  package var mayShareKey: Bool {
     guard case .uuid(let uuid) = self else { return true }
     return uuid.version == 5 || uuid.version == 8
   }
@@ -130,7 +130,7 @@ extension ByteView {
 extension ByteBuffer {
   /// Appends the UUID's 16 bytes.
   @inline(__always)
-  mutating func append(_ uuid: UUID) {
+  package mutating func append(_ uuid: UUID) {
     let (high, low) = uuid.halves
     append(bytesOf: (high.bigEndian, low.bigEndian))
   }
@@ -139,7 +139,7 @@ extension ByteBuffer {
 extension ByteView {
   /// The UUID whose 16 bytes start at `offset`.
   @inline(__always)
-  func uuid(at offset: Int) -> UUID {
+  package func uuid(at offset: Int) -> UUID {
     UUID(
       high: load(UInt64.self, at: offset).bigEndian,
       low: load(UInt64.self, at: offset + 8).bigEndian)

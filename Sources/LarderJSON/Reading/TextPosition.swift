@@ -4,7 +4,10 @@ package struct TextPosition: Equatable, Sendable {
   package private(set) var column: Int = 1
   private var followsCarriageReturn: Bool = false
 
-  package init() {}
+  package init(line: Int = 1, column: Int = 1) {
+    self.line = line
+    self.column = column
+  }
 
   /// The position just after `bytes`, which start at this one.
   package func advanced(over bytes: ByteView) -> TextPosition {

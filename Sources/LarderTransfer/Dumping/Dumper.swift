@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 
 /// What a dump is made from: a snapshot, or what is left of a damaged store.

@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderPlatform
 
 /// What a path stands for, once the symbolic links at its end have been followed.

@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 
 /// Streams the documents out of a file of any shape, as people save them.
@@ -52,7 +53,7 @@ package final class DocumentFile {
   var name: String { stream.name }
 
   /// Where the document that is being handled starts.
-  var place: Place { stream.place }
+  var place: TextPosition { stream.place }
 
   /// Reads the whole file. A `StoreError` from `handle` gains the place of its document.
   package func read(_ handle: (Event) throws -> Void) throws {

@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 
 // Text that people save around JSON, or in its place.

@@ -1,10 +1,8 @@
+import LarderEngine
 import LarderJSON
 
-/// A line and a column of a file.
-typealias Place = (line: Int, column: Int)
-
 extension StoreError {
-  func at(_ place: Place, of file: String) -> StoreError {
+  func at(_ place: TextPosition, of file: String) -> StoreError {
     var error = self
     error.message = "\(file):\(place.line):\(place.column): \(message)"
     return error
@@ -77,9 +75,9 @@ final class JSONStream {
   }
 
   /// The line and column of the value that was last read or peeked at.
-  var place: Place {
+  var place: TextPosition {
     countLines(upTo: mark)
-    return Place(line: counted.position.line, column: counted.position.column)
+    return counted.position
   }
 
   func failure(_ message: String, code: StoreError.Code = .invalidInput) -> StoreError {

@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 import LarderPlatform
 
@@ -14,14 +15,21 @@ package final class Loader {
   package var onDocument: (() -> Void)?
   /// The rules of dumps that were left out, because the store has others for their fields.
   package private(set) var overruled: [String] = []
+  /// Set if a dump has upgraded the store, to how many documents gained an expiry in the future.
+  package private(set) var newExpiriesOfUpgrade: Int?
   /// The files that may be `tables`, each with the shape that it was read as.
   package private(set) var possibleTables: [(file: String, readAs: FileShape)] = []
 
   private let writer: DocumentWriter
   private let options: LoadOptions
   private let idFields: [FieldPath]?
+  private let incoming: FieldReader = FieldReader()
   @exclusivity(unchecked) private var targets: [Target] = []
-  @exclusivity(unchecked) private var current: (collection: DocumentCollection, target: Int)?
+  private var targetsByName: [String: Int] = [:]
+  /// Where documents go now. A new collection is nil until its first document has shown its id.
+  @exclusivity(unchecked) private var current: (collection: DocumentCollection?, target: Int)?
+  /// The format of the whole-store dump that is being read; nil for any other file.
+  @exclusivity(unchecked) private var dumpFormat: StoreFormat?
   /// Documents of the current collection.
   @exclusivity(unchecked) private var waiting: WaitingDocuments = WaitingDocuments()
   private var edited: ByteBuffer = ByteBuffer()
@@ -34,11 +42,14 @@ package final class Loader {
 
   package var summaries: [LoadSummary] { targets.map(\.summary) }
 
+  private var policy: WritePolicy { dumpFormat == nil ? .ordinary : .restoring }
+
   package func load(_ file: InputFile) throws {
-    defer { writer.isRestoring = false }
+    (current, dumpFormat) = (nil, nil)
+    waiting = WaitingDocuments()
     do {
       try read(file)
-      try putWaiting()
+      try leaveCollection()
     } catch let fault as WaitingDocuments.Fault {
       throw fault.error.at(fault.place, of: file.name)
     }
@@ -46,7 +57,7 @@ package final class Loader {
 
   private func read(_ file: InputFile) throws {
     let name = options.collection ?? file.path.flatMap(Self.baseName)
-    let known = idFields ?? name.flatMap { writer.layout.catalog[$0]?.id }
+    let known = idFields ?? name.flatMap { writer.layout.collection(named: $0)?.rules.id }
     let idNames = known?.map { $0.names[0].lowercased() } ?? Self.idNames(for: name ?? "")
     let documents = try DocumentFile(
       file, shape: options.shape, path: options.path.map(FieldPath.init(parsing:)), idNames: idNames
@@ -61,15 +72,11 @@ package final class Loader {
       }
       try select(name)
     }
-    current = nil
-    waiting = WaitingDocuments()
-    var hasCatalog = false
 
-    func handle(_ event: DocumentFile.Event, at place: @autoclosure () -> Place) throws {
+    func handle(_ event: DocumentFile.Event, at place: @autoclosure () -> TextPosition) throws {
       switch event {
       case .catalog(let catalog):
-        hasCatalog = true
-        try putWaiting()
+        try leaveCollection()
         try restore(catalog)
       case .collection(let member):
         guard options.collection == nil else {
@@ -92,77 +99,98 @@ package final class Loader {
     } else {
       try documents.read { try handle($0, at: documents.place) }
     }
-    if current == nil && !hasCatalog && options.shape != .tables { try selectOwnCollection() }
+    if current == nil && dumpFormat == nil && options.shape != .tables { try selectOwnCollection() }
   }
 
   private func restore(_ dumped: Catalog) throws {
-    let own = writer.layout.catalog
-    guard own.migrations == dumped.migrations || (own.migrations.isEmpty && own.collections.isEmpty)
-    else {
-      throw StoreError(
-        .migrationMismatch,
-        "this dump has had \(dumped.migrations.migrationList), and the store \(own.migrations.migrationList)",
-        advice: "Load it into a new store, and open that with the newer program.")
-    }
-    writer.isRestoring = true
-    try writer.changeRules { own in
-      for rules in dumped.collections { overruled += own.add(rules) }
-      own.seeds += dumped.seeds.filter { !own.seeds.contains($0) }
-      own.migrations = dumped.migrations
-      own.keptChanges = own.keptChanges ?? dumped.keptChanges
-    }
+    dumpFormat = dumped.format
+    let outcome = try CatalogRestore(dumped: dumped, writer: writer).run()
+    overruled += outcome.overruled
+    newExpiriesOfUpgrade = newExpiriesOfUpgrade ?? outcome.newExpiriesOfUpgrade
   }
 
   private func select(_ name: String) throws {
-    try putWaiting()
-    let isNew = writer.layout.collection(named: name) == nil
-    if let id = idFields ?? (isNew ? [FieldPath(name: "id")] : nil) { try setID(id, of: name) }
-    let collection = try writer.collection(named: name)
-    if !targets.contains(where: { $0.summary.collection == name }) {
+    try leaveCollection()
+    let stored = writer.layout.collection(named: name)
+    if stored == nil { try CollectionRules(name: name, id: Self.usualID).validate() }
+    let collection = try idFields.map { try self.collection(named: name, withID: $0) } ?? stored
+    let target = targetsByName[name] ?? targets.count
+    if target == targets.count {
+      targetsByName[name] = target
       targets.append(
         Target(
-          summary: LoadSummary(collection: name, idField: collection.rules.id.label),
-          hadDocuments: try writer.count(DocumentQuery(), in: collection) > 0,
-          awaitsID: isNew && idFields == nil))
+          summary: LoadSummary(
+            collection: name, idField: (collection?.rules.id ?? Self.usualID).label),
+          hadDocuments: try collection.map(hasDocuments) ?? false, awaitsID: collection == nil))
     }
-    current = targets.firstIndex { $0.summary.collection == name }.map { (collection, $0) }
+    current = (collection, target)
   }
 
-  private func setID(_ id: [FieldPath], of name: String) throws {
+  /// Writes the documents that wait, or makes the current collection if it has had none.
+  private func leaveCollection() throws {
+    try putWaiting()
+    if case (nil, let target)? = current {
+      _ = try collection(named: targets[target].summary.collection, withID: Self.usualID)
+    }
+    current = nil
+  }
+
+  private func hasDocuments(_ collection: DocumentCollection) throws -> Bool {
+    try writer.count(of: collection) > 0
+      && (!collection.expires || writer.count(DocumentQuery(), in: collection) > 0)
+  }
+
+  /// Makes the collection, or gives it this id if it has another.
+  private func collection(named name: String, withID id: [FieldPath]) throws -> DocumentCollection {
+    guard let stored = writer.layout.collection(named: name) else {
+      return try writer.addCollection(named: name, id: id)
+    }
+    guard stored.rules.id != id else { return stored }
     do {
-      try writer.changeRules { $0.declare(CollectionRules(name: name, id: id)) }
+      try writer.changeRules(policy: policy) { $0.declare(CollectionRules(name: name, id: id)) }
     } catch var error as StoreError {
       error.advice = nil
       throw error
     }
+    return try writer.collection(named: name)
   }
 
-  private func take(_ json: ByteView, member: String?, at place: @autoclosure () -> Place) throws {
-    guard var (collection, target) = current else { return }
-    if targets[target].awaitsID {
-      targets[target].awaitsID = false
-      let names = json.memberNames
-      if let name = Self.idNames(for: collection.name).lazy.compactMap({ wanted in
-        names.first { $0 == wanted } ?? names.first { $0.lowercased() == wanted }
-      }).first {
-        try setID([FieldPath(name: name)], of: collection.name)
-        try select(collection.name)
-        (collection, target) = current ?? (collection, target)
-        targets[target].summary.idField = collection.rules.id.label
-      }
+  /// Gives a collection that this load makes the id that its first document suggests.
+  private func learnID(from json: ByteView, target: Int) throws {
+    let (name, members) = (targets[target].summary.collection, json.memberNames)
+    let member = Self.idNames(for: name).lazy.compactMap { wanted in
+      members.first { $0 == wanted } ?? members.first { $0.lowercased() == wanted }
+    }.first
+    let id = member.map { [FieldPath(name: $0)] } ?? current?.collection?.rules.id ?? Self.usualID
+    current = (try collection(named: name, withID: id), target)
+    targets[target].summary.idField = id.label
+    targets[target].awaitsID = false
+  }
+
+  private func take(_ json: ByteView, member: String?, at place: @autoclosure () -> TextPosition)
+    throws
+  {
+    if let target = current?.target, targets[target].awaitsID {
+      try learnID(from: json, target: target)
+    }
+    guard case (let collection?, let target)? = current else {
+      preconditionFailure("A collection is selected before its documents, and made by the first.")
     }
 
-    writer.incoming.read(json)
+    incoming.read(json)
     var found: DocumentID?
     if collection.idFields.count == 1 {
-      if let value = writer.incoming.storedValue(of: collection.idFields[0]) {
+      if let value = incoming.storedValue(of: collection.idFields[0]) {
         found = DocumentID(json: value)
       } else {
         try addID(to: json, member: member, in: collection, target: target)
       }
     }
-    let id = try found ?? collection.id(of: &writer.incoming)
+    let id = try found ?? collection.id(of: incoming)
     if let member, DocumentID(member) != id { targets[target].summary.unusedNames += 1 }
+    if collection.expires, let dumpFormat, dumpFormat < collection.format {
+      try FormatUpgrade.checkExpiry(of: incoming, id: id, in: collection, reader: writer)
+    }
 
     // With a unique index, the order of the writes decides which of them clash.
     let canWait = !collection.indexes.contains { $0.rule.isUnique }
@@ -171,26 +199,25 @@ package final class Loader {
     if !canWait || (isInOrder && waiting.isEmpty) {
       return try put(id, into: collection, target: target)
     }
-    waiting.append(writer.incoming.json, key: key, place: place())
+    waiting.append(incoming.json, key: key, place: place())
     if isInOrder || waiting.isFull { try putWaiting() }
   }
 
   private func putWaiting() throws {
-    guard let (collection, target) = current else { return }
+    guard case (let collection?, let target)? = current else { return }
     try waiting.drain { json, key in
-      writer.incoming.read(json)
+      incoming.read(json)
       let id =
-        try DocumentID.uuid(key).mayShareKey ? collection.id(of: &writer.incoming) : .uuid(key)
+        try DocumentID.uuid(key).mayShareKey ? collection.id(of: incoming) : .uuid(key)
       try put(id, into: collection, target: target)
     }
   }
 
-  /// Writes the writer's incoming document.
+  /// Writes the incoming document.
   private func put(_ id: DocumentID, into collection: DocumentCollection, target: Int) throws {
     do {
-      switch try writer.put(
-        id: id, into: collection,
-        mode: options.onConflict == .replace ? .upsert : .insertUnlessIdentical)
+      let mode: WriteMode = options.onConflict == .replace ? .upsert : .insertUnlessIdentical
+      switch try writer.put(incoming, id: id, into: collection, mode: mode, policy: policy).outcome
       {
       case .inserted: targets[target].summary.inserted += 1
       case .replaced: targets[target].summary.replaced += 1
@@ -229,8 +256,10 @@ package final class Loader {
     if let member { id.appendJSON(member) } else { id.appendJSON(UUID.ordered()) }
     edited.truncate()
     try edited.append(json, setting: path.names[0], to: id.view, first: true)
-    writer.incoming.read(edited.view)
+    incoming.read(edited.view)
   }
+
+  private static var usualID: [FieldPath] { [FieldPath(name: "id")] }
 
   private static func idNames(for collection: String) -> [String] {
     ["id", "_id", "uuid", collection.lowercased() + "id", collection.lowercased() + "_id"]

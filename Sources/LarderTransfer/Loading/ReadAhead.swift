@@ -1,4 +1,5 @@
 import Dispatch
+import LarderEngine
 import LarderJSON
 import LarderPlatform
 
@@ -10,8 +11,9 @@ final class ReadAhead: @unchecked Sendable {
   private final class Batch {
     @exclusivity(unchecked) var bytes: ByteBuffer = ByteBuffer()
     /// A document's own view is dead, and its text is the next `length` bytes.
-    @exclusivity(unchecked) var events: [(event: DocumentFile.Event, length: Int, place: Place)] =
-      []
+    @exclusivity(unchecked) var events:
+      [(event: DocumentFile.Event, length: Int, place: TextPosition)] =
+        []
     /// Set in the last batch.
     var ending: Result<Void, any Error>?
   }
@@ -31,7 +33,9 @@ final class ReadAhead: @unchecked Sendable {
 
   /// Does what `file.read` does, and fails at the same document. The file must be one whose reads
   /// never block, since this waits for the parser to stop.
-  static func read(_ file: DocumentFile, _ handle: (DocumentFile.Event, Place) throws -> Void)
+  static func read(
+    _ file: DocumentFile, _ handle: (DocumentFile.Event, TextPosition) throws -> Void
+  )
     throws
   {
     let (reader, parser) = (ReadAhead(file), DispatchGroup())

@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 
 /// Reads the documents out of one value whose shape is known.

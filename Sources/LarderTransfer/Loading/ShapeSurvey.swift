@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 
 /// What the members of an object suggest about its shape.
@@ -142,29 +143,5 @@ extension JSONReader {
     guard pass(":") else { throw failure(.expectedColon) }
     try skipWhiteSpaceAndComments()
     return name
-  }
-}
-
-extension ByteView {
-  /// The top-level keys of a valid JSON object, in order.
-  var memberNames: [String] {
-    var reader = JSONReader(self)
-    var names: [String] = []
-    var hasMember = try? reader.beginObject()
-    while hasMember == true, let name = try? reader.readKey().string,
-      (try? reader.skipValue()) != nil
-    {
-      names.append(name)
-      hasMember = try? reader.nextMember()
-    }
-    return names
-  }
-}
-
-extension String {
-  /// The text as one word of a shell command.
-  package var shellWord: String {
-    let isPlain = !isEmpty && allSatisfy { $0.isLetter || $0.isNumber || "_-./,".contains($0) }
-    return isPlain ? self : "'" + map { $0 == "'" ? "'\\''" : String($0) }.joined() + "'"
   }
 }

@@ -1,3 +1,4 @@
+import LarderEngine
 import LarderJSON
 import LarderPlatform
 
@@ -8,7 +9,7 @@ import LarderPlatform
 struct WaitingDocuments: ~Copyable {
   /// The fault of a document that waited, which is not at the place that reading has reached.
   struct Fault: Error {
-    let place: Place
+    let place: TextPosition
     let error: StoreError
   }
 
@@ -34,7 +35,7 @@ struct WaitingDocuments: ~Copyable {
     return risingCount > 1000
   }
 
-  mutating func append(_ json: ByteView, key: UUID, place: Place) {
+  mutating func append(_ json: ByteView, key: UUID, place: TextPosition) {
     // Once the file has proved long, growing in one step saves copying and touching memory twice.
     if batch.count == 2000 { _ = batch.bytes.append(upTo: Self.budget) { _ in 0 } }
     batch.bytes.append(key)
@@ -50,8 +51,10 @@ struct WaitingDocuments: ~Copyable {
     for position in 0..<batch.count {
       batch.warm(from: position)
       let entry = batch[position]
-      let place = (entry.load(Int.self, at: 16).bigEndian, entry.load(Int.self, at: 24).bigEndian)
-      if let first, first.place < place { continue }
+      let place = TextPosition(
+        line: entry.load(Int.self, at: 16).bigEndian, column: entry.load(Int.self, at: 24).bigEndian
+      )
+      if let first, (first.place.line, first.place.column) < (place.line, place.column) { continue }
       do {
         try put(entry.slice(32, entry.count), entry.uuid(at: 0))
       } catch let error as StoreError where error.collection != nil {
@@ -60,5 +63,4 @@ struct WaitingDocuments: ~Copyable {
     }
     if let first { throw first }
   }
-
 }
