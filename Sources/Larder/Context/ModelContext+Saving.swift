@@ -105,7 +105,7 @@ extension ModelContext {
         try? last.append(of: record, to: &plan.bytes, using: &writer)
       default: break
       }
-      let mode: DocumentWriter.Mode =
+      let mode: WriteMode =
         if record.isUpserted {
           .upsert
         } else if record.isStored {
