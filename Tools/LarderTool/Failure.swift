@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 
 /// The command line is wrong: exit status 2.
 struct UsageError: Error {

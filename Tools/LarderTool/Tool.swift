@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 
 /// Finds the command, runs it, and turns what it throws into a message and an exit status.
 enum Tool {
@@ -7,7 +8,7 @@ enum Tool {
   static var commands: [Command] {
     [
       .load, .dump, .get, .query, .delete, .index, .link, .drop, .stats, .verify, .backup, .compact,
-      .changes, .completions,
+      .upgrade, .changes, .completions,
     ]
   }
 
@@ -43,7 +44,9 @@ enum Tool {
 
   private static func runWithoutCommand(_ words: [String]) throws {
     switch words.first {
-    case "--version": try Console.print("larder \(version) (format \(Catalog.currentFormat))")
+    case "--version":
+      let formats = StoreFormat.allCases.map { String($0.rawValue) }.joined(separator: ", ")
+      try Console.print("larder \(version) (formats \(formats))")
     case "--help", "-h", "help":
       try Console.print(commands.first { $0.name == words.dropFirst().first }?.help ?? overview)
     case let word?:

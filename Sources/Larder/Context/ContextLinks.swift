@@ -24,7 +24,9 @@ final class ContextLinks: DeleteSource {
 
   /// The record of a document that exists and is not deleted.
   func reach(_ address: DocumentAddress) throws -> Reached? {
-    guard let found = try reached[address] ?? find(address), !found.record.isDeleted else { return nil }
+    guard let found = try reached[address] ?? find(address), !found.record.isDeleted else {
+      return nil
+    }
     reached[address] = found
     return found
   }
@@ -32,11 +34,14 @@ final class ContextLinks: DeleteSource {
   func id(of address: DocumentAddress) throws -> DocumentID? { try reach(address)?.record.id }
 
   func targets(of address: DocumentAddress, in link: Link) throws -> [DocumentID] {
-    guard link.rule.onOwnDelete == .cascade, let record = try reach(address)?.record else { return [] }
-    return try context.json(of: record, in: collection(at: address.collection), scope: scope)?.withView {
-      let fields = FieldReader().read($0)
-      return withExtendedLifetime(fields) { fields.value(of: link.field).linkedIDs }
-    } ?? []
+    guard link.rule.onOwnDelete == .cascade, let record = try reach(address)?.record else {
+      return []
+    }
+    return try context.json(of: record, in: collection(at: address.collection), scope: scope)?
+      .withView {
+        let fields = FieldReader().read($0)
+        return withExtendedLifetime(fields) { fields.value(of: link.field).linkedIDs }
+      } ?? []
   }
 
   /// A link that denies is left to the save, since its holders may yet be moved or deleted.
@@ -58,7 +63,9 @@ final class ContextLinks: DeleteSource {
   private func find(_ address: DocumentAddress) throws -> Reached? {
     let collection = collection(at: address.collection)
     let table = context.table(named: collection.name)
-    if let record = table[address.key], record.hasChange || (record.trackedObject != nil && !collection.expires) {
+    if let record = table[address.key],
+      record.hasChange || (record.trackedObject != nil && !collection.expires)
+    {
       return (record, record.trackedObject)
     }
     guard let document = try scope.transaction.document(at: address.key, in: collection),

@@ -12,7 +12,9 @@ extension ModelContext {
     }
     for loss in plan.losses {
       guard let holder = try source.reach(loss.holder) else { continue }
-      for (link, ids) in loss.links { try nullify(ids, in: link.rule.field, of: holder, scope: scope) }
+      for (link, ids) in loss.links {
+        try nullify(ids, in: link.rule.field, of: holder, scope: scope)
+      }
     }
   }
 
@@ -41,7 +43,9 @@ extension ModelContext {
     mark(true)
   }
 
-  private func nullify(_ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextLinks.Reached, scope: Scope)
+  private func nullify(
+    _ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextLinks.Reached, scope: Scope
+  )
     throws
   {
     let record = holder.record
@@ -64,8 +68,12 @@ extension ModelContext {
     // A field that the class does not know is left to the store, which applies the same rule.
     guard let position = object.shape.properties.firstIndex(where: { $0.key == path.names[0] }),
       let copy = object.shape.properties[position].copy,
-      let before = try old.withView({ try type.decode(type.swiftType, from: $0, format: collection.format)._classModel }),
-      let after = try new.withView({ try type.decode(type.swiftType, from: $0, format: collection.format)._classModel })
+      let before = try old.withView({
+        try type.decode(type.swiftType, from: $0, format: collection.format)._classModel
+      }),
+      let after = try new.withView({
+        try type.decode(type.swiftType, from: $0, format: collection.format)._classModel
+      })
     else { return }
     if isFirstChange(to: position, of: record) { log(for: record) { copy(object, before) } }
     copy(object, after)

@@ -102,7 +102,8 @@ final class Record {
   func model<M: Model>(as swiftType: M.Type) throws -> M? {
     switch pendingContent {
     case .model(let model): model as? M
-    case .json(let json, let format): try json.withView { try type?.decode(swiftType, from: $0, format: format) }
+    case .json(let json, let format):
+      try json.withView { try type?.decode(swiftType, from: $0, format: format) }
     case nil: object.flatMap { $0 as? M }
     }
   }

@@ -57,8 +57,9 @@ public struct _Reader {
 
   /// Reads one compact document with `body`, and turns its failure into a `DecodingError`.
   @inline(__always)
-  static func read<Value>(_ json: ByteView, format: StoreFormat = .newest, _ body: (inout _Reader) throws -> Value) throws -> Value
-  {
+  static func read<Value>(
+    _ json: ByteView, format: StoreFormat = .newest, _ body: (inout _Reader) throws -> Value
+  ) throws -> Value {
     var reader = _Reader(json)
     reader.format = format
     do {

@@ -36,7 +36,8 @@ extension ModelType {
         json = edited.view.array
       }
       try json.withView {
-        _ = try writer.put(fields.read($0), id: id, into: collection, mode: .update, policy: .maintenance)
+        _ = try writer.put(
+          fields.read($0), id: id, into: collection, mode: .update, policy: .maintenance)
       }
     }
     // A field that only another program can fill keeps the mark.

@@ -11,16 +11,21 @@ final class NamedField: @unchecked Sendable {
     /// Whether the JSON sorts as the Swift values do.
     let hasStoredOrder: Bool
 
-    fileprivate init(_ rule: FieldRule, traits: ValueTraits, format: StoreFormat, distrustsNull: Bool) {
+    fileprivate init(
+      _ rule: FieldRule, traits: ValueTraits, format: StoreFormat, distrustsNull: Bool
+    ) {
       var rule = rule
       if format == .one && rule.kind == .decimal { rule.kind = .plain }
       self.traits = traits
       query = QueryField(Field(rule, format: format), typedExpecting: traits.expected)
       sort =
         distrustsNull
-        ? QueryField(query.field, typedExpecting: (traits.expected ?? .all).intersection(KeySet.null.complement))
+        ? QueryField(
+          query.field,
+          typedExpecting: (traits.expected ?? .all).intersection(KeySet.null.complement))
         : query
-      hasStoredOrder = traits.order == .exact || (rule.kind == .decimal && traits.order == .approximate)
+      hasStoredOrder =
+        traits.order == .exact || (rule.kind == .decimal && traits.order == .approximate)
     }
   }
 

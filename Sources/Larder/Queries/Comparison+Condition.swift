@@ -23,7 +23,9 @@ extension Comparison {
     let (traits, field) = (view.traits, view.query)
     /// Decodes the one field, and asks Swift.
     func inSwift(_ json: ByteView) throws -> Bool {
-      guard let value = try? named.decode(json, format: field.field.encoding.format) else { throw UnexpectedValue() }
+      guard let value = try? named.decode(json, format: field.field.encoding.format) else {
+        throw UnexpectedValue()
+      }
       return matches(value)
     }
     func key(_ value: Any) -> [UInt8]? { NamedField.key(of: value, as: field.field.encoding) }

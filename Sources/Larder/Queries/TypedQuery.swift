@@ -110,7 +110,9 @@ final class TypedQuery<M: Model> {
   }
 
   func analyze() throws -> String {
-    var steps = try inEngine { try scope.transaction.analyze(stored, in: collection).map(\.description) }
+    var steps = try inEngine {
+      try scope.transaction.analyze(stored, in: collection).map(\.description)
+    }
     if steps == nil {
       let found = try scope.transaction.analyze(stored, in: collection)
       steps =
@@ -163,7 +165,9 @@ final class TypedQuery<M: Model> {
   typealias Row = (values: [Any], key: UUID, model: M)
 
   /// The first `count` matches that come after a position. It never holds many more than that.
-  func sortedInSwift(keeping count: Int, after start: (values: [Any], key: UUID)? = nil) throws -> [Row] {
+  func sortedInSwift(keeping count: Int, after start: (values: [Any], key: UUID)? = nil) throws
+    -> [Row]
+  {
     var rows: [Row] = []
     // Nothing from here on can be among the first.
     var end: (values: [Any], key: UUID)?
@@ -175,8 +179,11 @@ final class TypedQuery<M: Model> {
     }
     try scope.transaction.forEach(stored, in: collection) { document in
       let model = try model(for: document)
-      let position = (values: query.sort.compactMap { model[keyPath: $0.keyPath] }, key: document.key)
-      guard start.map({ precedes($0, position) }) ?? true, end.map({ precedes(position, $0) }) ?? true
+      let position = (
+        values: query.sort.compactMap { model[keyPath: $0.keyPath] }, key: document.key
+      )
+      guard start.map({ precedes($0, position) }) ?? true,
+        end.map({ precedes(position, $0) }) ?? true
       else { return true }
       rows.append((position.values, position.key, model))
       if rows.count / 2 > count && rows.count >= 64 { sortAndTrim() }

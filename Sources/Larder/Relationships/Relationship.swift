@@ -105,7 +105,8 @@ final class Relationship {
     if wantsUnique || partner?.isToMany == false { owner.addIndex(on: [path], isUnique: true) }
     field = Field(FieldRule(path: path, kind: .id), format: .newest)
     guard !isToMany && partner?.isToMany == true else { return }
-    rankField = Field(FieldRule(path: FieldPath(name: property.key + LinkRule.rankSuffix)), format: .newest)
+    rankField = Field(
+      FieldRule(path: FieldPath(name: property.key + LinkRule.rankSuffix)), format: .newest)
     owner.rankedSides.append(self)
   }
 }

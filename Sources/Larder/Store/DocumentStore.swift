@@ -75,7 +75,9 @@ public final class DocumentStore: Sendable {
     let opening = try Opening(models, migrations: [], rules: [], options: options)
     let path = FileManager.default.temporaryDirectory.appending(path: "larder-\(UUID())").path
     do {
-      let engine = try Engine(path: path, mode: .unsynced, maximumSize: options.maximumSize, configuration: options.configuration)
+      let engine = try Engine(
+        path: path, mode: .unsynced, maximumSize: options.maximumSize,
+        configuration: options.configuration)
       return try DocumentStore(engine, opening, isTemporary: true)
     } catch {
       try? FileManager.default.removeItem(atPath: path)

@@ -49,7 +49,8 @@ final class ModelWriter {
   ) throws -> UInt64 {
     func put(_ json: ByteView) throws -> UInt64 {
       document.read(json, members: &members)
-      return try documents.put(document, id: id, into: collection, mode: mode, policy: policy).revision
+      return try documents.put(document, id: id, into: collection, mode: mode, policy: policy)
+        .revision
     }
     guard mode != .insert, let type, type.shape != nil,
       let old = try documents.document(id: id, in: collection),

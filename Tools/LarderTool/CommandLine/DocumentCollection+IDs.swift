@@ -15,10 +15,4 @@ extension DocumentCollection {
     }
     return .composite(parts)
   }
-
-  func lacks(_ ids: [DocumentID]) -> Failure {
-    Failure(
-      "\(name) has no document with the id \(ids.prefix(10).map(\.label).joined(separator: " or "))"
-    )
-  }
 }

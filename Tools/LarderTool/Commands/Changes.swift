@@ -1,6 +1,7 @@
 import LarderEngine
 import LarderJSON
 import LarderPlatform
+import LarderTransfer
 
 extension Command {
   static var changes: Command {
@@ -43,18 +44,15 @@ private var usualKept: Int { 100_000 }
 private func configureLog(_ arguments: Arguments) throws {
   let keep = try arguments.count("keep")
   guard keep != 0 else { throw UsageError("--keep takes a whole number from 1") }
-  let message = try Engine(path: arguments.store).writing { writer in
-    let kept = writer.layout.catalog.keptChanges
-    guard kept != nil || arguments.has("enable") || arguments.has("disable") else {
-      throw noLog(arguments)
-    }
-    let wanted = arguments.has("disable") ? nil : keep ?? kept ?? usualKept
-    try writer.changeRules { $0.keptChanges = wanted }
-    guard let wanted else { return "\(arguments.store) keeps no change log." }
-    return
-      "\(arguments.store) keeps its last \(wanted.counted("change")), and is at position \(try writer.requireChangeLog().last)."
+  let log = try Engine(path: arguments.store).setChangeLog { kept in
+    guard !arguments.has("disable") else { return nil }
+    guard kept != nil || arguments.has("enable") else { throw noLog(arguments) }
+    return keep ?? kept ?? usualKept
   }
-  Console.report(message)
+  guard let log else { return Console.report("\(arguments.store) keeps no change log.") }
+  Console.report(
+    "\(arguments.store) keeps its last \(log.kept.counted("change")), and is at position \(log.position)."
+  )
 }
 
 private func printChanges(_ arguments: Arguments, since: Int?) throws {

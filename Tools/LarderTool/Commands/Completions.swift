@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 
 extension Command {
   static var completions: Command {

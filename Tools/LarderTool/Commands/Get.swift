@@ -1,5 +1,6 @@
 import LarderEngine
 import LarderJSON
+import LarderTransfer
 
 extension Command {
   static var get: Command {

@@ -21,27 +21,23 @@ extension Command {
       }
       let name = arguments.operands[1]
       let label = "\(fields.label.quoted) of \(name)"
-      try arguments.changeRules(naming: isDropping ? [] : fields) { catalog in
+      try arguments.changeRules { engine in
         if isDropping {
-          guard catalog.dropIndex(on: fields, of: name) else {
-            let isLink = catalog[name]?.links.contains { [$0.field] == fields } == true
+          switch try engine.dropIndex(on: fields, of: name) {
+          case .dropped: return ["Dropped the index on \(label)."]
+          case .missing: throw Failure("there is no index on \(label)")
+          case .belongsToLink:
             throw Failure(
-              isLink
-                ? "the index on \(label) belongs to its link; drop that with `larder link --drop`"
-                : "there is no index on \(label)")
+              "the index on \(label) belongs to its link; drop that with `larder link --drop`")
           }
-          return "Dropped the index on \(label)."
         }
-        let rule = IndexRule(fields: fields, isUnique: arguments.has("unique"))
-        guard
-          rule.isUnique
-            || catalog[name]?.indexes.contains(where: { $0.fields == fields && $0.isUnique })
-              != true
-        else {
-          return "\(label) has a unique index already; drop it first to allow repeats."
-        }
-        catalog[name]?.indexes.replace(where: { $0.fields == fields }, with: rule)
-        return "Indexed \(label)\(rule.isUnique ? ", unique" : "")."
+        let isUnique = arguments.has("unique")
+        let outcome = try engine.makeIndex(on: fields, of: name, isUnique: isUnique)
+        let message =
+          outcome.rule.isUnique == isUnique
+          ? "Indexed \(label)\(isUnique ? ", unique" : "")."
+          : "\(label) has a unique index already; drop it first to allow repeats."
+        return outcome.warnings + [message]
       }
     }
   }

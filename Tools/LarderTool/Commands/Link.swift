@@ -21,31 +21,18 @@ extension Command {
         guard !arguments.has("on-delete") else {
           throw UsageError("--on-delete does not go with --drop")
         }
-        return try arguments.changeRules { catalog in
-          if let target = arguments.operand(3),
-            let link = catalog[name]?.links.first(where: { $0.field == field }),
-            link.target != target
-          {
-            throw Failure("\(label) links to \(link.target), not to \(target.quoted)")
-          }
-          guard catalog.dropLink(field, of: name) else { throw Failure("\(label) is not a link") }
-          return "Dropped the link on \(label)."
+        return try arguments.changeRules { engine in
+          try engine.dropLink(field, of: name, to: arguments.operand(3))
+          return ["Dropped the link on \(label)."]
         }
       }
       guard let target = arguments.operand(3) else { throw UsageError("TARGET is missing") }
-      var rule = LinkRule(
-        field: field, target: target, onDelete: arguments.choice("on-delete") ?? .deny,
-        origin: .tool)
-      try arguments.changeRules(naming: [field]) { catalog in
-        guard catalog[target] != nil else { throw catalog.noCollection(named: target) }
-        // What the flags do not say stays as it is.
-        if let old = catalog[name]?.links.first(where: { $0.field == field && $0.target == target })
-        {
-          rule.onDelete = arguments.choice("on-delete") ?? old.onDelete
-          rule.onOwnDelete = old.onOwnDelete
-        }
-        catalog[name]?.links.replace(where: { $0.field == field }, with: rule)
-        return "Linked \(label) to \(target), on delete \(rule.onDelete)."
+      try arguments.changeRules { engine in
+        let outcome = try engine.makeLink(
+          field, of: name, to: target, onDelete: arguments.choice("on-delete"))
+        return outcome.warnings + [
+          "Linked \(label) to \(target), on delete \(outcome.rule.onDelete)."
+        ]
       }
     }
   }

@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 
 extension Command {
   static var load: Command {
@@ -41,7 +42,7 @@ private func runLoad(_ arguments: Arguments) throws {
     ? arguments.operands.dropFirst().map { $0 == "-" ? nil : $0 } : [nil]
   let isDryRun = arguments.has("dry-run")
 
-  let (summaries, overruled): ([LoadSummary], [String])
+  let (summaries, notes): ([LoadSummary], [String])
   var draftPath: String?
   do {
     // Looking first finds a misspelt name before the work starts, and a closed descriptor before
@@ -54,7 +55,7 @@ private func runLoad(_ arguments: Arguments) throws {
     draftPath = draft?.path
     let engine = try Engine(
       path: draft?.path ?? arguments.store, mode: draft == nil ? .existing : .creating)
-    (summaries, overruled) = try load(
+    (summaries, notes) = try load(
       paths, ofSize: total, into: engine, options: options, isDryRun: isDryRun)
     engine.close()
     if !isDryRun { try draft?.publish() }
@@ -64,7 +65,7 @@ private func runLoad(_ arguments: Arguments) throws {
     throw failure
   }
 
-  for rule in overruled { Console.report("Kept \(rule) as it is; the dump has another.") }
+  for note in notes { Console.report(note) }
   for summary in summaries { Console.report(summary.line) }
   let total = summaries.map { $0.inserted + $0.replaced }.reduce(0, +)
   let verb = isDryRun ? "Dry run: would load" : "Loaded"
@@ -76,7 +77,7 @@ private func runLoad(_ arguments: Arguments) throws {
 private func load(
   _ paths: [String?], ofSize total: Int?, into engine: Engine, options: LoadOptions, isDryRun: Bool
 )
-  throws -> (summaries: [LoadSummary], overruled: [String])
+  throws -> (summaries: [LoadSummary], notes: [String])
 {
   let progress = ProgressBar()
   defer { progress.erase() }
@@ -101,10 +102,21 @@ private func load(
             progress.advance { _ in total.map { Double(done + file.bytesRead) / Double($0) } }
           }
         }
-        try loader.load(file)
+        do {
+          try loader.load(file)
+        } catch var error as StoreError where error.code == .busy {
+          // The file is a dump that needs a newer format or a feature.
+          let upgrade = ", or first run: larder upgrade \(engine.path.shellWord) --force"
+          error.advice = "Stop that process" + (writer.layout.format < .newest ? upgrade : ".")
+          throw error
+        }
         done += file.bytesRead
       }
-      result = (loader.summaries, loader.overruled)
+      let upgrade = loader.newExpiriesOfUpgrade.map {
+        Command.upgradeReport(of: engine.path, newExpiries: $0, isDryRun: isDryRun)
+      }
+      let kept = loader.overruled.map { "Kept \($0) as it is; the dump has another." }
+      result = (loader.summaries, (upgrade ?? []) + kept)
       guard isDryRun else { return }
       try writer.finish()
       throw DryRunEnded()

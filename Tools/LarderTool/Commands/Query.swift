@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 
 extension Command {
   static var whereOption: Option {
@@ -25,9 +26,13 @@ extension Command {
         Option(name: "limit", value: "N", help: "At most N documents"),
         Option(name: "count", help: "Print only how many there are"),
         Option(name: "explain", help: "Print only the index that would be used, or scan"),
+        Option(name: "analyze", help: "Run the query, and print only its steps with their rows"),
       ],
       details: expressionHelp
     ) { arguments in
+      if arguments.has("analyze"), let other = ["count", "explain"].first(where: arguments.has) {
+        throw UsageError("--\(other) does not go with --analyze")
+      }
       let limit = try arguments.count("limit")
       let sort = try arguments["sort"].map(parseSort) ?? []
       try Engine(path: arguments.store, mode: .readOnly).read { transaction in
@@ -44,6 +49,12 @@ extension Command {
           Console.report("larder: \(hint)")
         }
 
+        if arguments.has("analyze") {
+          let rows = try transaction.analyze(query, in: collection).map {
+            [$0.name, $0.rows?.grouped ?? ""]
+          }
+          return try Console.print(Table([["step", "rows"]] + rows, rightAligned: [1]).description)
+        }
         if arguments.has("explain") {
           return try Console.print(transaction.explain(query, in: collection).printable)
         }
@@ -76,16 +87,6 @@ extension Arguments {
   )? {
     try self["where"].map { text in
       try UsageError.blaming("--where") { try ExpressionParser.parse(text, for: collection) }
-    }
-  }
-}
-
-extension DocumentTransaction {
-  /// A message for each of these fields that no document has.
-  func hints(for fields: [FieldPath], in collection: DocumentCollection) throws -> [String] {
-    var seen: Set<FieldPath> = []
-    return try fields.filter { seen.insert($0).inserted }.compactMap {
-      try hint(forUnknown: $0, in: collection)
     }
   }
 }

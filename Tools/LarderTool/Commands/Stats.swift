@@ -23,12 +23,7 @@ extension Statistics {
       [$0.name, $0.id.label, $0.documents.grouped, $0.bytes.byteSize]
     }
     let indexRows = collections.flatMap { collection in
-      collection.indexes.map {
-        [
-          collection.name, $0.fields.label + ($0.isUnique ? " (unique)" : ""), $0.entries.grouped,
-          $0.bytes.byteSize,
-        ]
-      }
+      collection.indexes.map { [collection.name, $0.label, $0.entries.grouped, $0.bytes.byteSize] }
     }
     let linkRows = collections.flatMap { collection in
       collection.links.map {
@@ -65,10 +60,11 @@ extension Statistics {
       "\($0.entries.grouped) of \($0.keep.counted("change")), at position \($0.position)"
     }
     let limit = sizeLimit.map { " of at most \($0.byteSize)" } ?? ""
+    let needs = features.flatMap { $0.isEmpty ? nil : " with " + $0.joined(separator: ", ") } ?? ""
     tables.append(
       Table([
         ["change log", log ?? "none"],
-        ["file", "\(fileBytes.byteSize)\(limit), format \(format)"],
+        ["file", "\(fileBytes.byteSize)\(limit), format \(format.rawValue)\(needs)"],
         ["free", "\(freePages.counted("page")) (\((freePages * pageSize).byteSize))"],
         [
           "large documents",
@@ -77,5 +73,13 @@ extension Statistics {
         ["readers", "\(readers) of \(readerSlots.grouped)"],
       ]))
     return tables.map(\.description).joined(separator: "\n\n")
+  }
+}
+
+extension Statistics.Index {
+  /// Its fields, and whatever sets it apart from a plain index: `isbn (unique)`.
+  fileprivate var label: String {
+    let notes = [kind, isUnique ? "unique" : nil, isStale == true ? "stale" : nil].compactMap { $0 }
+    return fields.label + (notes.isEmpty ? "" : " (\(notes.joined(separator: ", ")))")
   }
 }

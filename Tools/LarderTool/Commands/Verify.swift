@@ -12,24 +12,9 @@ extension Command {
     ) { arguments in
       let engine = try Engine(
         path: arguments.store, mode: arguments.has("repair") ? .existing : .readOnly)
-      // Writing to a file whose pages are damaged could destroy more of it.
-      if arguments.has("repair"), try engine.pageProblems().isEmpty {
-        do {
-          let nullified = try engine.writing { writer in
-            try writer.rebuildIndexes()
-            return try writer.nullifyDanglingReferences()
-          }
-          Console.report("Rebuilt every index.")
-          if nullified > 0 {
-            Console.report(
-              "Nullified the references of \(nullified.counted("document")) to documents that are gone."
-            )
-          }
-        } catch StoreError.Code.damaged {
-          Console.report("Indexes cannot be rebuilt while a document is damaged.")
-        }
-      }
+      if arguments.has("repair") { report(try engine.repair()) }
       let result = try engine.verify()
+      for reason in result.unchecked { Console.report("Not checked: \(reason).") }
       guard result.problemCount == 0 else {
         // The status must say so even if nobody reads the list to its end.
         try? Console.print(result.problems.map(\.printable).joined(separator: "\n"))
@@ -43,5 +28,18 @@ extension Command {
         "No problems in \(result.documentCount.counted("document")) and \(result.entryCount.counted("index entry", plural: "index entries"))."
       )
     }
+  }
+}
+
+private func report(_ repair: RepairOutcome) {
+  switch repair {
+  case .rebuilt(let nullified):
+    Console.report("Rebuilt every index.")
+    guard nullified > 0 else { return }
+    Console.report(
+      "Nullified the references of \(nullified.counted("document")) to documents that are gone.")
+  case .documentIsDamaged: Console.report("Indexes cannot be rebuilt while a document is damaged.")
+  // The check that follows lists the pages.
+  case .pagesAreDamaged: break
   }
 }

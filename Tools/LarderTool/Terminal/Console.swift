@@ -1,6 +1,7 @@
 import LarderEngine
 import LarderJSON
 import LarderPlatform
+import LarderTransfer
 
 /// Data goes to standard output, and everything else to standard error.
 enum Console {
