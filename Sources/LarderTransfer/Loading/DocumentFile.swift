@@ -23,6 +23,7 @@ package final class DocumentFile {
   private let path: [String]
   private let idNames: [String]
   private let properties: [String]
+  private let wording: LoadWording
   private let isNamedAsLines: Bool
   /// Whether an empty object at `path` was loaded as a document before the shape was known.
   private var hasLoadedEmptyObject: Bool = false
@@ -34,15 +35,17 @@ package final class DocumentFile {
   ///   - idNames: Members, in lower case, that mark an object as a document.
   ///   - properties: The keys of the model that the documents are for, where those are known.
   ///   - chunkSize: How many bytes are read at a time. The shape is told from the first eight chunks.
+  ///   - wording: Whose settings its errors name.
   package init(
     _ file: InputFile, shape: FileShape?, path: FieldPath?, idNames: [String],
-    properties: [String] = [], chunkSize: Int = 1 << 20
+    properties: [String] = [], chunkSize: Int = 1 << 20, wording: LoadWording = .typed
   ) throws {
     stream = try JSONStream(file, name: file.name, chunkSize: chunkSize)
     surveyLimit = 8 * chunkSize
     self.shape = shape
     self.path = path?.names ?? []
-    values = ShapeReader(stream, path: self.path)
+    values = ShapeReader(stream, path: self.path, wording: wording)
+    self.wording = wording
     self.idNames = idNames
     self.properties = properties
     isNamedAsLines = file.name.lowercased().split(separator: ".").dropFirst().contains {
@@ -82,10 +85,12 @@ package final class DocumentFile {
       let isGuess =
         self.shape == nil && !values.isDump && (shape == .collections || shape == .keyed)
       if isGuess || shape == .document, path.isEmpty, try stream.peek() == .openBrace {
-        let other = shape.map { isGuess ? ", or --shape \($0) to load the members of each" : "" }
-        throw stream.failure(
-          "a second object follows the first; use --shape lines to load each as a document\(other ?? "")"
-        )
+        let guess = isGuess ? shape.flatMap(wording.setting(shape:)) : nil
+        let advice = wording.advice([
+          (wording.setting(shape: .lines), "to load each as a document"),
+          (guess, "to load the members of each"),
+        ])
+        throw stream.failure("a second object follows the first; \(advice)")
       }
     } while try stream.peek().map({ $0 != 0x60 }) == true
     if isFenced { _ = try stream.passFence() }
@@ -97,7 +102,8 @@ package final class DocumentFile {
   ) throws {
     guard let wanted = names.first else { return try readValue(shape: &shape, handle) }
     guard try stream.peek() == .openBrace else {
-      throw stream.failure("--path looks for \(wanted.quoted) here, but this is not an object")
+      throw stream.failure(
+        "\(wording.pathName) looks for \(wanted.quoted) here, but this is not an object")
     }
     var seen: [String] = []
     var isFound = false
@@ -113,7 +119,7 @@ package final class DocumentFile {
     guard isFound else {
       let hint = wanted.suggestion(from: seen)
       throw stream.failure(
-        "--path names \(wanted.quoted), and the object has no such member\(hint)")
+        "\(wording.pathName) names \(wanted.quoted), and the object has no such member\(hint)")
     }
   }
 
@@ -126,7 +132,8 @@ package final class DocumentFile {
   private func detectShape() throws -> FileShape? {
     guard try stream.peek() == .openBrace else { return try settle(on: .array) }
     let verdict = try stream.lookAhead(limit: surveyLimit) { reader, _ in
-      ShapeSurvey(reader, under: path, idNames: idNames, properties: properties).verdict
+      ShapeSurvey(reader, under: path, idNames: idNames, properties: properties).verdict(
+        in: wording)
     }
     switch verdict {
     case .evident(let shape): return try settle(on: shape)
@@ -148,7 +155,8 @@ package final class DocumentFile {
   private func settle(on shape: FileShape) throws -> FileShape {
     guard shape != .document else { return path.isEmpty ? .lines : .document }
     guard hasLoadedEmptyObject else { return shape }
-    let advice = shape == .array ? "" : "; use --shape \(shape) or --shape document"
+    let settings = shape == .array ? [] : [shape, .document].compactMap(wording.setting(shape:))
+    let advice = settings.isEmpty ? "" : "; use " + settings.joined(separator: " or ")
     throw stream.failure(
       "this looks like many documents, and the empty object before it like one\(advice)")
   }

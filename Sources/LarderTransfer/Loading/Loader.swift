@@ -22,6 +22,7 @@ package final class Loader {
 
   private let writer: DocumentWriter
   private let options: LoadOptions
+  private let wording: LoadWording
   private let idFields: [FieldPath]?
   private let incoming: FieldReader = FieldReader()
   @exclusivity(unchecked) private var targets: [Target] = []
@@ -34,9 +35,12 @@ package final class Loader {
   @exclusivity(unchecked) private var waiting: WaitingDocuments = WaitingDocuments()
   private var edited: ByteBuffer = ByteBuffer()
 
-  package init(into writer: DocumentWriter, options: LoadOptions) throws {
+  package init(into writer: DocumentWriter, options: LoadOptions, wording: LoadWording = .options)
+    throws
+  {
     self.writer = writer
     self.options = options
+    self.wording = wording
     idFields = try options.idField.map(FieldPath.list)
   }
 
@@ -60,15 +64,15 @@ package final class Loader {
     let known = idFields ?? name.flatMap { writer.layout.collection(named: $0)?.rules.id }
     let idNames = known?.map { $0.names[0].lowercased() } ?? Self.idNames(for: name ?? "")
     let documents = try DocumentFile(
-      file, shape: options.shape, path: options.path.map(FieldPath.init(parsing:)), idNames: idNames
-    )
+      file, shape: options.shape, path: options.path.map(FieldPath.init(parsing:)),
+      idNames: idNames, wording: wording)
     defer {
       if let shape = documents.shapeInPlaceOfTables { possibleTables.append((file.name, shape)) }
     }
     func selectOwnCollection() throws {
       guard let name else {
         throw StoreError(
-          .invalidInput, "\(file.name) gives no name for a collection; use --collection NAME")
+          .invalidInput, "\(file.name) gives no name for a collection; \(wording.toNameCollection)")
       }
       try select(name)
     }
@@ -81,11 +85,8 @@ package final class Loader {
       case .collection(let member):
         guard options.collection == nil else {
           let path = (options.path.map { $0 + "." } ?? "") + FieldPath(name: member).description
-          let shape = options.shape == .tables ? " --shape keyed" : ""
-          throw StoreError(
-            .invalidInput,
-            "each member of this file is a collection; drop --collection, or pick one with --path \(path.shellWord)\(shape)"
-          )
+          let advice = wording.toPickMember(at: path, isTable: options.shape == .tables)
+          throw StoreError(.invalidInput, "each member of this file is a collection; \(advice)")
         }
         try select(member)
       case .document(let json, let member):
@@ -229,8 +230,7 @@ package final class Loader {
           targets[target].hadDocuments
           ? "is already in the store, or earlier in this load," : "appears earlier in this load"
         error.message = "\(collection.label(id)) \(place) with other contents"
-        error.advice =
-          "Use --on-conflict replace or --on-conflict skip, or name another id with --id."
+        error.advice = wording.toResolveConflict
         throw error
       }
       targets[target].summary.skipped += 1
@@ -248,7 +248,7 @@ package final class Loader {
         throw StoreError(
           .invalidID,
           "this document has no id, and \(collection.name) already has documents, which a second load would repeat",
-          advice: "Use --append to add it with a new id.", collection: collection.name, field: "id")
+          advice: wording.toAppend, collection: collection.name, field: "id")
       }
       targets[target].summary.madeIDs += 1
     }

@@ -11,11 +11,13 @@ final class ShapeReader {
   private let stream: JSONStream
   /// The members that lead to the value; none for a whole file.
   private let path: [String]
+  private let wording: LoadWording
   private var compact: ByteBuffer = ByteBuffer()
 
-  init(_ stream: JSONStream, path: [String]) {
+  init(_ stream: JSONStream, path: [String], wording: LoadWording) {
     self.stream = stream
     self.path = path
+    self.wording = wording
   }
 
   /// Reads the stream's next value.
@@ -52,11 +54,14 @@ final class ShapeReader {
         try handle(.collection(name))
         return try readArray(shapeForHoles: isDump ? nil : .tables, handle)
       }
-      let list = first.map { FieldPath(names: path + [$0]).description.shellWord } ?? "MEMBER"
-      let tables = start == .openBrace ? "--shape tables if it holds keyed documents, " : ""
-      throw stream.failure(
-        "\(name.quoted) is not an array of documents; use --path \(list) to load that list, \(tables)or --shape document to load the whole as one"
-      )
+      let advice = wording.advice([
+        (wording.setting(path: first.map { path + [$0] } ?? ["MEMBER"]), "to load that list"),
+        (
+          start == .openBrace ? wording.setting(shape: .tables) : nil, "if it holds keyed documents"
+        ),
+        (wording.setting(shape: .document), "to load the whole as one"),
+      ])
+      throw stream.failure("\(name.quoted) is not an array of documents; \(advice)")
     }
   }
 
@@ -66,7 +71,7 @@ final class ShapeReader {
       guard start == .openBrace || start == .openBracket else {
         try readCompact()
         throw stream.failure(
-          "\(name.quoted) is \(foundKind), and not a table of documents; load one table at a time with --path and --shape keyed"
+          "\(name.quoted) is \(foundKind), and not a table of documents; \(wording.toLoadOneTable)"
         )
       }
       try handle(.collection(name))
@@ -80,7 +85,7 @@ final class ShapeReader {
       if let table, compact[0] != .openBrace {
         throw stream.failure(
           "\(table.quoted) is not a table of documents, since its entry \(key.quoted) is \(foundKind); "
-            + "use --shape keyed if it is a document itself")
+            + wording.advice([(wording.setting(shape: .keyed), "if it is a document itself")]))
       }
       try handleDocument(name: key, handle)
     }
@@ -103,9 +108,10 @@ final class ShapeReader {
     try stream.forEachItem(in: .array) {
       try readCompact()
       if let shapeForHoles, JSONKind(firstByte: compact[0]) == .null {
-        throw stream.failure(
-          "a document must be an object, and this is null; use --shape \(shapeForHoles) if positions are ids, as Firebase writes them"
-        )
+        let advice = wording.advice([
+          (wording.setting(shape: shapeForHoles), "if positions are ids, as Firebase writes them")
+        ])
+        throw stream.failure("a document must be an object, and this is null; \(advice)")
       }
       try handleDocument(name: nil, handle)
     }

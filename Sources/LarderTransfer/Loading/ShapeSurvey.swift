@@ -8,7 +8,7 @@ struct ShapeSurvey {
     case evident(FileShape)
     /// The likeliest shape, and whether `tables` would fit too.
     case likely(FileShape, mayBeTables: Bool)
-    /// Why the shape cannot be told, and the flags that settle it.
+    /// Why the shape cannot be told, and the settings that settle it.
     case ambiguous(String)
     /// An object with no members, which fits several shapes and says nothing about any.
     case empty
@@ -96,7 +96,7 @@ struct ShapeSurvey {
     } while reader.pass(",")
   }
 
-  var verdict: Verdict {
+  func verdict(in wording: LoadWording) -> Verdict {
     if isDump { return .evident(.collections) }
     if isFollowedByValue { return .evident(.lines) }
     if hasID { return .evident(.document) }
@@ -112,17 +112,17 @@ struct ShapeSurvey {
       return .likely(.keyed, mayBeTables: mayBeTables)
     }
 
-    var choices: [String] = []
-    let flags = (lists + innerLists).prefix(4).map {
-      "--path " + FieldPath(names: parents + $0.names).description.shellWord
+    let paths = (lists + innerLists).prefix(4).map { wording.setting(path: parents + $0.names) }
+    guard !paths.isEmpty || isAllObjects else {
+      return .likely(.document, mayBeTables: mayBeTables)
     }
-    if !flags.isEmpty { choices.append("\(flags.joined(separator: " or ")) to load that list") }
-    if isAllObjects { choices.append("--shape keyed to load each member as a document") }
-    guard !choices.isEmpty else { return .likely(.document, mayBeTables: mayBeTables) }
-    if mayBeTables { choices.append("--shape tables to load each member as a collection") }
-    return .ambiguous(
-      "this object could be one document or a wrapper around many; use \(choices.joined(separator: ", ")), "
-        + "or --shape document to load the whole as one")
+    let advice = wording.advice([
+      (paths.isEmpty ? nil : paths.joined(separator: " or "), "to load that list"),
+      (isAllObjects ? wording.setting(shape: .keyed) : nil, "to load each member as a document"),
+      (mayBeTables ? wording.setting(shape: .tables) : nil, "to load each member as a collection"),
+      (wording.setting(shape: .document), "to load the whole as one"),
+    ])
+    return .ambiguous("this object could be one document or a wrapper around many; \(advice)")
   }
 }
 

@@ -84,7 +84,7 @@ private func load(
   var result: ([LoadSummary], [String]) = ([], [])
   do {
     try engine.write { writer in
-      let loader = try Loader(into: writer, options: options)
+      let loader = try Loader(into: writer, options: options, wording: .tool)
       // A wrong guess may be why a load fails, so this is said either way.
       defer {
         progress.erase()
