@@ -4,7 +4,7 @@ import Testing
 @Suite struct UsageTests {
   static let commands: [String] = [
     "load", "dump", "get", "query", "delete", "index", "link", "drop", "stats", "verify", "backup",
-    "compact", "changes", "completions",
+    "compact", "upgrade", "changes", "completions",
   ]
 
   @Test(arguments: [
@@ -37,10 +37,10 @@ import Testing
     }
   }
 
-  @Test func theVersionNamesTheToolAndItsFormat() throws {
+  @Test func theVersionNamesTheToolAndItsFormats() throws {
     let shell = try Shell()
     let version = try shell.run("larder --version").output
-    #expect(version.wholeMatch(of: /larder \d+\.\d+\.\d+ \(format \d+\)\n/) != nil)
+    #expect(version.wholeMatch(of: /larder \d+\.\d+\.\d+ \(formats 1, 2\)\n/) != nil)
   }
 
   @Test(arguments: [

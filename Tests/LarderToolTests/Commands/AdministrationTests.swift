@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 import TestSupport
 import Testing
 

@@ -42,7 +42,7 @@ import Testing
     try shell.run("larder delete s owners 7")
     #expect(try shell.documents("pets").isEmpty)
     try shell.refuse(
-      #"sed 's/\("format": *\)1/\199/' all.json | larder load s"#, saying: "is in format 99")
+      #"sed 's/\("format": *\)2/\199/' all.json | larder load s"#, saying: "is in format 99")
   }
 
   @Test func theOutputFileIsReplacedThroughItsLinkAndKeepsItsMode() throws {

@@ -97,4 +97,17 @@ import Testing
     try shell.run(#"larder delete s t --where 'genres contains "Sci-Fi"'"#)
     #expect(try ids("", in: shell) == [3, 4])
   }
+
+  @Test func analyzePrintsEveryStepWithItsRows() throws {
+    let shell = try Shell()
+    try shell.load(
+      #"[{"id":1,"n":1,"m":3},{"id":2,"n":1,"m":2},{"id":3,"n":1,"m":1},{"id":4,"n":2}]"#)
+    let query =
+      "larder query s t --where 'n = 1 and m > 1' --sort m --limit 1 --analyze | tr -s ' '"
+    #expect(
+      try shell.run(query).lines == ["step rows", "scan 4", "filter 2", "sort 2", "results 1"])
+    try shell.run("larder index s t n")
+    #expect(try shell.run(query).lines.contains("index n 3"))
+    try shell.refuse("larder query s t --analyze --count", status: 2, saying: "does not go with")
+  }
 }

@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderTransfer
 import TestSupport
 import Testing
 
@@ -13,7 +14,9 @@ import Testing
     let input = try InputFile(path: directory.write(bytes, to: "t.json"), for: "s")
     var events: [String] = []
     do {
-      try DocumentFile(input, shape: nil, path: nil, idNames: ["id"], chunkSize: chunkSize).read {
+      try DocumentFile(
+        input, shape: nil, path: nil, idNames: ["id"], chunkSize: chunkSize, wording: .tool
+      ).read {
         if case .collection(let name) = $0 { events.append(name + ":") }
         if case .document(let json, let name) = $0 {
           events.append((name ?? "") + String(decoding: json, as: UTF8.self))
