@@ -25,7 +25,7 @@ for name in ["random insert", "update", "delete", "single commit"] {
   benchmark.headline(name, Name.model, against: Name.typed)
 }
 benchmark.headline("64 writers", Name.model, against: Name.typed, required: 10)
-benchmark.headline("traversal", "Larder links", against: Name.typed)
+benchmark.headline("traversal", "Larder links", against: Name.typed, required: 0.7)
 for name in ["class insert", "class fetch", "struct insert", "struct fetch"] {
   benchmark.headline(name, "ModelContext", against: "DocumentStore", required: 1 / 2)
 }

@@ -1,5 +1,6 @@
 import Foundation
 import Larder
+import LarderTransfer
 
 /// One of Larder's parsers, with what must hold for any input. Breaking that traps.
 public enum FuzzTarget: String, CaseIterable, Sendable {
@@ -63,8 +64,10 @@ public enum FuzzTarget: String, CaseIterable, Sendable {
     let value = try raw.bytes.withView(JSONValue.init(json:))
     let again = try value.description.withView(JSONValue.init(json:))
     precondition(again.isIdentical(to: value))
-    for kind in [FieldKind.plain, .id, .date(.secondsSince1970)] {
-      _ = raw.bytes.withView { ValueKey.make($0, as: kind) }
+    for kind in [FieldKind.plain, .id, .decimal, .date(.secondsSince1970)] {
+      for format in StoreFormat.allCases {
+        _ = raw.bytes.withView { ValueKey.make($0, as: KeyEncoding(kind, format: format)) }
+      }
     }
   }
 

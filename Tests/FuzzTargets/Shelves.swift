@@ -33,7 +33,7 @@ enum Shelves {
       try store.dump(Book.self, to: file)
       try store.load(from: file)
       try Engine(path: store.path).write { writer in
-        let fields = writer.catalog["Book"]?.fields ?? []
+        let fields = writer.layout.catalog["Book"]?.fields ?? []
         try writer.changeRules { $0["Bare"]?.fields = fields }
       }
       return store

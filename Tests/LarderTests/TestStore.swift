@@ -8,17 +8,22 @@ final class TestStore: Sendable {
   let directory: TemporaryDirectory
   let store: DocumentStore
 
-  private init(_ models: [any Model.Type], options: DocumentStore.Options) throws {
+  private init(_ models: [any Model.Type], options: DocumentStore.Options, format: StoreFormat = .newest) throws {
     directory = try TemporaryDirectory()
+    if format != .newest {
+      try Engine(path: directory.path("store"), mode: .creating).write {
+        try $0.changeRules { $0 = $0.converted(to: format) }
+      }
+    }
     store = try DocumentStore(path: directory.path("store"), for: models, options: options)
   }
 
   static func with(
-    _ models: any Model.Type..., options: DocumentStore.Options = .init(),
+    _ models: any Model.Type..., options: DocumentStore.Options = .init(), format: StoreFormat = .newest,
     sourceLocation: SourceLocation = #_sourceLocation,
     body: (DocumentStore, TestStore) throws -> Void
   ) throws {
-    let test = try TestStore(models, options: options)
+    let test = try TestStore(models, options: options, format: format)
     try body(test.store, test)
     #expect(try test.problems() == [], sourceLocation: sourceLocation)
   }

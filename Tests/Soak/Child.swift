@@ -35,10 +35,12 @@ final class Child {
     return text.split(separator: "\n", omittingEmptySubsequences: false).dropLast().map(String.init)
   }
 
-  /// Throws if it ends, or says nothing for a minute.
-  func waitForFirstLine() throws {
+  func waitForFirstLine() throws { try waitForLines(1) }
+
+  /// Throws if it ends, or has not said that much within a minute.
+  func waitForLines(_ count: Int) throws {
     for _ in 0..<60_000 {
-      guard lines.isEmpty else { return }
+      guard lines.count < count else { return }
       try requireRunning()
       usleep(1000)
     }

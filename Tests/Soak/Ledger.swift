@@ -78,7 +78,7 @@ enum Ledger {
   }
 
   static func catalog(at path: String) throws -> Catalog {
-    try Engine(path: path).read(\.catalog)
+    try Engine(path: path).read(\.layout.catalog)
   }
 
   /// Opens it with the migrations that it has had, and perhaps one more.

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 seed=${SEED:-1}
 seconds=$((${MINUTES:-10} * 60))
-[ $# -gt 0 ] || set -- crashes power damage limits large-write load fuzz sanitizers
+[ $# -gt 0 ] || set -- crashes upgrades power damage limits large-write load fuzz sanitizers
 
 soak() {
   swift build -c release --product larder >&2
@@ -39,6 +39,7 @@ sanitize() {
 for part in "$@"; do
   case $part in
     crashes | power | damage) soak "$part" 1000 ;;
+    upgrades) soak upgrades 300 ;;
     limits) soak limits 100000 ;;
     large-write) soak large-write 700 ;;
     load) soak load "$seconds" ;;

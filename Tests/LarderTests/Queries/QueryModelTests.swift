@@ -42,15 +42,21 @@ import Testing
     #expect(lasting.isSuperset(of: ["index count", "index name", "index tags"]))
   }
 
+  @Test(arguments: SeededGenerator.seeds(1))
+  func aStoreInFormat1AnswersAsArraysDo(seed: UInt64) throws {
+    let plans = try run(QueryRows.IndexedDefaulted.self, seed: seed, rounds: 4, isSparse: true, format: .one)
+    #expect(plans.isSuperset(of: ["index count", "index name"]))
+  }
+
   /// Returns the plans that were used. With `isSparse`, each round first loads documents that rely
   /// on defaults.
   private func run<Row: QueryRow>(
-    _ type: Row.Type, seed: UInt64, rounds: Int, isSparse: Bool = false
+    _ type: Row.Type, seed: UInt64, rounds: Int, isSparse: Bool = false, format: StoreFormat = .newest
   ) throws -> Set<String> {
     var history = RandomHistory<Row>(seed: seed)
     var options = DocumentStore.Options()
     options.sweepInterval = nil
-    try TestStore.with(Row.self, options: options) { store, test in
+    try TestStore.with(Row.self, options: options, format: format) { store, test in
       for _ in 0..<rounds {
         if isSparse { try history.loadSparseDocuments(into: test) }
         try history.changeAndAskInTransaction(store)

@@ -95,6 +95,23 @@ import Testing
     #expect(try store.ids(Row.all) == [1, 2])
   }
 
+  @Test func aLowerLimitIsNotPassedWhileAReadIsOpen() throws {
+    let store = try open(maximumSize: 64 << 20)
+    let large = Row(id: 1, text: String(repeating: "x", count: 8 << 20))
+    try store.read { _ in
+      _ = try open(maximumSize: 1 << 20)
+      expectError(.busy) { try store.insert(large) }
+    }
+    expectError(.full) { try store.insert(large) }
+  }
+
+  @Test func aStoreThatIsPastItsLimitTakesDeletes() throws {
+    try open().insert(contentsOf: (0..<400).map { Row(id: $0, text: String(repeating: "x", count: 10_000)) })
+    let store = try open(maximumSize: 1 << 20)
+    try store.write { try $0.delete(Row.where(\.id >= 10)) }
+    #expect(try store.ids(Row.all) == Array(0..<10))
+  }
+
   @Test func theLimitOutlastsAnOpenThatGivesNone() throws {
     try open(maximumSize: 1 << 20).close()
     expectError(.full) {

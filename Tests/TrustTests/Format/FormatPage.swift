@@ -100,20 +100,37 @@ enum FormatPage {
   }
 
   /// The keys that a document gives an index, without the prefix before or the UUID after.
-  static func entries(of document: Value, fields: [Value]) -> [[UInt8]] {
+  static func entries(of document: Value, fields: [Value], format: Int) -> [[UInt8]] {
     let values = fields.map { rule in
       let found = document.field(rule["path"]?.text ?? "")
       return found == nil || (found == .null && rule["nullIsDefault"] == .bool(true))
         ? rule["default"] ?? .null : found ?? .null
     }
     func entry(lane: Int, _ values: [Value]) -> [UInt8] {
-      [UInt8(lane)]
-        + zip(values, fields).flatMap { key($0, kind: $1["kind"]?.text ?? "") }.prefix(480)
+      let whole = zip(values, fields).flatMap { value, rule in
+        let kind = rule["kind"]?.text ?? ""
+        return format == 1 ? key(value, kind: kind) : keyInFormat2(value, kind: kind)
+      }
+      let hash = format == 2 && whole.count >= 480 ? bigEndian(xxh64(whole, seed: 0)) : []
+      return [UInt8(lane)] + whole.prefix(480) + hash
     }
     return [entry(lane: 0, values)]
       + values.indices.flatMap { n in
         values[n].elements.map { entry(lane: n + 1, values[..<n] + [$0] + values[(n + 1)...]) }
       }
+  }
+
+  /// Only the wrappers and the spellings of dates that the fixture has.
+  private static func keyInFormat2(_ value: Value, kind: String) -> [UInt8] {
+    if let number = value["$numberLong"] ?? value["$numberDecimal"] { return key(decimal: number.text) }
+    if let milliseconds = value["$date"].flatMap({ Decimal(string: $0.text) }) {
+      return key(.number(milliseconds / 1000), kind: "secondsSince1970")
+    }
+    let compact = Date.ISO8601FormatStyle(dateSeparator: .omitted, timeSeparator: .omitted)
+    if kind == "date", let date = try? compact.parse(value.text) {
+      return key(.string(date.formatted(.iso8601)), kind: kind)
+    }
+    return key(value, kind: kind == "decimal" ? "plain" : kind)
   }
 
   private static func key(_ value: Value, kind: String) -> [UInt8] {

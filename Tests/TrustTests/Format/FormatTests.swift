@@ -17,23 +17,27 @@ import Testing
   init() {}
 }
 
-/// The fixture is `format-1.json` as `larder load` stored it. Neither file may ever change.
+/// Each fixture is the JSON file of its name as `larder load` stored it. None of them may ever change.
 @Suite struct FormatTests {
   private let fixtures: URL = SampleData.packageRoot.appending(path: "Tests/TrustTests/Fixtures")
   private let directory: TemporaryDirectory
-  private let source: Value
 
   init() throws {
     directory = try TemporaryDirectory()
-    source = try Value(json: Data(contentsOf: fixtures.appending(path: "format-1.json")))
-    try FileManager.default.copyItem(
-      atPath: fixtures.path + "/format-1", toPath: directory.path("fixture"))
-    try Subprocess.larder("load", "fresh", fixtures.path + "/format-1.json", in: directory)
   }
 
-  @Test(arguments: ["fixture", "fresh"]) func aStoreIsAllThatThePageSaysAndNoMore(store: String)
-    throws
-  {
+  /// Makes the stores `fixture` and `fresh`, and returns the dump that both are from.
+  @discardableResult
+  private func prepare(format: Int) throws -> Value {
+    let name = "\(fixtures.path)/format-\(format)"
+    try FileManager.default.copyItem(atPath: name, toPath: directory.path("fixture"))
+    try Subprocess.larder("load", "fresh", name + ".json", in: directory)
+    return try Value(json: Data(contentsOf: URL(filePath: name + ".json")))
+  }
+
+  @Test(arguments: ["fixture", "fresh"], [1, 2])
+  func aStoreIsAllThatThePageSaysAndNoMore(store: String, format: Int) throws {
+    let source = try prepare(format: format)
     let (catalog, documents, entries, changes) = (
       read("catalog", store), read("documents", store), read("entries", store),
       read("changes", store)
@@ -43,7 +47,7 @@ import Testing
     }
     func prefix(_ place: Value) -> [UInt8] { bigEndian(UInt32(place["prefix"]?.text ?? "") ?? 0) }
     let record = try Value(json: sealed(Array("catalog".utf8), in: catalog))
-    #expect(record["format"] == .number(1) && record["rules"] == source["$larder"])
+    #expect(record["format"] == .number(Decimal(format)) && record["rules"] == source["$larder"])
 
     var (documentKeys, entryKeys): (Set<[UInt8]>, Set<[UInt8]>) = ([], [])
     for (rules, place) in zip(
@@ -58,14 +62,14 @@ import Testing
         documentKeys.insert(prefix(place) + uuid)
         for index in place["indexes"]?.elements ?? [] {
           entryKeys.formUnion(
-            FormatPage.entries(of: document, fields: index["fields"]?.elements ?? []).map {
+            FormatPage.entries(of: document, fields: index["fields"]?.elements ?? [], format: format).map {
               prefix(index) + $0 + uuid
             })
         }
       }
     }
     #expect(
-      documentKeys.count == 9 && documentKeys == Set(documents.keys)
+      documentKeys.count == (format == 1 ? 9 : 12) && documentKeys == Set(documents.keys)
         && entryKeys == Set(entries.keys))
 
     let log = try sealed(Array("changes".utf8), in: catalog)
@@ -84,7 +88,20 @@ import Testing
     }
   }
 
-  @Test func theFixtureOpensWholeAndCanBeWritten() throws {
+  @Test func anUpgradeLeavesTheDocumentsAndTheLogAndGivesTheNewKeys() throws {
+    try prepare(format: 1)
+    let kept = ["documents", "changes"].map { read($0, "fixture") }
+    try Subprocess.larder("upgrade", "fixture", in: directory)
+    #expect(["documents", "changes"].map { read($0, "fixture") } == kept)
+    try Subprocess.larder("dump", "fixture", "--output", "upgraded.json", in: directory)
+    try Subprocess.larder("load", "again", "upgraded.json", in: directory)
+    // The two stores number their indexes differently.
+    let entries = ["fixture", "again", "fresh"].map { Set(read("entries", $0).keys.map { $0.dropFirst(4) }) }
+    #expect(entries[0] == entries[1] && entries[0] != entries[2])
+  }
+
+  @Test(arguments: [1, 2]) func theFixtureOpensWholeAndCanBeWritten(format: Int) throws {
+    try prepare(format: format)
     let dumps = try ["fixture", "fresh"].map {
       try Subprocess.larder("dump", $0, in: directory).output
     }
@@ -103,6 +120,7 @@ import Testing
     #expect(
       try store.read { try $0.count(Volume.where(\.copies == 2)) } == 1
         && store.verify().problems == [])
+    #expect(try Engine(path: store.path).read(\.layout.format.rawValue) == format)
   }
 
   private func read(_ table: String, _ store: String) -> [[UInt8]: [UInt8]] {
