@@ -18,8 +18,6 @@ enum AddressSpace {
     let (others, taken) = maps.withLock { ($0.count - (old > 0 ? 1 : 0), $0.bytes - old) }
     let most = (budget - taken) / 2
     let share = others == 0 ? most : min(most, used + budget / (8 * (others + 1)))
-    // A file that is past its limit already needs a little room, or nothing could be deleted from it.
-    guard used <= limit else { return used + 1 << 20 }
     return max(used, min(limit, max(share, 1 << 20)) & ~0xFFFF)
   }
 

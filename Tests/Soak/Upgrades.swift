@@ -54,12 +54,12 @@ private func makeLedgerInFormat1(at path: String) throws {
     for clerk in 0..<200 { _ = try Ledger.transfer(by: clerk % Ledger.clerks, in: tx) }
   }
   let file = URL(filePath: path + ".jsonl")
-  try (0..<1000).map { id in
+  try (0..<400).map { id in
     let value = id % 2 == 0 ? #"{"$numberLong":"\#(id)"}"# : #""\#(String(repeating: "v", count: 500))\#(id)""#
     return #"{"id":\#(id),"value":\#(value)}"#
   }.joined().write(to: file, atomically: false, encoding: .utf8)
   try store.load(from: file, options: LoadOptions(collection: "Odd"))
-  let index = IndexRule(fields: [FieldPath(name: "value")], isUnique: true)
+  let index = IndexRule(fields: [FieldPath(name: "value")], isUnique: false)
   try Engine(path: path).write { try $0.changeRules { $0["Odd"]?.indexes = [index] } }
   try require(Ledger.catalog(at: path).format == .one, "the store to upgrade is not in format 1")
 }

@@ -1,7 +1,7 @@
 import LarderJSON
 import LarderPlatform
 
-/// One change to one document, after its rules have allowed it.
+/// One change to one document.
 ///
 /// `old` reads from the store's own pages, so every stage takes what it needs from it before any
 /// stage writes.

@@ -18,7 +18,7 @@ extension Engine {
     prepare(draft)
     try storage.copy(to: draft.path)
     let count = try Self.approve(draft, copyOf: path)
-    // Whoever follows the original may have seen more than the copy has.
+    // The copy's log starts again, since a reader of the original may be ahead of it.
     try Engine(path: draft.path, configuration: configuration).write { writer in
       try writer.observer.didChangeWholesale(in: writer)
       // The copy will have a history of its own.

@@ -173,9 +173,11 @@ package final class Engine: Sendable {
   /// Sets the size limit for every process, unless it is that already.
   package func setSizeLimit(_ bytes: Int) throws {
     let limit = max(bytes, SizeLimit.least)
-    guard try read({ try SizeLimit.recorded(in: $0.storage) }) != limit else { return }
+    let old = try read { try SizeLimit.recorded(in: $0.storage) }
+    guard old != limit else { return }
     // A store that is full must have room for this write.
-    try storage.write(sizeLimit: { _ in .max }, { try SizeLimit.record(limit, in: $0) })
+    let room = try limit > max(old ?? .max, storage.usage().fileSize + SizeLimit.least) ? limit : .max
+    try storage.write(sizeLimit: { _ in room }, { try SizeLimit.record(limit, in: $0) })
     try storage.expect(sizeLimit: limit)
   }
 

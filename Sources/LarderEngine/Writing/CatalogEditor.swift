@@ -7,9 +7,13 @@ struct CatalogEditor {
   func change(to proposed: Catalog) throws {
     let old = writer.layout
     guard proposed != old.catalog || old.isNew || writer.hasIndexesToBuild else { return }
-    let catalog = try withFeatures(proposed)
+    let (catalog, added) = try withFeatures(proposed)
     try catalog.validate()
     try checkIDFields(in: catalog)
+    if let added {
+      try writer.approveFormatChange("adding the feature \(added.name.quoted)")
+      try FormatUpgrade(writer: writer).run()
+    }
     if policy.seesExpiry { try sweepForNewRules(in: catalog) }
     try install(writer.layout.record.placing(catalog))
   }
@@ -73,8 +77,9 @@ struct CatalogEditor {
     writer.layout = layout
   }
 
-  /// The catalog with the features that its indexes need, in a format that can hold them.
-  private func withFeatures(_ proposed: Catalog) throws -> Catalog {
+  /// The catalog with the features that its indexes need, in a format that can hold them, and one
+  /// that the store does not have yet.
+  private func withFeatures(_ proposed: Catalog) throws -> (Catalog, added: Feature?) {
     let stored = writer.layout.catalog
     let described = (proposed.features ?? []) + (stored.features ?? [])
     var needed = proposed.features?.filter { $0.need != .indexes } ?? []
@@ -91,20 +96,14 @@ struct CatalogEditor {
         if !needed.contains(where: { $0.name == feature.name }) { needed.append(feature) }
       }
     }
-    guard
-      let added = needed.first(where: { new in
-        stored.features?.contains { $0.name == new.name } != true
-      })
-    else {
-      var catalog = proposed
-      if catalog.format >= .two { catalog.features = needed }
-      return catalog
+    let added = needed.filter { new in stored.features?.contains { $0.name == new.name } != true }
+    // Only a dump can bring such a feature, which would lock this program out of its store.
+    if let lacking = added.first(where: { $0.need != .indexes && !writer.kinds.has($0) }) {
+      throw lacking.refusal(of: "taking in these rules")
     }
-    try writer.approveFormatChange("adding the feature \(added.name.quoted)")
-    try FormatUpgrade(writer: writer).run()
-    var catalog = proposed.converted(to: .newest)
-    catalog.features = needed
-    return catalog
+    var catalog = added.isEmpty ? proposed : proposed.converted(to: .newest)
+    if catalog.format >= .two { catalog.features = needed }
+    return (catalog, added.first)
   }
 
   private func checkNewRules(of collection: DocumentCollection, since old: Layout) throws {

@@ -181,7 +181,7 @@ package final class DocumentWriter: DocumentTransaction {
     }
   }
 
-  /// A holder may have no value left that it had, since null can read as a default. So rules still apply.
+  /// A nullified field may read as its default, which is a new value, so unique and link checks still run.
   private func nullify(_ loss: DeletePlan.Loss) throws {
     let collection = layout.collections[loss.holder.collection]
     guard let json = try json(after: loss),

@@ -11,7 +11,7 @@ extension Date {
   /// | a zone's name after the offset | `2020-09-13T14:26:40+02:00[Europe/Paris]` |
   /// | .NET's milliseconds | `/Date(1600000000000)/` |
   init?(rareSpelling bytes: ByteView) {
-    guard (10...100).contains(bytes.count) else { return nil }
+    guard (9...100).contains(bytes.count) else { return nil }
     if bytes.starts(with: "/Date(".utf8) && bytes.suffix(2).elementsEqual(")/".utf8) {
       self.init(dotNet: Array(bytes.dropFirst(6).dropLast(2)))
       return

@@ -11,6 +11,13 @@ import Testing
   var weight: Float = 0
 }
 
+@Model private struct Pair {
+  var id: Int
+  @Attribute(.indexed) var left: Int
+  @Attribute(.indexed) var right: Int
+  var rest: Int = 0
+}
+
 /// Counts how many of it are alive at once.
 private final class Witness: Codable, Sendable {
   static let counts: Mutex<(alive: Int, most: Int)> = Mutex((0, 0))
@@ -53,6 +60,19 @@ private final class Witness: Codable, Sendable {
       #expect(visited == [1, 0, 5, 4, 3, 7, 8, 6])
       #expect(try store.ids(query.limit(8)) == [2] + visited.dropLast())
       #expect(try store.read { try $0.sum(\.id, of: query.limit(7)) } == 22)
+    }
+  }
+
+  @Test func twoIndexesAnswerASortByOneOfThemPageByPage() throws {
+    try TestStore.with(Pair.self) { store, _ in
+      try store.insert(contentsOf: (0..<600).map { Pair(id: $0, left: $0 % 2, right: $0 % 3) })
+      let both = Pair.where(\.left == 1 && \.right == 2)
+      let expected = Array(stride(from: 5, to: 600, by: 6))
+      for query in [both.sorted(by: \.left), both.sorted(by: \.right, .descending), both.sorted(by: \.left).sorted(by: \.rest)] {
+        #expect(try store.ids(query.limit(60)) == Array(expected.prefix(60)))
+        let token = try store.read { try $0.page(query, size: 60).next }
+        #expect(try store.read { try $0.page(query, size: 60, after: token).items.map(\.id) } == Array(expected.dropFirst(60)))
+      }
     }
   }
 

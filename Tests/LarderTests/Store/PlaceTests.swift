@@ -105,9 +105,14 @@ import Testing
     expectError(.full) { try store.insert(large) }
   }
 
-  @Test func aStoreThatIsPastItsLimitTakesDeletes() throws {
-    try open().insert(contentsOf: (0..<400).map { Row(id: $0, text: String(repeating: "x", count: 10_000)) })
-    let store = try open(maximumSize: 1 << 20)
+  @Test func aStoreThatIsPastItsLimitNeverGrowsUntilTheLimitIsRaised() throws {
+    let text = String(repeating: "x", count: 10_000)
+    try open().insert(contentsOf: (0..<400).map { Row(id: $0, text: text) })
+    try open(maximumSize: 1 << 20).close()
+    expectError(.full, mentioning: "maximumSize") {
+      try open().insert(contentsOf: (400..<450).map { Row(id: $0, text: text) })
+    }
+    let store = try open(maximumSize: 16 << 20)
     try store.write { try $0.delete(Row.where(\.id >= 10)) }
     #expect(try store.ids(Row.all) == Array(0..<10))
   }

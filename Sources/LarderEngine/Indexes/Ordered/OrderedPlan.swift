@@ -84,8 +84,7 @@ final class OrderedPlan: IndexPlan {
     _ selection: inout Selection, by column: Column, at position: Int, conjuncts: [Condition],
     lookup: IndexLookup
   ) throws -> Bool {
-    // An index would pass silently over a value that the asker's type cannot hold, where a scan
-    // stops to decode the document. So it is not used while it has one.
+    // The index is not used while it has a value of an unexpected type. A scan lets the model judge those.
     let expectation = column.field.expectation
     guard
       try !probe.finds(

@@ -15,17 +15,18 @@ final class IntersectionCursor: CandidateCursor {
     self.parts = parts
     traits = CursorTraits(
       covered: Set(parts.flatMap(\.traits.covered)).sorted(), isNarrow: true,
-      order: parts.map(\.traits.order).min() ?? .unrelated, isInKeyOrder: true)
+      // If the order of keys is the right one for a part, so it is for any of its candidates.
+      order: parts.contains { $0.traits.order == .exact } ? .exact : .unrelated, isInKeyOrder: true)
   }
 
-  var name: String { parts.map(\.name).joined(separator: " within ") }
+  var name: String { "intersection of " + parts.map(\.name).joined(separator: " and ") }
 
   func start(_ pass: CursorPass) throws {
     (heads, isAtMatch) = ([], false)
     // Seeking needs the parts in order, even to measure.
     let ordered: CursorPass =
       if case .measuring = pass { .reading(after: nil, confirming: false) } else { pass }
-    for part in parts { try part.start(ordered) }
+    for part in parts { try part.start(ordered.keepingPosition(if: part.traits.order == .exact)) }
   }
 
   /// One round of seeks, so that a step's work is bounded even where the parts share nothing.
@@ -39,7 +40,7 @@ final class IntersectionCursor: CandidateCursor {
     }
     guard var furthest = heads.lazy.map(\.key).max() else { return nil }
     for position in parts.indices where heads[position].key < furthest {
-      // A key that falls short can only come from a damaged page, and would be met for ever.
+      // Only a damaged page makes a seek land before its target. Stop, or this would loop.
       guard let head = try parts[position].advance(to: furthest), head.key >= furthest else {
         return nil
       }

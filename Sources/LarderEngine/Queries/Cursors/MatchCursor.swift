@@ -44,7 +44,7 @@ final class MatchCursor {
     race = rivals.isEmpty ? nil : try Race(among: rivals)
     do {
       documents = try reader.storage.cursor(in: .documents)
-      // A rival with only a few entries is not worth a start on any other way.
+      // If a rival has only a few entries, it is used and this cursor never starts.
       winner = try race?.run(steps: 32)
       if winner == nil {
         try candidates.start(.reading(after: after, confirming: query.distrustsIndexes))

@@ -38,7 +38,7 @@ final class TieSorter {
       }
       document = next
     }
-    // A group that was cut short for another way of finding it is not in order.
+    // A rival took over in the middle of this group, and will find these again.
     if matches.winner != nil { positions.removeAll() }
     positions.sort()
   }

@@ -12,7 +12,9 @@ final class UnionCursor: CandidateCursor {
 
   init(_ parts: [any CandidateCursor], covering covered: [Int], order: CursorTraits.Order) {
     self.parts = parts.map { $0.traits.isInKeyOrder ? $0 : KeySortingCursor($0) }
-    traits = CursorTraits(covered: covered, isNarrow: true, order: order, isInKeyOrder: true)
+    // With a part to sort, its first candidate costs as much as all of them, so it promises no order.
+    let isLazy = parts.allSatisfy(\.traits.isInKeyOrder)
+    traits = CursorTraits(covered: covered, isNarrow: true, order: isLazy ? order : .unrelated, isInKeyOrder: isLazy)
   }
 
   var name: String {

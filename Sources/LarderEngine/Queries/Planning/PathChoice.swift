@@ -20,8 +20,9 @@ struct PathChoice {
       !needsOrder || cursor.traits.order != .unrelated
     }
     let narrow = Self.narrow(among: all)
-    let ordered = (narrow + all.sorted { $0.traits.order > $1.traits.order }).first(
-      where: isOrdered)
+    // A narrow cursor that is not listed is part of an intersection, and cannot also race against it.
+    let wide = all.filter { !$0.traits.isNarrow }.sorted { $0.traits.order > $1.traits.order }
+    let ordered = (narrow + wide).first(where: isOrdered)
     guard let best = narrow.first else {
       if needsOrder, let ordered { cursor = ordered }
       return
