@@ -10,7 +10,7 @@ extension ModelContext {
   func setRelated(
     _ members: [any ClassModel], of owner: any ClassModel, side: Relationship, keepingIDs: Bool
   ) {
-    let assigned = members.map(\.current)
+    let assigned = members.map { $0.current }
     for member in assigned where member._state.record?.context !== self && !member._state.isDeleted
     { attach(member) }
     attempting(owner) {
@@ -25,7 +25,7 @@ extension ModelContext {
   /// Adds to the end of a loaded to-many relationship, at a cost that does not depend on its length.
   func append(_ added: [any ClassModel], to side: Relationship, of owner: any ClassModel) {
     let relation = owner.relation(side.position)
-    for member in added.map(\.current) {
+    for member in added.map({ $0.current }) {
       if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
       guard member._state.record?.context === self || member._state.isDeleted,
         side.partner == nil || !relation.contains(member)
@@ -44,7 +44,10 @@ extension ModelContext {
   /// Changes one relationship of one object, and no other side.
   func edit(_ side: Relationship, of owner: any ClassModel, _ change: (Relation) -> Void) {
     let relation = owner.relation(side.position)
-    guard let record = owner._state.record else { return change(relation) }
+    guard let record = owner._state.record else {
+      logState(of: relation, for: nil)
+      return change(relation)
+    }
     if isFirstChange(to: side.position, of: record) {
       let old = relation.contents
       log(for: record) { owner.notifying(side.position) { relation.contents = old } }
@@ -145,6 +148,8 @@ extension ModelContext {
     _ members: Set<ObjectIdentifier>, from side: Relationship, of owner: any ClassModel
   ) throws {
     guard !side.isInverse || owner.relation(side.position).contents.members != nil else { return }
+    // A deleted object whose id another has taken has no record, but a rollback brings it back.
+    if owner._state.record == nil { logState(of: owner.relation(side.position), for: nil) }
     let remaining = try owner.loadRelated(at: side.position).filter {
       !members.contains(ObjectIdentifier($0))
     }

@@ -85,6 +85,13 @@ extension ModelContext {
     undoLog.steps.append((record, undo))
   }
 
+  /// Has an undo put the relation back as it is now.
+  func logState(of relation: Relation, for record: Record?) {
+    log(for: record) { [old = (relation.contents, relation.known, relation.carried)] in
+      (relation.contents, relation.known, relation.carried) = old
+    }
+  }
+
   func isFirstChange(to position: Int, of record: Record) -> Bool {
     if record.logged.epoch != undoLog.epoch { record.logged = (undoLog.epoch, []) }
     guard !record.logged.positions.contains(position) else { return false }

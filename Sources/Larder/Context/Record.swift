@@ -76,6 +76,8 @@ final class Record {
   func bind(_ object: (any ClassModel)?) {
     let old = trackedObject
     trackedObject = object
+    // What was logged restores the old object's properties, and not the new one's.
+    if old != nil { logged = (0, []) }
     old?._state.record = nil
     object?._state.record = self
   }
