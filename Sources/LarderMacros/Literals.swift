@@ -10,6 +10,12 @@ extension String {
   /// The text as an identifier, which may be a keyword or hold spaces and punctuation.
   var backticked: String { "`\(self)`" }
 
+  /// The key path to the property with this name.
+  func keyPath(from root: String) -> String {
+    // Straight after a type, these two name its metatypes, even in backticks.
+    "\\\(root)\(["Type", "Protocol"].contains(self) ? ".self" : "").\(backticked)"
+  }
+
   private func escaped(control: (UInt32) -> String) -> String {
     unicodeScalars.map { scalar in
       scalar < " "

@@ -43,7 +43,7 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
     let codec =
       "let codec = "
       + (position == "-1" ? "Larder._transient(\(type))" : "Larder._codec(for: \(type))")
-    let keyPath = "\\\(owner).`\(name)`"
+    let keyPath = name.keyPath(from: owner)
     let paths = "\(keyPath), \\\(owner).\(storage), \(position)"
 
     func call(_ keyword: String, with value: String) -> String {

@@ -103,7 +103,7 @@ extension TypeModel {
 
   private var shape: String {
     let entries = properties.map { property in
-      let keyPath = "\\\(name).\(property.member)"
+      let keyPath = property.name.keyPath(from: name)
       var arguments =
         "\(property.name.swiftLiteral), \(keyPath), [\(property.options.joined(separator: ", "))]"
       if let value = property.defaultValue {
@@ -122,11 +122,18 @@ extension TypeModel {
       }
       return "_properties.append(\(entry))"
     }
+    // Only an unqualified name can fall back on Larder's, where the type has no `CodingKeys`.
+    let codingKeys =
+      switch codingKeysName {
+      case .alias: "codingKeys: CodingKeys.self, ifNestedIn: nil"
+      case .property: "codingKeys: (), ifNestedIn: nil"
+      case .undecided: "codingKeys: CodingKeys.self, ifNestedIn: \(name).self"
+      }
     return """
       public static let _generatedShape: Larder._Shape = {
       \(entries.isEmpty ? "let" : "var") _properties: [Larder._Property] = []
       \(entries.joined(separator: "\n"))
-      return Larder._Shape(_jsonKeys, _properties, codingKeys: \(name).CodingKeys.self)
+      return Larder._Shape(_jsonKeys, _properties, \(codingKeys))
       }()
       """
   }

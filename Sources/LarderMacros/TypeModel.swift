@@ -8,6 +8,13 @@ struct TypeModel {
     case modelStruct, modelClass, embedded
   }
 
+  /// What the type's body declares with the name `CodingKeys`.
+  enum CodingKeysName {
+    case alias, property
+    /// A nested type or nothing. An extension or an outer scope may declare one too.
+    case undecided
+  }
+
   /// The reader's record of which properties it has met has this many bits.
   private static var mostProperties: Int { 256 }
 
@@ -19,6 +26,7 @@ struct TypeModel {
   private(set) var isUnusable: Bool = false
   /// Whether the macro supplies the id, as the first property.
   private(set) var generatesID: Bool = false
+  private(set) var codingKeysName: CodingKeysName = .undecided
   /// Whether the compiler would have given the class an `init()`, had the macro added none.
   private(set) var needsEmptyInitializer: Bool = false
 
@@ -55,6 +63,13 @@ struct TypeModel {
     problems += Self.unhonoured(in: members, properties: properties)
 
     let names = variables.flatMap(\.bindings).compactMap(\.identifier)
+    if names.contains(where: { $0.bareName == "CodingKeys" }) {
+      codingKeysName = .property
+    } else if members.contains(where: {
+      $0.decl.as(TypeAliasDeclSyntax.self)?.name.bareName == "CodingKeys"
+    }) {
+      codingKeysName = .alias
+    }
     for name in names
     where properties.contains(where: { isTracked($0) && "_\($0.name)" == name.bareName }) {
       problems.append(

@@ -150,6 +150,42 @@ import Testing
       try Set(Compilation(source).diagnostics.map(\.place)) == ["input.swift:2", "input.swift:3"])
   }
 
+  @Test func codingKeysOfAnOuterScopeAreNotHidden() throws {
+    let source = """
+      private enum CodingKeys: String, CodingKey { case id }
+      @Model struct A {
+        var id: Int
+        init(from d: any Decoder) throws {
+          id = try d.container(keyedBy: CodingKeys.self).decode(Int.self, forKey: .id)
+        }
+      }
+      enum API {
+        enum CodingKeys: String, CodingKey { case a }
+        @Embeddable struct B {
+          var a: Int
+          func encode(to e: any Encoder) throws {
+            var c: KeyedEncodingContainer<CodingKeys> = e.container(keyedBy: CodingKeys.self)
+            try c.encode(a, forKey: .a)
+          }
+        }
+      }
+      struct Synthesized: Codable {
+        @Embeddable struct C { var a = 0 }
+        var c: C
+      }
+      """
+    #expect(try Compilation(source, others: ["@Model struct D { var x = 0 }"]).text == "")
+  }
+
+  @Test func aPropertyMayHaveTheNameOfAMetatypeOrOfCodingKeys() throws {
+    let source = """
+      @Embeddable struct A { var `Type`: String; var `Protocol` = 0; var CodingKeys = 0 }
+      @Model struct B { var `Type`: String; var `Protocol` = 0; var CodingKeys = 0 }
+      @Model final class C { var `Type` = ""; var `Protocol` = 0; var CodingKeys = 0; var owner = 0 }
+      """
+    #expect(try Compilation(source).text == "")
+  }
+
   @Test func aTypeMayDeclareOperators() throws {
     let source = """
       @Model struct A: Comparable {

@@ -54,6 +54,7 @@ extension _Codec {
     var property = _Property(name: name, keyPath: keyPath, options: options) { try read(from: &$0) }
     property.defaultForm = form
     property.mayBeMissing = `default` != nil || absent != nil
+    property.isOptional = absent != nil
     property.defaultJSON = `default`.map { make in
       {
         var writer = _Writer()

@@ -40,18 +40,18 @@ public protocol _EmbeddedEnum: _DirectValue {
   var _name: String { get }
 }
 
-/// For macro expansions only: the coding keys of a type that declares none.
-public enum _NoCodingKeys {}
+// swift-format-ignore: AlwaysUseLowerCamelCase
+/// For macro expansions only: what the name finds where no type and no file declares it.
+///
+/// It is a value in the outermost scope, so that it hides no `CodingKeys` that a program has.
+@_disfavoredOverload public var CodingKeys: Void { () }
 
 extension _GeneratedObject {
-  /// What an expansion finds where the type has no `CodingKeys` of its own.
-  public typealias CodingKeys = _NoCodingKeys
-
   public init(from decoder: any Decoder) throws {
     let session = InterchangeSession.enter()
     defer { session.leave() }
     let ownKeys = Self._generatedShape.ownKeys.flatMap { decoder.usesStoredKeys ? nil : $0 }
-    var reader = _Reader(try decoder.container(keyedBy: PathKey.self), ownKeys: ownKeys)
+    var reader = try _Reader(decoder, ownKeys: ownKeys)
     try self.init(_reading: &reader)
     if let model = self as? any ClassModel { session.didDecode(model) }
   }

@@ -30,11 +30,13 @@ public struct _Reader {
     let container: KeyedDecodingContainer<PathKey>
     /// The type's own coding keys, if it has any and they apply.
     let ownKeys: OwnCodingKeys?
+    let accepted: OwnCodingKeys.Accepted?
     var key: PathKey = PathKey(stringValue: "")
 
-    init(_ container: KeyedDecodingContainer<PathKey>, ownKeys: OwnCodingKeys?) {
-      self.container = container
+    init(_ decoder: any Decoder, ownKeys: OwnCodingKeys?) throws {
+      container = try decoder.container(keyedBy: PathKey.self)
       self.ownKeys = ownKeys
+      accepted = ownKeys?.accepted(in: container, of: decoder)
     }
   }
 
@@ -52,9 +54,9 @@ public struct _Reader {
     keyed = nil
   }
 
-  init(_ container: KeyedDecodingContainer<PathKey>, ownKeys: OwnCodingKeys?) {
+  init(_ decoder: any Decoder, ownKeys: OwnCodingKeys?) throws {
     json = JSONReader(.empty)
-    keyed = Keyed(container, ownKeys: ownKeys)
+    keyed = try Keyed(decoder, ownKeys: ownKeys)
   }
 
   /// Reads one compact document with `body`, and turns its failure into a `DecodingError`.
@@ -121,7 +123,7 @@ public struct _Reader {
         keyed.key = PathKey(stringValue: name)
         return keyed.container.contains(keyed.key)
       }
-      if keyed.ownKeys?.accepted[position].contains(where: has) ?? has(keys.names[position]) {
+      if keyed.accepted?[position].contains(where: has) ?? has(keys.names[position]) {
         return position
       }
     }

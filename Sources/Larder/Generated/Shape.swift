@@ -36,7 +36,11 @@ public final class _Shape: @unchecked Sendable {
   let storedKeys: [String?]
   let ownKeys: OwnCodingKeys?
 
-  public init(_ keys: _Keys, _ properties: [_Property], codingKeys: Any.Type) {
+  /// `codingKeys` is whatever that name means inside the type. With `ifNestedIn`, it may belong to
+  /// an outer scope, and then does not count.
+  public init(
+    _ keys: _Keys, _ properties: [_Property], codingKeys: Any, ifNestedIn owner: Any.Type?
+  ) {
     self.keys = keys
     self.properties = zip(properties, keys.names).map { property, key in
       var keyed = property
@@ -44,7 +48,8 @@ public final class _Shape: @unchecked Sendable {
       return keyed
     }
     storedKeys = keys.names
-    ownKeys = OwnCodingKeys(codingKeys, for: self.properties)
+    let areOwn = owner.map { OwnCodingKeys.isNested(codingKeys, in: $0) } ?? true
+    ownKeys = areOwn ? OwnCodingKeys(codingKeys, for: self.properties) : nil
     hasEscapedKeys = keys.names.contains {
       $0.unicodeScalars.contains { $0 < " " || $0 == "\"" || $0 == "\\" }
     }
@@ -52,9 +57,9 @@ public final class _Shape: @unchecked Sendable {
     hasRelationships = properties.contains { $0.target != nil }
   }
 
-  /// The keys that `Codable` reads a property from; nil unless the type's own `CodingKeys` has a say.
-  func interchangeKeys(of name: String) -> [String]? {
-    properties.firstIndex { $0.name == name }.flatMap { ownKeys?.accepted[$0] }
+  /// The keys that a typed load reads a property from; nil unless the type's own `CodingKeys` has a say.
+  func loadableKeys(of name: String) -> [String]? {
+    properties.firstIndex { $0.name == name }.flatMap { ownKeys?.loadable[$0] }
   }
 }
 
@@ -79,6 +84,8 @@ public struct _Property {
   var isConstant: Bool = false
   /// Whether it can be read from JSON that lacks it.
   var mayBeMissing: Bool = false
+  /// Whether a stored document may lack it, as it does a nil.
+  var isOptional: Bool = false
 
   /// For a `var` of a class: gives the first model the second's value, and tells observers.
   var copy: ((_ to: any ClassModel, _ from: any ClassModel) -> Void)?

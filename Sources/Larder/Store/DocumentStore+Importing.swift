@@ -61,13 +61,14 @@ extension DocumentStore {
     let type = try modelType(swiftType)
     var decoder = LarderJSONDecoder.storage
     (decoder.epochForPath, decoder.usesStoredKeys) = (type.epochs(otherwise: epoch), false)
+    if let marker = OwnCodingKeys.loadMarker { decoder.userInfo[marker] = true }
     let file = try open(url)
     let didRead = try progress.map { try Self.counter(for: file, $0) }
     let idName = type.rules.id[0].names[0]
     let documents = try DocumentFile(
       file, shape: nil, path: path.map(FieldPath.init(parsing:)),
-      idNames: (type.shape?.interchangeKeys(of: "id") ?? [idName]).map { $0.lowercased() },
-      properties: type.shape.map { $0.ownKeys?.accepted.flatMap(\.self) ?? $0.keys.names } ?? [])
+      idNames: (type.shape?.loadableKeys(of: "id") ?? [idName]).map { $0.lowercased() },
+      properties: type.shape.map { $0.ownKeys?.loadable.flatMap(\.self) ?? $0.keys.names } ?? [])
     // Related models go through a context, which keeps both sides and finds the nested ones.
     let context = type.relationships.isEmpty ? nil : ModelContext(self, pinnedTo: writer.documents)
     var related: [M] = []
