@@ -70,15 +70,16 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
         """
         _modify {
         \(codec)
+        let _owner = codec.owner(of: self, \(position))
         if codec.isRelationship {
         var value = self.`\(name)`
-        codec.lend(of: self, \(position))
+        codec.lend(of: _owner, \(position))
         defer { self.`\(name)` = value }
         yield &value
         } else {
-        codec.willChange(self, \(paths))
-        defer { codec.didChange(self, \(keyPath), \(position)) }
-        yield &self.\(storage)
+        codec.willChange(_owner, \(paths))
+        defer { codec.didChange(_owner, \(keyPath), \(position)) }
+        yield &_owner.\(storage)
         }
         }
         """)

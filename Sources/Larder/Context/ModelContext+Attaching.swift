@@ -10,43 +10,26 @@ extension ModelContext {
   /// With `replacesStored`, `root` is new to the context and stands for the stored model with its id.
   func attach(_ root: any ClassModel, replacesStored: Bool = false) {
     guard root.shape.hasRelationships else {
-      if root.current._state.record?.context !== self || root._state.isDeleted {
+      if root._state.record?.context !== self || root._state.isDeleted {
         attempting(root) { try join(root, replacesStored: replacesStored) }
       }
       return
     }
     var joined: [any ClassModel] = []
-    walk(from: root) { object in
-      guard object.current._state.record?.context !== self || object._state.isDeleted else {
-        return false
-      }
-      try join(object, replacesStored: replacesStored && object === root)
-      joined.append(object)
-      return true
-    }
-    for object in joined { replaceCopies(in: object) }
-    reconcile(joined)
-  }
-
-  /// Offers `take` each object that `root` reaches and that the context does not have, and goes on
-  /// through those that it takes.
-  func walk(from root: any ClassModel, take: (any ClassModel) throws -> Bool) {
     var waiting = [root]
     while let object = waiting.popLast() {
       guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
       else { continue }
       attempting(object) {
         // Joining unloads the inverse sides of an object that was read elsewhere.
-        let edited = object.allRelations.values.flatMap(\.objects).filter {
-          $0._state.isModified && $0._state.revision != nil && !$0._state.isDeleted
-        }
-        guard try take(object) else { return }
-        waiting += edited
-        for (_, relation) in object.allRelations.sorted(by: { $0.key > $1.key }) {
-          waiting += relation.objects.reversed().filter { !$0._state.isDeleted }
-        }
+        let edited = object.related.filter { $0._state.isModified && $0._state.revision != nil }
+        try join(object, replacesStored: replacesStored && object === root)
+        joined.append(object)
+        waiting += edited + object.related.reversed()
       }
     }
+    for object in joined { replaceCopies(in: object) }
+    reconcile(joined)
   }
 
   /// Makes the other side of everything that these new objects hold lead back to them.
@@ -59,9 +42,8 @@ extension ModelContext {
             do {
               try reconcile(side, of: object)
             } catch StoreError.Code.danglingLink {
-              // The model that it names may yet be inserted.
               object.relation(side.position).failure = nil
-              unresolved.append((object, side))
+              resolveLater(side, of: object)
             }
           }
         }
@@ -69,11 +51,24 @@ extension ModelContext {
     }
   }
 
-  /// Links the new objects whose ids had no model when they were inserted, or throws.
+  /// Leaves a relationship to the save, since the models that it names may yet be inserted.
+  func resolveLater(_ side: Relationship, of owner: any ClassModel, given: GivenSide? = nil) {
+    log(for: nil) { [unowned self, count = unresolved.count] in
+      unresolved.removeLast(Swift.max(0, unresolved.count - count))
+    }
+    unresolved.append((owner, side, given))
+  }
+
+  func isUnresolved(_ side: Relationship, of owner: any ClassModel) -> Bool {
+    unresolved.contains { $0.side === side && $0.owner.current === owner }
+  }
+
+  /// Links the objects whose ids had no model when they were given, or throws.
   func resolveLateIDs() throws {
-    for (owner, side) in unresolved
-    where owner._state.record?.context === self && !owner._state.isDeleted {
-      try reconcile(side, of: owner)
+    for (object, side, given) in unresolved {
+      let owner = object.current
+      guard owner._state.record?.context === self && !owner._state.isDeleted else { continue }
+      if let given { try addMembers(of: given) } else { try reconcile(side, of: owner) }
     }
   }
 
@@ -117,7 +112,7 @@ extension ModelContext {
 
     let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
     record.bind(object)
-    (state.store, state.isDeleted, state.original) = (store, false, nil)
+    (state.store, state.isDeleted) = (store, false)
     if before.isDeleted { deletionCount += 1 }
     if wasRead {
       (record.isStored, record.revision) = (true, state.revision)
@@ -165,6 +160,13 @@ extension ModelContext {
 }
 
 extension ClassModel {
+  /// The objects that its relationships have at hand, in order, without any that are deleted.
+  var related: [any ClassModel] {
+    allRelations.sorted { $0.key < $1.key }.flatMap(\.value.objects).map { $0.current }.filter {
+      !$0._state.isDeleted
+    }
+  }
+
   /// The relationships of an object that is in a context, in the order of their properties.
   var sides: [Relationship] {
     guard shape.hasRelationships, let type = _state.record?.type else { return [] }

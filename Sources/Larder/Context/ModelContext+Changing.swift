@@ -10,7 +10,7 @@ extension ModelContext {
   /// A `@Model` object that was read outside any context joins this one as it is. If the model
   /// cannot be inserted, as when it belongs to another context, the save throws.
   public func insert<M: Model>(_ model: M) {
-    if let object = model._classModel { return attach(object) }
+    if let object = model._classModel { return attach(object.current) }
     attempting(model) {
       let record = record(
         forNew: model.documentID, in: table(named: try store.modelType(M.self).name))
@@ -31,7 +31,7 @@ extension ModelContext {
   /// A struct, or a class without `@Model`, needs this. A `@Model` object's changes are noticed, so it
   /// needs this only if it was read, made or decoded outside the context.
   public func update<M: Model>(_ model: M) {
-    if let object = model._classModel { return update(object: object) }
+    if let object = model._classModel { return update(object: object.current) }
     attempting(model) {
       let record = try record(of: model)
       guard !record.isDeleted else { throw alreadyDeleted(record) }
@@ -54,6 +54,7 @@ extension ModelContext {
   /// Deletes a model at the next save. Its links' `cascade` and `nullify` rules show at once, and
   /// `deny` is judged by the save.
   public func delete<M: Model>(_ model: M) {
+    let model = model.resolved
     if let object = model._classModel, object._state.record?.context !== self {
       guard !withdrawRefusal(of: object) else { return }
       let isDouble = table(named: M.collection)[model.documentID.key]?.trackedObject != nil
@@ -142,7 +143,7 @@ extension ModelContext {
   }
 
   /// An object that stands for a stored model has that model's inverse sides, besides what it brought.
-  func unloadInverseSides(of object: any ClassModel) {
+  private func unloadInverseSides(of object: any ClassModel) {
     for side in object._state.record?.type?.relationships.values.filter(\.isInverse) ?? [] {
       edit(side, of: object) { $0.contents = .init() }
     }

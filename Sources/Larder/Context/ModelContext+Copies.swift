@@ -1,23 +1,29 @@
 // A context has one object for each id. An object that is upserted while the context has another
-// becomes a copy of that original: the original takes its values and its later edits, and takes its
-// place in every relationship.
+// becomes a copy of that original. The original takes its values, and from then on the copy is only
+// another name for it, even after the context has gone. Only undoing the upsert parts them.
 
 extension ClassModel {
-  /// The object that this one is a copy of, for as long as that is in a context; otherwise itself.
-  var current: any ClassModel {
-    guard let original = _state.original?.current, original._state.record != nil else {
-      return self
-    }
-    return original
+  /// The object that this one is a copy of; otherwise itself.
+  @usableFromInline var current: Self {
+    _state.original.flatMap { $0 as? Self }?.current ?? self
   }
+
+  /// Observers are told, so that they look again and follow the object that has the values.
+  fileprivate func setOriginal(_ original: (any ClassModel)?) {
+    _state.original = original
+    for position in shape.properties.indices { notifying(position) }
+  }
+}
+
+extension Model {
+  /// The model to act on when given this one, which for a copy is its original.
+  var resolved: Self { _classModel?._state.original.flatMap { $0.current as? Self } ?? self }
 }
 
 extension ModelContext {
   func makeCopy(_ object: any ClassModel, of original: any ClassModel) {
-    log(for: original._state.record) { [before = object._state.original] in
-      object._state.original = before
-    }
-    object._state.original = original
+    log(for: original._state.record) { object.setOriginal(nil) }
+    object.setOriginal(original)
   }
 
   /// Puts originals in the place of the copies that a new object's relationships hold.
@@ -25,11 +31,9 @@ extension ModelContext {
     for side in object.sides {
       let relation = object.relation(side.position)
       guard relation.objects.contains(where: { $0.current !== $0 }) else { continue }
-      log(for: object._state.record) { [old = relation.contents, known = relation.known] in
-        (relation.contents, relation.known) = (old, known)
-      }
+      logState(of: relation, for: object._state.record)
       relation.contents.members = relation.contents.members.map {
-        distinct($0.map(\.current), in: side)
+        distinct($0.map { $0.current }, in: side)
       }
       relation.known = relation.known.mapValues { Relation.WeakModel(model: $0.model?.current) }
     }
@@ -48,22 +52,13 @@ extension ModelContext {
   func mergeValues(of copy: any ClassModel) throws {
     let held = copy.current
     guard held !== copy, let record = held._state.record else { return }
-    guard try haveSameConstants(copy, held, as: record) else {
-      return promote(copy, over: held, in: record)
+    for (position, property) in held.shape.properties.enumerated() where property.target == nil {
+      guard let restore = property.snapshot?(held) else { continue }
+      if isFirstChange(to: position, of: record) { log(for: record, restore) }
+      property.copy?(held, copy)
     }
-    for position in held.shape.properties.indices { mergeValue(at: position, of: copy) }
     markChanged(record, holding: held)
-  }
-
-  func mergeValue(at position: Int, of copy: any ClassModel) {
-    let held = copy.current
-    let property = held.shape.properties[position]
-    guard property.target == nil, let record = held._state.record,
-      let restore = property.snapshot?(held)
-    else { return }
-    if isFirstChange(to: position, of: record) { log(for: record, restore) }
-    property.copy?(held, copy)
-    markChanged(record, holding: held)
+    if try !haveSameConstants(copy, held, as: record) { promote(copy, over: held, in: record) }
   }
 
   private func haveSameConstants(_ copy: any ClassModel, _ held: any ClassModel, as record: Record)
@@ -85,23 +80,23 @@ extension ModelContext {
   }
 
   private func promote(_ copy: any ClassModel, over held: any ClassModel, in record: Record) {
-    let given = copy.allRelations.mapValues(\.contents)
     for (position, relation) in held.allRelations {
       copy.relation(position).contents = relation.contents
     }
-    exchange(held, for: copy, in: record)
-    log(for: record) { [unowned self] in
+    log(for: record) { [unowned self, store = copy._state.store, read = copy._state.revision] in
       exchange(copy, for: held, in: record)
-      for (position, contents) in given { copy.relation(position).contents = contents }
+      (copy._state.store, copy._state.revision) = (store, read)
     }
+    exchange(held, for: copy, in: record)
     setChange(.write(.model(copy)), of: record)
   }
 
   private func exchange(_ old: any ClassModel, for new: any ClassModel, in record: Record) {
     record.bind(new)
-    (new._state.store, new._state.revision, new._state.original) = (store, old._state.revision, nil)
-    (old._state.revision, old._state.original) = (nil, new)
-    record.logged = (0, [])
+    (new._state.store, new._state.revision) = (store, old._state.revision)
+    old._state.revision = nil
+    new.setOriginal(nil)
+    old.setOriginal(new)
     for table in tables {
       let sides = table.type?.relationships.values.filter { $0.target === record.type } ?? []
       guard !sides.isEmpty else { continue }

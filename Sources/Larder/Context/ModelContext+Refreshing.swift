@@ -17,7 +17,7 @@ extension ModelContext {
       throw StoreError(.misuse, "the context is being saved", advice: "Wait for that save to end.")
     }
     return try _source.withScope { scope in
-      let record = try record(of: model)
+      let record = try record(of: model.resolved)
       guard !record.isDeleted else {
         // Taking back one delete would leave in place whatever its rules have done.
         throw StoreError(

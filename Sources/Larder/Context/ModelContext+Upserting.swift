@@ -3,9 +3,12 @@ extension ModelContext {
   ///
   /// The same goes for every model that its relationships reach. An inverse side gains what it is
   /// given, and keeps what it has. If the context has another `@Model` object for an id, that one
-  /// takes the given one's values, and later edits to either count.
+  /// takes the given one's values, and the given one becomes another name for it.
+  ///
+  /// An object that has been read or saved knows its revision, and the save throws `conflict` if
+  /// the document has changed since.
   public func upsert<M: Model>(_ model: M) {
-    if let object = model._classModel { return upsert(graphFrom: object) }
+    if let object = model._classModel { return upsert(graphFrom: object.current) }
     attempting(model) {
       let exists = try prepareUpsert(of: model.documentID, store.modelType(M.self))
       if exists { update(model) } else { insert(model) }
@@ -17,9 +20,7 @@ extension ModelContext {
     let table = table(named: type.name)
     var record = record(for: id, key: id.key, in: table)
     guard !record.hasChange else { return !record.isDeleted }
-    let exists = try withScope {
-      try $0.transaction.document(id: id, in: type.collection(in: $0.transaction)) != nil
-    }
+    let exists = try storedRevision(of: id, type) != nil
     if !exists && checksReads {
       // Having been read, it makes the save fail, and `perform` starts again.
       guard record.revision == nil else { return true }
@@ -28,116 +29,156 @@ extension ModelContext {
       record.hasVanished = true
       record = self.record(forNew: id, in: table)
     }
-    if record.revision == nil {
-      record.isUpserted = true
-      log(for: record, passingIt: { $0?.isUpserted = false })
-    }
+    if record.revision == nil { markUpserted(record) }
     return exists
   }
 
-  private func upsert(graphFrom root: any ClassModel) {
-    var (joined, replacing): ([any ClassModel], [any ClassModel]) = ([], [])
+  private func storedRevision(of id: DocumentID, _ type: ModelType) throws -> UInt64? {
+    try withScope {
+      try $0.transaction.document(id: id, in: type.collection(in: $0.transaction))?.revision
+    }
+  }
+
+  private func markUpserted(_ record: Record) {
+    record.isUpserted = true
+    log(for: record, passingIt: { $0?.isUpserted = false })
+  }
+
+  /// What an upsert has done with the objects that it has reached so far.
+  private struct Graph {
+    /// Objects that have become the context's own.
+    var joined: [any ClassModel] = []
+    /// Objects whose values go to their originals.
     var copies: [any ClassModel] = []
-    var seen: Set<ObjectIdentifier> = []
-    walk(from: root) { object in
-      guard seen.insert(ObjectIdentifier(object)).inserted else { return false }
-      let type = try store.modelType(Swift.type(of: object))
-      try checkIsFree(object, of: type)
-      let (id, wasRead) = (object.documentID, wasReadOutside(object))
-      // A related model that was read and not changed is only a reference.
-      let isReference = wasRead && !object._state.isModified && object !== root
-      let exists = try isReference || prepareUpsert(of: id, type)
-      if exists, let record = table(named: type.name)[id.key], !record.isDeleted,
-        let held = record.trackedObject
-      {
-        makeCopy(object, of: held)
-        if !isReference { copies.append(object) }
-        return !isReference
-      }
-      // One that was read and has gone since is new again.
-      if wasRead && !exists { object._state.revision = nil }
-      try join(object, replacesStored: exists && !wasRead)
-      joined.append(object)
-      if exists && !wasRead { replacing.append(object) }
-      return true
-    }
-    for object in joined { replaceCopies(in: object) }
-    let owners = InverseOwners(among: joined + copies)
-    for copy in copies { attempting(copy) { try mergeStoredSides(of: copy, adding: owners) } }
-    reconcile(joined)
-    for object in replacing { unloadInverseSides(of: object) }
-    for copy in copies { attempting(copy) { try mergeInverseSides(of: copy) } }
-    for copy in copies { attempting(copy) { try mergeValues(of: copy) } }
+    /// Relationships to merge into those of models that exist already.
+    var given: [GivenSide] = []
   }
 
-  private func mergeStoredSides(of copy: any ClassModel, adding owners: InverseOwners) throws {
-    let held = copy.current
-    for side in held.sides where !side.isInverse {
-      let (given, listing) = (try members(of: side, in: copy), owners.listing(held, through: side))
-      let new = side.isToMany ? given + listing : Array((given + listing).suffix(1))
-      try replace(
-        held.loadRelated(at: side.position), with: distinct(new, in: side), in: side, of: held)
-    }
-  }
-
-  private func mergeInverseSides(of copy: any ClassModel) throws {
-    let held = copy.current
-    for side in held.sides where side.isInverse {
-      let given = try members(of: side, in: copy)
-      guard !given.isEmpty else { continue }
-      let old = try held.loadRelated(at: side.position)
-      let added = Set(given.map { ObjectIdentifier($0) })
-      // Only a one-to-many has an order to take over.
-      let kept =
-        side.partner?.isToMany == true ? old : old.filter { !added.contains(ObjectIdentifier($0)) }
-      try replace(
-        old, with: side.isToMany ? distinct(kept + given, in: side) : given, in: side, of: held)
-    }
-  }
-
-  /// The context's own objects for what a copy was given.
-  private func members(of side: Relationship, in copy: any ClassModel) throws -> [any ClassModel] {
-    let relation = copy.relation(side.position)
-    let given =
-      try relation.contents.members
-      ?? withScope { scope in
-        try relation.ids.map { id in
-          guard let member = try relation.known[id]?.model ?? scope.object(id, of: side.target)
-          else {
-            throw side.danglingLink(to: id, from: copy)
-          }
-          return member
-        }
-      }
-    return given.map(\.current).filter {
-      $0._state.record?.context === self && !$0._state.isDeleted
-    }
-  }
-}
-
-/// Which objects list each model on an inverse side, which counts as setting its stored side.
-private struct InverseOwners {
-  private struct Listed: Hashable {
-    let member: ObjectIdentifier
-    let storedSide: ObjectIdentifier
-  }
-
-  private var owners: [Listed: [any ClassModel]] = [:]
-
-  init(among objects: [any ClassModel]) {
-    for object in objects {
-      for side in object.current.sides where side.isInverse {
-        guard let stored = side.partner else { continue }
-        for member in object.relation(side.position).objects {
-          let listed = Listed(
-            member: ObjectIdentifier(member.current), storedSide: ObjectIdentifier(stored))
-          owners[listed, default: []].append(object.current)
+  private func upsert(graphFrom root: any ClassModel) {
+    var graph = Graph()
+    var (seen, searched): (Set<ObjectIdentifier>, Set<ObjectIdentifier>) = ([], [])
+    var waiting = [root]
+    while let object = waiting.popLast()?.current {
+      guard seen.insert(ObjectIdentifier(object)).inserted else { continue }
+      attempting(object) {
+        if let record = object._state.record, record.context === self, !object._state.isDeleted {
+          waiting += try take(own: object, in: record, isRoot: object === root, &graph).reversed()
+        } else {
+          waiting += editedObjects(behind: object, searched: &searched)
+          waiting += try take(object, isRoot: object === root, &graph).reversed()
         }
       }
     }
+    for object in graph.joined { replaceCopies(in: object) }
+    mergeStoredSides(among: graph.given, joined: graph.joined)
+    reconcile(graph.joined)
+    mergeInverseSides(among: graph.given)
+    for copy in graph.copies { attempting(copy) { try mergeValues(of: copy) } }
   }
 
-  func listing(_ member: any ClassModel, through side: Relationship) -> [any ClassModel] {
-    owners[Listed(member: ObjectIdentifier(member), storedSide: ObjectIdentifier(side))] ?? []
+  /// Takes in an object from outside the context, and returns the objects to go on to.
+  private func take(_ object: any ClassModel, isRoot: Bool, _ graph: inout Graph) throws
+    -> [any ClassModel]
+  {
+    let type = try store.modelType(Swift.type(of: object))
+    try checkIsFree(object, of: type)
+    let (id, wasRead) = (object.documentID, wasReadOutside(object))
+    // A related model that was read and not changed is only a reference.
+    let isReference = wasRead && !object._state.isModified && !isRoot
+    let exists = try isReference || prepareUpsert(of: id, type)
+    if exists, let record = table(named: type.name)[id.key], !record.isDeleted,
+      let held = record.trackedObject
+    {
+      if wasRead && !isReference { try requireRevision(of: object, in: record, type) }
+      let given = held.sides.map { detach($0, of: object, wasRead: wasRead, for: record) }
+        .filter { !(wasRead && $0.side.isInverse) }
+      makeCopy(object, of: held)
+      guard !isReference else { return [] }
+      graph.copies.append(object)
+      graph.given += given
+      return given.flatMap(\.objects)
+    }
+    // One that was read and has gone since is new again.
+    if wasRead && !exists { object._state.revision = nil }
+    try join(object, replacesStored: exists && !wasRead)
+    graph.joined.append(object)
+    let related = object.related
+    if exists && !wasRead {
+      graph.given += detachInverseSides(of: object)
+      try keepPlaces(of: object, type)
+    }
+    if isRoot, let record = object._state.record { markChanged(record, holding: object) }
+    return related
+  }
+
+  /// Has the save write the context's own object if it is the root, and upsert it if it was to be
+  /// inserted. Returns the objects to go on to.
+  private func take(
+    own object: any ClassModel, in record: Record, isRoot: Bool, _ graph: inout Graph
+  )
+    throws -> [any ClassModel]
+  {
+    let isInsert = record.hasChange && !record.isStored && !record.isUpserted
+    guard isRoot || isInsert, let type = record.type else { return [] }
+    let related = object.related
+    markChanged(record, holding: object)
+    guard isInsert else { return related }
+    markUpserted(record)
+    if try storedRevision(of: record.id, type) != nil {
+      record.isStored = true
+      log(for: record) { if record.revision == nil { record.isStored = false } }
+      graph.given += detachInverseSides(of: object)
+    } else if checksReads {
+      record.wasAbsent = true
+    }
+    return related
+  }
+
+  /// The edited objects that an object which was read outside leads to, through unedited ones.
+  ///
+  /// An upsert does not otherwise follow its inverse sides, nor any side of a mere reference.
+  private func editedObjects(behind start: any ClassModel, searched: inout Set<ObjectIdentifier>)
+    -> [any ClassModel]
+  {
+    guard wasReadOutside(start) else { return [] }
+    var (edited, waiting): ([any ClassModel], [any ClassModel]) = ([], start.related)
+    while let object = waiting.popLast() {
+      guard wasReadOutside(object), searched.insert(ObjectIdentifier(object)).inserted else {
+        continue
+      }
+      if object._state.isModified { edited.append(object) } else { waiting += object.related }
+    }
+    return edited
+  }
+
+  /// Makes the save fail unless the revision that a copy was read with is still the stored one.
+  private func requireRevision(of copy: any ClassModel, in record: Record, _ type: ModelType) throws
+  {
+    let (read, own) = (copy._state.revision, record.revision)
+    // If the copy is up to date, it is the context's own revision that may not be.
+    guard read != own, try own == nil || storedRevision(of: record.id, type) != read else { return }
+    record.revision = read
+    log(for: record) { if record.revision == read { record.revision = own } }
+  }
+
+  /// A child that replaces a stored one, and names the same parent, keeps its place in that.
+  private func keepPlaces(of object: any ClassModel, _ type: ModelType) throws {
+    guard !type.rankedSides.isEmpty else { return }
+    try withScope { scope in
+      let collection = try type.collection(in: scope.transaction)
+      guard let document = try scope.transaction.document(id: object.documentID, in: collection)
+      else { return }
+      var fields = FieldReader()
+      fields.read(document.json)
+      for side in type.rankedSides {
+        guard let link = side.field, let rankField = side.rankField,
+          case let parent = object.relation(side.position).ids, !parent.isEmpty,
+          fields.value(of: link).linkedIDs == parent
+        else { continue }
+        var reader = JSONReader(fields.value(of: rankField))
+        let rank = try? reader.readDouble()
+        edit(side, of: object) { $0.contents.rank = rank }
+      }
+    }
   }
 }

@@ -21,8 +21,9 @@ public final class ModelContext: ModelReader {
   var refusals: [(model: AnyObject?, error: any Error)] = []
   /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
   var reordered: [(owner: any ClassModel, side: Relationship)] = []
-  /// Relationships of new objects that hold ids of models which the context did not have yet.
-  var unresolved: [(owner: any ClassModel, side: Relationship)] = []
+  /// Relationships that were given ids of models which the context did not have yet. The relation
+  /// has those ids, unless they are still to be merged into it from `given`.
+  var unresolved: [(owner: any ClassModel, side: Relationship, given: GivenSide?)] = []
   /// A getter's failure, which the next throwing call throws.
   var loadFailure: (any Error)?
   /// Changes whenever a model is deleted or comes back, which outdates relationships' arrays.

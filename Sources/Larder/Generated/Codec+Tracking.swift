@@ -2,18 +2,25 @@
 extension _Codec {
   @inlinable public var isRelationship: Bool { false }
 
+  /// The object that has the property's value. A copy has only its transient properties to itself.
+  @inlinable @inline(__always)
+  public func owner<M: ClassModel>(of model: M, _ position: Int) -> M {
+    position < 0 || model._state.original == nil ? model : model.current
+  }
+
   @inlinable @inline(__always)
   public func get<M: ClassModel>(
     _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
   ) -> Value {
     model._state.registrar.access(model, keyPath: keyPath)
-    return stored
+    return position < 0 || model._state.original == nil ? stored : model.current[keyPath: keyPath]
   }
 
   public func set<M: ClassModel>(
     _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
     _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
+    let model = owner(of: model, position)
     willChange(model, keyPath, storage, position)
     model[keyPath: storage] = value
     didChange(model, keyPath, position)

@@ -62,7 +62,8 @@ extension _GeneratedObject {
     let ownKeys = shape.ownKeys.flatMap { encoder.usesStoredKeys ? nil : $0 }
     var writer = _Writer(
       encoder.container(keyedBy: PathKey.self), names: ownKeys?.names ?? shape.storedKeys)
-    try _writeFields(to: &writer)
+    let original = Self.self is AnyClass ? (self as? any ClassModel)?.current as? Self : nil
+    try (original ?? self)._writeFields(to: &writer)
   }
 }
 

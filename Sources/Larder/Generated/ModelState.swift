@@ -21,8 +21,8 @@ public final class _ModelState {
   @exclusivity(unchecked) var hasAdopted: Bool = false
   /// Whether it was read from a document, so that what an initializer left means nothing.
   @exclusivity(unchecked) var isFromDocument: Bool = false
-  /// The object that a context had for its id when this one was upserted, which takes its edits.
-  @exclusivity(unchecked) var original: (any ClassModel)?
+  /// The object that a context had for its id when this one was upserted, and has its values.
+  @usableFromInline @exclusivity(unchecked) var original: (any ClassModel)?
   /// The write that read or wrote it last, which must hear of an edit that it might not store.
   @exclusivity(unchecked) var journal: WriteJournal?
   /// The properties whose `willSet` or `didSet` is running.
@@ -55,7 +55,6 @@ public final class _ModelState {
     if let record { return record.context.markChanged(record, holding: model) }
     isModified = true
     journal?.didEdit(model)
-    if original != nil { model.current._state.record?.context.mergeValue(at: position, of: model) }
   }
 }
 

@@ -63,7 +63,8 @@ extension ClassModel {
           return member
         }
         // In a stored document, such an id means that somebody else has deleted the model since.
-        guard _state.revision == nil else { return nil }
+        let isAwaited = _state.record?.context.isUnresolved(side, of: self) == true
+        guard _state.revision == nil || isAwaited else { return nil }
         throw side.danglingLink(to: id, from: self)
       }
     }
@@ -104,7 +105,6 @@ extension ClassModel {
 
   /// What a relationship's setter does.
   func setRelated(_ members: [any ClassModel], at position: Int) {
-    guard current === self else { return current.setRelated(members, at: position) }
     let (relation, property) = (relation(position), shape.properties[position])
     // The caller built the new array from the empty one that a failed getter gave.
     let keepsIDs = property.isToMany && relation.contents.members == nil && relation.failure != nil

@@ -110,6 +110,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
   ) -> Value {
     model._state.registrar.access(model, keyPath: keyPath)
+    guard model._state.original == nil else { return model.current[keyPath: keyPath] }
     do {
       return pack(try members(position, of: model))
     } catch {
@@ -122,6 +123,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
     _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
+    let model = owner(of: model, position)
     let (new, relation) = (unpack(value), model.relation(position))
     let record = model._state.record
     guard isToMany, var visible = relation.typed.take(), visible.deletions == model.deletionCount,
@@ -148,9 +150,6 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   }
 
   private func members(_ position: Int, of model: some ClassModel) throws -> [Target] {
-    if model._state.original != nil, case let original = model.current, original !== model {
-      return try members(position, of: original)
-    }
     let relation = model.relation(position)
     let deletions = model.deletionCount
     if let typed = relation.typed, typed.deletions == deletions,
@@ -172,8 +171,7 @@ extension ClassModel {
   /// Whether what is added to a list simply stays at its end.
   fileprivate func canAppend(at position: Int) -> Bool {
     guard let record = _state.record else {
-      return _state.original == nil
-        && (shape.properties[position].inverse == nil || _state.revision == nil)
+      return shape.properties[position].inverse == nil || _state.revision == nil
     }
     return record.type?.relationships[position].map {
       !$0.isInverse || $0.partner?.isToMany == false

@@ -50,17 +50,17 @@ extension StoreTransaction where Access == TransactionAccess.ReadWrite {
   ///
   /// - Throws: `alreadyExists` if its id is taken, or `uniqueViolation`. The transaction can go on
   ///   after either.
-  public func insert(_ model: some Model) throws { try writing.put(model, mode: .insert) }
+  public func insert(_ model: some Model) throws { try writing.put(model.resolved, mode: .insert) }
 
   /// Replaces the stored model that has the same id.
   ///
   /// A plain model replaces its whole document. A `@Model` keeps top-level fields it does not know.
   ///
   /// - Throws: `notFound` if there is none, or `uniqueViolation`.
-  public func update(_ model: some Model) throws { try writing.put(model, mode: .update) }
+  public func update(_ model: some Model) throws { try writing.put(model.resolved, mode: .update) }
 
   /// Updates the model if its id is taken, and inserts it if not.
-  public func upsert(_ model: some Model) throws { try writing.put(model, mode: .upsert) }
+  public func upsert(_ model: some Model) throws { try writing.put(model.resolved, mode: .upsert) }
 
   /// Deletes a model, following the delete rules of its links, and returns whether it was there.
   @discardableResult
