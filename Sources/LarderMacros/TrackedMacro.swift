@@ -43,7 +43,7 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
     let codec =
       "let codec = "
       + (position == "-1" ? "Larder._transient(\(type))" : "Larder._codec(for: \(type))")
-    let keyPath = "\\\(owner).`\(name)`"
+    let keyPath = name.keyPath(from: owner)
     let paths = "\(keyPath), \\\(owner).\(storage), \(position)"
 
     func call(_ keyword: String, with value: String) -> String {
@@ -70,15 +70,16 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
         """
         _modify {
         \(codec)
+        let _owner = codec.owner(of: self, \(position))
         if codec.isRelationship {
         var value = self.`\(name)`
-        codec.lend(of: self, \(position))
+        codec.lend(of: _owner, \(position))
         defer { self.`\(name)` = value }
         yield &value
         } else {
-        codec.willChange(self, \(paths))
-        defer { codec.didChange(self, \(keyPath), \(position)) }
-        yield &self.\(storage)
+        codec.willChange(_owner, \(paths))
+        defer { codec.didChange(_owner, \(keyPath), \(position)) }
+        yield &_owner.\(storage)
         }
         }
         """)
