@@ -7,7 +7,9 @@ import CLMDB
 package final class Cursor {
   package typealias Entry = (key: Transaction.Bytes, value: Transaction.Bytes)
 
-  private unowned(unsafe) let transaction: Transaction
+  /// It owns the cursor. Counting references to it would cost as much as a step does.
+  private let transaction: Unmanaged<Transaction>
+  private let isReadOnly: Bool
   let database: Int
   @exclusivity(unchecked) var handle: OpaquePointer?
   /// The number of the transaction's snapshots when `handle` was last made ready.
@@ -15,7 +17,8 @@ package final class Cursor {
   @exclusivity(unchecked) private var warmer: PageWarmer = PageWarmer()
 
   init(in transaction: Transaction, database: Int) {
-    self.transaction = transaction
+    self.transaction = .passUnretained(transaction)
+    isReadOnly = transaction.isReadOnly
     self.database = database
   }
 
@@ -41,13 +44,13 @@ package final class Cursor {
 
   package func close() {
     warmer.restart()
-    transaction.takeBack(self)
+    transaction.takeUnretainedValue().takeBack(self)
   }
 
   @inline(__always)
   private func step(_ operation: MDB_cursor_op) throws(LMDBError) -> Entry? {
     let entry = try move(operation)
-    if let entry, transaction.isReadOnly { warmer.visit(entry.key.baseAddress) }
+    if let entry, isReadOnly { warmer.visit(entry.key.baseAddress) }
     return entry
   }
 
@@ -56,9 +59,10 @@ package final class Cursor {
     -> Entry?
   {
     var (key, value) = (start, MDB_val())
-    _ = try transaction.usable()
+    if !transaction._withUnsafeGuaranteedRef(\.isUsable) { _ = try transaction.takeUnretainedValue().usable() }
     let code = mdb_cursor_get(handle, &key, &value, operation)
-    return try transaction.succeeded(code, unless: MDB_NOTFOUND, "reading")
-      ? (key.bytes, value.bytes) : nil
+    guard code != MDB_SUCCESS else { return (key.bytes, value.bytes) }
+    try transaction.takeUnretainedValue().succeeded(code, unless: MDB_NOTFOUND, "reading")
+    return nil
   }
 }

@@ -161,6 +161,9 @@ package final class Transaction {
   }
 
   @inline(__always)
+  var isUsable: Bool { if case .none = failure { handle != nil } else { false } }
+
+  @inline(__always)
   func usable() throws(LMDBError) -> OpaquePointer {
     guard let handle, case .none = failure else { throw failure ?? .transactionEnded }
     return handle

@@ -168,7 +168,7 @@ extension ModelContext {
       let collection = try type.collection(in: scope.transaction)
       guard let document = try scope.transaction.document(id: object.documentID, in: collection)
       else { return }
-      var fields = FieldReader()
+      let fields = FieldReader()
       fields.read(document.json)
       for side in type.rankedSides {
         guard let link = side.field, let rankField = side.rankField,

@@ -1,12 +1,12 @@
 /// The property equals `value`.
 public func == <M, Value: Equatable & Sendable>(keyPath: KeyPath<M, Value>, value: Value) -> Filter<
   M
-> { .in(keyPath, [value]) }
+> { Filter(node: .comparison(Comparison(keyPath, equalTo: value))) }
 
 /// The property does not equal `value`.
 public func != <M, Value: Equatable & Sendable>(keyPath: KeyPath<M, Value>, value: Value) -> Filter<
   M
-> { !.in(keyPath, [value]) }
+> { !(keyPath == value) }
 
 /// The to-one relationship holds this model, or with nil holds none.
 public func == <M, Target: ClassModel>(keyPath: KeyPath<M, Target?>, model: Target?) -> Filter<M> {

@@ -1,9 +1,9 @@
 /// A filter without its model's type. Its values are `Sendable`, as the public makers require.
-indirect enum FilterNode: @unchecked Sendable {
+enum FilterNode: @unchecked Sendable {
   case all([FilterNode])
   case any([FilterNode])
-  case not(FilterNode)
-  case comparison(Comparison)
+  indirect case not(FilterNode)
+  indirect case comparison(Comparison)
   case custom((_ model: Any) throws -> Bool)
   /// Takes the place of a filter that has passed a limit, since an operator cannot throw.
   case tooLarge
@@ -95,6 +95,13 @@ struct Comparison {
     self.keyPath = keyPath
     self.operation = operation
     self.matches = { ($0 as? Value).map(matches) ?? false }
+  }
+
+  /// The commonest test of all, made with no generic array and only one closure.
+  init<Value: Equatable>(_ keyPath: AnyKeyPath, equalTo value: Value) {
+    self.keyPath = keyPath
+    operation = .oneOf([value as Any])
+    matches = { ($0 as? Value).map { $0 == value } ?? false }
   }
 
   static func isNil(_ keyPath: AnyKeyPath) -> Comparison {

@@ -7,61 +7,26 @@ final class TypedQuery<M: Model> {
   let type: ModelType
   let collection: DocumentCollection
   /// The whole query if `sortsInEngine`, and otherwise only its filter.
-  private(set) var stored: DocumentQuery = DocumentQuery()
-  private(set) var sortsInEngine: Bool = false
-  private let decoded: LastDecoded
-
-  /// A model that a filter has decoded is not decoded again as a result.
-  private final class LastDecoded {
-    @exclusivity(unchecked) var key: UUID?
-    /// At most one. An optional of a generic type would cost every result a metadata look-up.
-    var models: [M] = []
-  }
+  @exclusivity(unchecked) private(set) var stored: DocumentQuery
+  @exclusivity(unchecked) private(set) var sortsInEngine: Bool = false
+  private let filter: FilterTranslation
 
   init(_ query: Query<M>, in scope: Scope) throws {
     try DocumentQuery.check(limit: query.limit, offset: query.offset)
-    let type = try scope.store.modelType(M.self)
-    let collection = try type.collection(in: scope.transaction)
-    let decoded = LastDecoded()
-    (self.query, self.scope, self.type, self.collection, self.decoded) = (
-      query, scope, type, collection, decoded
-    )
-
-    func inSwift(_ node: FilterNode) -> (StoredDocument) throws -> Bool {
-      { document in
-        if decoded.key != document.key {
-          (decoded.key, decoded.models) = (
-            document.key, [try scope.model(M.self, for: document, of: type, in: collection)]
-          )
-        }
-        return try node.matches(decoded.models[0])
-      }
-    }
-    func condition(_ node: FilterNode) throws -> Condition {
-      switch node {
-      case .all(let parts): .and(try parts.map(condition))
-      case .any(let parts): .or(try parts.map(condition))
-      case .not(let inner): try condition(inner).negated
-      case .comparison(let comparison):
-        try comparison.condition(for: type, in: collection, scope: scope) {
-          .document(inSwift(node))
-        }
-          ?? .document(inSwift(node))
-      case .custom: .document(inSwift(node))
-      case .tooLarge: throw QueryLimits.error
-      }
-    }
-    stored.condition = try condition(query.filter)
-    stored.fallback = inSwift(query.filter)
+    filter = try FilterTranslation(for: scope.store.modelType(M.self), in: scope)
+    (self.query, self.scope, type, collection) = (query, scope, filter.type, filter.collection)
+    stored = DocumentQuery(try filter.condition(for: query.filter))
+    stored.fallback = filter.testInSwift(query.filter)
     try scope.context?.unsaved(in: collection, scope: scope).apply(to: &stored)
     guard query.sort.allSatisfy({ hasStoredOrder($0.keyPath) }) else { return }
     sortsInEngine = true
+    (stored.limit, stored.offset) = (query.limit, query.offset)
+    guard !query.sort.isEmpty else { return }
     stored.sort = query.sort.compactMap { step in
       type.field(for: step.keyPath).map {
         SortField($0.view(in: collection).sort, isDescending: step.direction == .descending)
       }
     }
-    (stored.limit, stored.offset) = (query.limit, query.offset)
   }
 
   /// Has each result checked against its document, as it must be before it is deleted.
@@ -157,8 +122,15 @@ final class TypedQuery<M: Model> {
 
   @inline(__always)
   func model(for document: StoredDocument) throws -> M {
-    try decoded.key != nil && decoded.key == document.key
-      ? decoded.models[0] : scope.model(M.self, for: document, of: type, in: collection)
+    guard filter.decodedKey != nil && filter.decodedKey == document.key else {
+      return try scope.model(M.self, for: document, of: type, in: collection)
+    }
+    return try modelThatFilterDecoded(for: document)
+  }
+
+  @inline(never)
+  private func modelThatFilterDecoded(for document: StoredDocument) throws -> M {
+    try filter.decodedModel as? M ?? scope.model(M.self, for: document, of: type, in: collection)
   }
 
   /// A result with the values that it sorts by.
@@ -235,7 +207,11 @@ final class TypedQuery<M: Model> {
         return true
       }
     }
-    guard done == nil else { return }
-    for row in try windowSortedInSwift().dropFirst(given) { try takeModel(row.model) }
+    if done == nil { try forEachSortedInSwift(skipping: given, takeModel) }
+  }
+
+  @inline(never)
+  private func forEachSortedInSwift(skipping count: Int, _ body: (M) throws -> Void) throws {
+    for row in try windowSortedInSwift().dropFirst(count) { try body(row.model) }
   }
 }

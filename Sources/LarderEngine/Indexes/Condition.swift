@@ -4,10 +4,10 @@ import LarderJSON
 ///
 /// Its shape is the tree, with the field and the form of each test. The values and closures at its
 /// leaves are its parameters, which a plan finds by their position.
-package indirect enum Condition {
+package enum Condition {
   case all([Condition])
   case any([Condition])
-  case not(Condition)
+  indirect case not(Condition)
   case test(QueryField, FieldTest)
   /// Anything else. No index helps, and it is tried after the tests beside it.
   case document((StoredDocument) throws -> Bool)

@@ -5,7 +5,7 @@ import LarderPlatform
 ///
 /// Results come in the order of `sort`, and then of their keys.
 package struct DocumentQuery {
-  package var condition: Condition = .all([])
+  package var condition: Condition
   package var sort: [SortField] = []
   package var offset: Int = 0
   package var limit: Int?

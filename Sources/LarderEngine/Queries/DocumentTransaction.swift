@@ -23,13 +23,8 @@ package class DocumentTransaction: DocumentReader {
   package final func results(of query: DocumentQuery, in collection: DocumentCollection) throws
     -> ResultCursor
   {
-    var query = query
-    // In a write, any result may be about to be changed or deleted.
-    if fixedSnapshotID == nil { query.distrustsIndexes = true }
-    let conjuncts = query.condition.conjuncts
-    let choice = try choosePath(for: query, conjuncts: conjuncts, in: collection)
-    return try ResultCursor(
-      query, conjuncts: conjuncts, choice: choice, in: collection, reader: self)
+    let run = QueryRun(query, in: collection, reader: self)
+    return try ResultCursor(run, choice: choosePath(for: run))
   }
 
   /// Visits a query's results in order until `body` returns false. `body` may read, but not write.
@@ -62,16 +57,15 @@ package class DocumentTransaction: DocumentReader {
     var query = query
     query.ignoresOrder = query.after == nil
     if query.ignoresOrder { query.sort = [] }
-    let conjuncts = query.condition.conjuncts
-    let choice = try choosePath(for: query, conjuncts: conjuncts, in: collection)
-    if query.after == nil && choice.cursor.traits.covered.count == conjuncts.count,
+    let run = QueryRun(query, in: collection, reader: self, isCounting: true)
+    let choice = try choosePath(for: run)
+    if query.after == nil && choice.cursor.traits.covered.count == run.conjuncts.count,
       let count = try EntryCount(query: query, collection: collection, reader: self).count(
         with: choice.cursor)
     {
       return count
     }
-    let results = try ResultCursor(
-      query, conjuncts: conjuncts, choice: choice, in: collection, reader: self)
+    let results = try ResultCursor(run, choice: choice)
     defer { results.close() }
     var count = 0
     while try results.next() != nil { count += 1 }
@@ -84,7 +78,7 @@ package class DocumentTransaction: DocumentReader {
   package final func explain(_ query: DocumentQuery, in collection: DocumentCollection) throws
     -> String
   {
-    let choice = try choosePath(for: query, conjuncts: query.condition.conjuncts, in: collection)
+    let choice = try choosePath(for: QueryRun(query, in: collection, reader: self))
     var cursor = try choice.likelyCursor(
       wanted: query.wantedCount ?? .max, total: count(of: collection))
     let isSorted = query.sort.isEmpty || cursor.traits.order != .unrelated
@@ -104,16 +98,12 @@ package class DocumentTransaction: DocumentReader {
     return results.steps
   }
 
-  private func choosePath(
-    for query: DocumentQuery, conjuncts: [Condition], in collection: DocumentCollection
-  )
-    throws -> PathChoice
-  {
-    try DocumentQuery.check(limit: query.limit, offset: query.offset)
+  private func choosePath(for run: QueryRun) throws -> PathChoice {
+    try DocumentQuery.check(limit: run.query.limit, offset: run.query.offset)
     try flushIndexes()
+    let plan = plans.plan(for: run.conjuncts, sort: run.query.sort, in: run.collection)
     return try PathChoice(
-      among: plans.plan(for: conjuncts, sort: query.sort, in: collection).bind(conjuncts, in: self),
-      conjuncts: conjuncts.count, needsOrder: !query.ignoresOrder,
-      hasLimit: query.wantedCount != nil)
+      among: plan.bind(run.conjuncts, in: self), conjuncts: run.conjuncts.count,
+      needsOrder: !run.query.ignoresOrder, hasLimit: run.query.wantedCount != nil)
   }
 }

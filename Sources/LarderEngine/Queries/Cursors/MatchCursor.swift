@@ -15,39 +15,34 @@ final class MatchCursor {
 
   let candidates: any CandidateCursor
   let race: Race?
-  private let query: DocumentQuery
+  private let run: QueryRun
   /// What is left to test on a proven candidate; nil for nothing.
-  private let rest: Condition?
+  private let uncoveredCondition: Condition?
   private let after: [UInt8]?
-  private let collection: DocumentCollection
-  private let reader: DocumentReader
-  /// Documents that an index gives together often lie together.
   @exclusivity(unchecked) private var documents: (any StorageCursor)?
+  /// Documents that an index gives together were often made together, and a step costs a fraction
+  /// of a search. So the next document is tried first, until that has failed twice.
+  @exclusivity(unchecked) private var triesNextDocument: Bool = false
+  @exclusivity(unchecked) private var neighbourMisses: Int = 0
   @exclusivity(unchecked) private var evaluator: Evaluator?
   @exclusivity(unchecked) private var position: ByteBuffer = ByteBuffer()
 
   /// `after` is the position that matches must be beyond. The caller closes it.
-  init(
-    _ candidates: any CandidateCursor, rivals: [any CandidateCursor], for query: DocumentQuery,
-    conjuncts: [Condition], after: [UInt8]?, in collection: DocumentCollection,
-    reader: DocumentReader
-  ) throws {
+  init(_ candidates: any CandidateCursor, rivals: [any CandidateCursor], for run: QueryRun, after: [UInt8]?) throws {
     self.candidates = candidates
-    self.query = query
+    self.run = run
     self.after = after
-    self.collection = collection
-    self.reader = reader
-    let covered = query.distrustsIndexes ? [] : candidates.traits.covered
-    rest =
-      covered.count == conjuncts.count
-      ? nil : .all(conjuncts.indices.filter { !covered.contains($0) }.map { conjuncts[$0] })
+    let covered = run.distrustsIndexes ? [] : candidates.traits.covered
+    uncoveredCondition =
+      covered.count == run.conjuncts.count
+      ? nil : .all(run.conjuncts.indices.filter { !covered.contains($0) }.map { run.conjuncts[$0] })
     race = rivals.isEmpty ? nil : try Race(among: rivals)
     do {
-      documents = try reader.storage.cursor(in: .documents)
+      documents = try run.reader.storage.cursor(in: .documents)
       // If a rival has only a few entries, it is used and this cursor never starts.
       winner = try race?.run(steps: 32)
       if winner == nil {
-        try candidates.start(.reading(after: after, confirming: query.distrustsIndexes))
+        try candidates.start(.reading(after: after, confirming: run.distrustsIndexes))
       }
     } catch {
       close()
@@ -63,12 +58,12 @@ final class MatchCursor {
         return nil
       }
       guard candidate.evidence != .none,
-        query.hidden.isEmpty || !query.hidden.contains(candidate.key)
+        run.query.hidden.isEmpty || !run.query.hidden.contains(candidate.key)
       else { continue }
       let document = try candidate.document ?? read(candidate.key)
-      guard !reader.isExpired(document, in: collection) else { continue }
-      if rest != nil || after != nil || candidate.evidence == .doubtful {
-        guard try passes(document, candidate.evidence == .proven ? rest : query.condition) else {
+      guard !run.reader.isExpired(document, in: run.collection) else { continue }
+      if uncoveredCondition != nil || after != nil || candidate.evidence == .doubtful {
+        guard try passes(document, candidate.evidence == .proven ? uncoveredCondition : run.query.condition) else {
           continue
         }
       }
@@ -81,12 +76,23 @@ final class MatchCursor {
 
   @inline(__always)
   func read(_ key: UUID) throws -> StoredDocument {
-    try collection.withStorageKey(key) { storageKey in
-      guard let value = try documents?.value(for: storageKey) else {
-        throw collection.indexNamesNothing
+    try run.collection.withStorageKey(key) { storageKey in
+      guard let value = try value(for: storageKey) else {
+        throw run.collection.indexNamesNothing
       }
-      return try collection.open(value, storageKey: storageKey)
+      return try run.collection.open(value, storageKey: storageKey)
     }
+  }
+
+  @inline(__always)
+  private func value(for storageKey: ByteView) throws -> ByteView? {
+    if triesNextDocument {
+      if let next = try documents?.next(), next.key.equals(storageKey) { return next.value }
+      neighbourMisses &+= 1
+    }
+    let value = try documents?.value(for: storageKey)
+    triesNextDocument = value != nil && neighbourMisses < 2
+    return value
   }
 
   func close() {
@@ -99,10 +105,10 @@ final class MatchCursor {
     let evaluator = evaluator ?? Evaluator()
     self.evaluator = evaluator
     evaluator.read(document)
-    if let condition, try !evaluator.matches(condition, fallback: query.fallback) { return false }
+    if let condition, try !evaluator.matches(condition, fallback: run.query.fallback) { return false }
     guard let after else { return true }
     position.truncate()
-    _ = evaluator.appendPosition(sortedBy: query.sort, to: &position)
+    _ = evaluator.appendPosition(sortedBy: run.query.sort, to: &position)
     return after.withView { position.view.compare($0) > 0 }
   }
 }

@@ -7,10 +7,7 @@ import LarderPlatform
 ///
 /// A result is valid until the transaction writes. The caller closes the cursor before that.
 package final class ResultCursor {
-  private let query: DocumentQuery
-  private let conjuncts: [Condition]
-  private let collection: DocumentCollection
-  private let reader: DocumentReader
+  private let run: QueryRun
   private let unsaved: UnsavedMatches?
   @exclusivity(unchecked) private var matches: MatchCursor
   /// Made when the first match comes that is not in order already.
@@ -19,31 +16,21 @@ package final class ResultCursor {
   @exclusivity(unchecked) private var sortsAll: Bool
   /// The last stored match that has left the sorter, after which another way would go on.
   @exclusivity(unchecked) private var lastStored: StoredDocument?
-  /// The next stored match, while unsaved ones go before it; the inner nil is the end.
-  private var heldBack: StoredDocument??
+  /// The next stored match, while unsaved ones go before it.
+  private var heldBack: StoredDocument?
+  private var hasStoredEnded: Bool = false
   @exclusivity(unchecked) private var toSkip: Int
   @exclusivity(unchecked) private var toGive: Int
   /// What a way that gave way had done.
   private var earlierSteps: [QueryStep] = []
 
-  init(
-    _ query: DocumentQuery, conjuncts: [Condition], choice: PathChoice,
-    in collection: DocumentCollection,
-    reader: DocumentReader
-  ) throws {
-    self.query = query
-    self.conjuncts = conjuncts
-    self.collection = collection
-    self.reader = reader
-    (toSkip, toGive) = (query.offset, query.limit ?? .max)
-    unsaved =
-      query.unsaved.isEmpty ? nil : try UnsavedMatches(of: query, in: collection, reader: reader)
-    let candidates = Self.ordering(choice.cursor, for: query)
-    sortsAll = candidates.traits.order == .unrelated && !query.ignoresOrder
-    matches = try MatchCursor(
-      candidates, rivals: choice.rivals, for: query, conjuncts: conjuncts, after: query.after,
-      in: collection,
-      reader: reader)
+  init(_ run: QueryRun, choice: PathChoice) throws {
+    self.run = run
+    (toSkip, toGive) = (run.query.offset, run.query.limit ?? .max)
+    unsaved = run.query.unsaved.isEmpty ? nil : try UnsavedMatches(of: run.query, in: run.collection, reader: run.reader)
+    let candidates = Self.ordering(choice.cursor, for: run)
+    sortsAll = candidates.traits.order == .unrelated && !run.query.ignoresOrder
+    matches = try MatchCursor(candidates, rivals: choice.rivals, for: run, after: run.query.after)
   }
 
   /// Nil after the last result.
@@ -62,10 +49,10 @@ package final class ResultCursor {
 
   /// What each step has done so far.
   var steps: [QueryStep] {
-    let given = (query.limit ?? .max) - toGive
+    let given = (run.query.limit ?? .max) - toGive
     return earlierSteps + presentSteps
       + (unsaved.map { [QueryStep(name: "unsaved", rows: $0.count)] } ?? [])
-      + (query.offset > 0 ? [QueryStep(name: "offset", rows: query.offset - toSkip)] : [])
+      + (run.query.offset > 0 ? [QueryStep(name: "offset", rows: run.query.offset - toSkip)] : [])
       + [QueryStep(name: "results", rows: given)]
   }
 
@@ -80,12 +67,10 @@ package final class ResultCursor {
   }
 
   private func nextMerged(with unsaved: UnsavedMatches) throws -> StoredDocument? {
-    let stored = try heldBack.take() ?? nextStored()
-    guard let first = unsaved.next(before: stored) else {
-      if stored == nil { heldBack = .some(nil) }
-      return stored
-    }
-    heldBack = .some(stored)
+    let stored = try heldBack.take() ?? (hasStoredEnded ? nil : nextStored())
+    hasStoredEnded = stored == nil
+    guard let first = unsaved.next(before: stored) else { return stored }
+    heldBack = stored
     return first
   }
 
@@ -100,12 +85,12 @@ package final class ResultCursor {
   private func nextInOrder() throws -> StoredDocument? {
     if let sorter { return try sorter.next(of: matches) }
     guard let document = try matches.next() else { return nil }
-    guard sortsAll || (matches.tie != nil && !query.ignoresOrder) else { return document }
+    guard sortsAll || (matches.tie != nil && !run.query.ignoresOrder) else { return document }
     return try startSorting(at: document)
   }
 
   private func startSorting(at first: StoredDocument) throws -> StoredDocument? {
-    let sorter = TieSorter(for: query)
+    let sorter = TieSorter(for: run.query)
     self.sorter = sorter
     try sorter.gather(from: first, tie: sortsAll ? nil : matches.tie, of: matches)
     return try sorter.next(of: matches)
@@ -115,22 +100,20 @@ package final class ResultCursor {
   private func giveWay() throws -> StoredDocument? {
     guard let winner = matches.winner else { return nil }
     earlierSteps = presentSteps + [QueryStep(name: "gave way to \(winner.name)", rows: nil)]
-    let candidates = Self.ordering(winner, for: query)
+    let candidates = Self.ordering(winner, for: run)
     let finished = matches
     finished.close()
     (sorter, sortsAll) = (nil, candidates.traits.order == .unrelated)
     matches = try MatchCursor(
-      candidates, rivals: [], for: query, conjuncts: conjuncts,
-      after: lastStored.map(query.position) ?? query.after,
-      in: collection, reader: reader)
+      candidates, rivals: [], for: run, after: lastStored.map(run.query.position) ?? run.query.after)
     return try nextInOrder()
   }
 
   /// With no sort, results go by key, and keys can be sorted without their documents.
-  private static func ordering(_ cursor: any CandidateCursor, for query: DocumentQuery)
+  private static func ordering(_ cursor: any CandidateCursor, for run: QueryRun)
     -> any CandidateCursor
   {
-    query.sort.isEmpty && !query.ignoresOrder && cursor.traits.order == .unrelated
+    run.query.sort.isEmpty && !run.query.ignoresOrder && cursor.traits.order == .unrelated
       ? KeySortingCursor(cursor) : cursor
   }
 }
