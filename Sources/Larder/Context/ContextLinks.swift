@@ -7,6 +7,7 @@ final class ContextLinks: DeleteSource {
 
   private let context: ModelContext
   private let scope: Scope
+  private let fields: FieldReader = FieldReader()
   private var reached: [DocumentAddress: Reached] = [:]
 
   init(context: ModelContext, scope: Scope) {
@@ -37,24 +38,31 @@ final class ContextLinks: DeleteSource {
     guard link.rule.onOwnDelete == .cascade, let record = try reach(address)?.record else {
       return []
     }
-    return try context.json(of: record, in: collection(at: address.collection), scope: scope)?
-      .withView {
-        let fields = FieldReader().read($0)
-        return withExtendedLifetime(fields) { fields.value(of: link.field).linkedIDs }
-      } ?? []
+    let json = try context.json(of: record, in: collection(at: address.collection), scope: scope)
+    return json.map { ids(in: link, of: $0) } ?? []
   }
 
   /// A link that denies is left to the save, since its holders may yet be moved or deleted.
-  func forEachHolder(of id: DocumentID, in link: Link, _ body: (UUID) throws -> Bool) throws {
+  func forEachHolder(
+    of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool
+  ) throws {
     guard link.rule.onDelete != .deny else { return }
-    let holding = collection(at: link.holder)
-    var query = try scope.holdersQuery(of: id, in: link.field, of: holding)
-    query.distrustsIndexes = true
-    try scope.transaction.forEach(query, in: holding) { try body($0.key) }
+    let query = try scope.holdersQuery(of: id, in: link.field, of: collection(at: link.holder))
+    for (key, json) in query.unsaved.sorted(by: { $0.key < $1.key })
+    where isSettled(key) || ids(in: link, of: json).contains(id) {
+      guard try body(key) else { return }
+    }
+    try StoredLinks(reader: scope.transaction, policy: .unitOfWork).forEachHolder(
+      of: id, in: link, isSettled: { isSettled($0) || query.hidden.contains($0) },
+      { try query.hidden.contains($0) || body($0) })
   }
 
-  /// A query leaves out the holders that have expired.
+  /// It is asked only about a link that denies.
   func isExpired(_ address: DocumentAddress) -> Bool { false }
+
+  private func ids(in link: Link, of json: [UInt8]) -> [DocumentID] {
+    json.withView { fields.read($0).value(of: link.field).linkedIDs }
+  }
 
   private func collection(at position: Int) -> DocumentCollection {
     scope.transaction.layout.collections[position]

@@ -25,7 +25,11 @@ package protocol DeleteSource {
   func targets(of document: DocumentAddress, in link: Link) throws -> [DocumentID]
 
   /// Visits the documents that hold `id` in a link, until `body` returns false.
-  func forEachHolder(of id: DocumentID, in link: Link, _ body: (UUID) throws -> Bool) throws
+  ///
+  /// A holder that `isSettled` comes to no harm if it is given by mistake, and should not be read.
+  /// One that holds many ids would otherwise be read for each of them.
+  func forEachHolder(
+    of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool) throws
 
   /// Whether a holder has expired, and so cannot deny anything.
   func isExpired(_ document: DocumentAddress) throws -> Bool
@@ -52,6 +56,10 @@ package struct DeletePlan {
   ) throws {
     var waiting = Array(roots.reversed())
     var seen: Set<DocumentAddress> = []
+    var doomed = Set(roots)
+    func doom(_ address: DocumentAddress) {
+      if doomed.insert(address).inserted { waiting.append(address) }
+    }
     var lost: [DocumentAddress: [(link: Link, ids: Set<DocumentID>)]] = [:]
     while let address = waiting.popLast() {
       guard seen.insert(address).inserted, let id = try source.id(of: address) else { continue }
@@ -60,7 +68,7 @@ package struct DeletePlan {
       for link in collection.links where link.rule.onOwnDelete != .nullify {
         for target in try source.targets(of: address, in: link) {
           if link.rule.onOwnDelete == .cascade {
-            waiting.append(DocumentAddress(collection: link.target, key: target.key))
+            doom(DocumentAddress(collection: link.target, key: target.key))
           } else {
             deniedHolders.append((link, id, target))
           }
@@ -69,15 +77,20 @@ package struct DeletePlan {
       for link in collection.incomingLinks {
         let holdersExpire = layout.collections[link.holder].expires
         var mayDeny = false
-        try source.forEachHolder(of: id, in: link) { key in
+        func isSettled(_ key: UUID) -> Bool {
           let holder = DocumentAddress(collection: link.holder, key: key)
+          return doomed.contains(holder) || lost[holder]?.contains { $0.link.index === link.index } == true
+        }
+        try source.forEachHolder(of: id, in: link, isSettled: isSettled) { key in
+          let holder = DocumentAddress(collection: link.holder, key: key)
+          guard !doomed.contains(holder) else { return true }
           switch link.rule.onDelete {
-          case .cascade: waiting.append(holder)
+          case .cascade: doom(holder)
           case .nullify:
             Self.add(id, in: link, to: &lost[holder, default: []])
             // Where null reads as the default too, the reference cannot be taken away.
             mayDeny = link.field.rule.nullIsDefault == true
-          case .deny where try holdersExpire && source.isExpired(holder): waiting.append(holder)
+          case .deny where try holdersExpire && source.isExpired(holder): doom(holder)
           case .deny:
             mayDeny = true
             // The holder that refuses may yet be deleted, and expired ones may follow it.
@@ -116,36 +129,3 @@ package struct DeletePlan {
   }
 }
 
-/// A store's own documents, for its delete rules.
-struct StoredLinks: DeleteSource {
-  let reader: DocumentReader
-  let policy: WritePolicy
-  private let fields: FieldReader = FieldReader()
-
-  func id(of address: DocumentAddress) throws -> DocumentID? {
-    try document(at: address).map {
-      try reader.layout.collections[address.collection].id(of: fields.read($0.json))
-    }
-  }
-
-  func targets(of address: DocumentAddress, in link: Link) throws -> [DocumentID] {
-    try document(at: address).map { fields.read($0.json).value(of: link.field).linkedIDs } ?? []
-  }
-
-  func forEachHolder(of id: DocumentID, in link: Link, _ body: (UUID) throws -> Bool) throws {
-    try ValueKey.make(id).withView {
-      try LinkRules(reader: reader).holders(in: link).forEachHolder(of: $0, confirming: true, body)
-    }
-  }
-
-  func isExpired(_ address: DocumentAddress) throws -> Bool {
-    try policy.seesExpiry
-      && document(at: address).map {
-        reader.isExpired($0, in: reader.layout.collections[address.collection])
-      } == true
-  }
-
-  private func document(at address: DocumentAddress) throws -> StoredDocument? {
-    try reader.document(at: address.key, in: reader.layout.collections[address.collection])
-  }
-}

@@ -9,8 +9,8 @@ struct IndexLookup {
 
   /// Visits the documents that have `value`, as a field or as an element, until `body` returns false.
   ///
-  /// With `confirming`, each is first checked against its entry.
-  func forEachHolder(of value: ByteView, confirming: Bool = false, _ body: (UUID) throws -> Bool)
+  /// Each that is not trusted is first checked against its entry.
+  func forEachHolder(of value: ByteView, trusting isTrusted: (UUID) -> Bool = { _ in true }, _ body: (UUID) throws -> Bool)
     throws
   {
     // A unique index holds nothing back.
@@ -23,7 +23,7 @@ struct IndexLookup {
       prefix[4] = UInt8(lane)
       try reader.storage.scan(.entries, prefix: prefix.view) { key, _ in
         let entry = try IndexEntry(key: key)
-        if confirming { try confirm(entry, lane: lane) }
+        if !isTrusted(entry.documentKey) { try confirm(entry, lane: lane) }
         if entry.isCut, try !document(at: entry.documentKey, has: value) { return true }
         wantsMore = try body(entry.documentKey)
         return wantsMore
