@@ -69,7 +69,7 @@ enum Shelves {
     (Book.where(\.year == 1).sorted(by: \.name), #"Book ["\"name\" ascending"] true"#),
     (
       Book.all.sorted(by: \.when).sorted(by: \.year),
-      #"Book ["\"when\" ascending", "\"year\" ascending"] true"#
+      #"Book ["\"when\" ascending", "\"year\" ascending"] true 2"#
     ),
     (Book.all.sorted(by: \.price), #"Book ["\"price\" ascending"] false"#),
   ]

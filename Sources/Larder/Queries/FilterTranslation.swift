@@ -36,7 +36,10 @@ final class FilterTranslation {
 
   private func model(for document: StoredDocument) throws -> Any {
     if decodedKey == document.key, let decodedModel { return decodedModel }
-    let model: Any = try scope.model(type.swiftType, for: document, of: type, in: collection)
+    func decode(_ swiftType: (some Model).Type) throws -> Any {
+      try scope.model(swiftType, for: document, of: type, in: collection)
+    }
+    let model = try decode(type.swiftType)
     (decodedKey, decodedModel) = (document.key, model)
     return model
   }

@@ -38,6 +38,8 @@ final class EntryCursor: CandidateCursor {
   /// Whether the one span of a plain rising scan is still to come, which spares making it.
   @exclusivity(unchecked) private var isAtPlainStart: Bool = false
   @exclusivity(unchecked) private var confirms: Bool = false
+  /// A document with several long elements that start alike has an entry for each, and is given once.
+  private var holdersOfCutElements: Set<UUID> = []
 
   init(
     _ lookup: IndexLookup, lane: Int, ranges: [KeySet.Range], fixedValues: [UInt8] = [],
@@ -56,6 +58,7 @@ final class EntryCursor: CandidateCursor {
   func start(_ pass: CursorPass) throws {
     try entries.open(in: lookup.reader)
     (spans, state, isAtPlainStart, confirms) = ([], .betweenSpans, true, false)
+    if lane > 0 { holdersOfCutElements = [] }
     guard case .reading(let after, let confirming) = pass else { return }
     confirms = confirming
     let target = after.flatMap { order.entry(at: $0, fixedValues: fixedValues) }
@@ -85,6 +88,9 @@ final class EntryCursor: CandidateCursor {
   private func candidate(for entry: IndexEntry) throws -> Candidate {
     if confirms { try lookup.confirm(entry, lane: lane) }
     var candidate = Candidate(key: entry.documentKey, evidence: entry.isCut ? .doubtful : .proven)
+    if entry.isCut && lane > 0 && !holdersOfCutElements.insert(candidate.key).inserted {
+      candidate.evidence = .none
+    }
     if let columns = order.tieColumns {
       candidate.tie = entry.value.slice(0, EntryOrder.end(of: columns, in: entry.value))
     } else if entry.isCut && (order.sortedColumns > 0 || !order.runs.isEmpty) {
