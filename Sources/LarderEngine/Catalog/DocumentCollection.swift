@@ -1,4 +1,5 @@
 import LarderJSON
+import LarderPlatform
 
 /// One collection, as one version of the catalog has it.
 package final class DocumentCollection: Sendable {
@@ -21,6 +22,8 @@ package final class DocumentCollection: Sendable {
   let expiryIndex: IndexDefinition?
   /// Whether an expired document can be in the way of a write to it.
   let meetsExpiry: Bool
+  /// The fields that have been asked for, and that no index has.
+  private let otherFields: Locked<[FieldPath: Field]> = Locked([:])
 
   init(
     _ rules: CollectionRules, format: StoreFormat, prefix: UInt32, position: Int,
@@ -48,12 +51,19 @@ package final class DocumentCollection: Sendable {
 
   var prefixBytes: [UInt8] { ByteView.with(bytesOf: prefix.bigEndian) { $0.array } }
 
-  /// The field at a path. That of an index is always the same object, so its queries keep their plans.
+  /// The field at a path. It is the same object each time, so that its queries keep their plans.
   package func field(_ path: FieldPath) -> Field {
     for index in indexes {
       if let field = index.fields.first(where: { $0.rule.path == path }) { return field }
     }
-    return Field(rules.rule(for: path), format: format)
+    return otherFields.withLock { fields in
+      if let known = fields[path] { return known }
+      // Filters that come from outside can name any number of fields.
+      if fields.count == 256 { fields = [:] }
+      let field = Field(rules.rule(for: path), format: format)
+      fields[path] = field
+      return field
+    }
   }
 
   /// A document as a message names it: `Person 7`.
