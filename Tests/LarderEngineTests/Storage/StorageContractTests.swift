@@ -1,0 +1,258 @@
+import Foundation
+import LarderEngine
+import LarderJSON
+import TestSupport
+import Testing
+
+/// What the engine expects of every `Storage`.
+@Suite struct StorageContractTests {
+  private let directory: TemporaryDirectory
+
+  init() throws {
+    directory = try TemporaryDirectory()
+  }
+
+  private func make(_ kind: StorageKind, keys: [String] = []) throws -> any Storage {
+    let storage = try kind.make(in: directory)
+    try storage.write { for key in keys { try $0.set(key, to: key.uppercased()) } }
+    return storage
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aValueIsPutReplacedAndDeleted(kind: StorageKind) throws {
+    let storage = try make(kind, keys: ["a", "b", "c"])
+    try storage.write {
+      try $0.set("a", to: "new")
+      try $0.set("b", to: "")
+      try $0.delete(ByteView("c"), in: .entries)
+      try $0.delete(ByteView("missing"), in: .entries)
+    }
+    #expect(try storage.read { try ["a", "b", "c"].map($0.get) } == ["new", "", nil])
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aPutThatMayNotOverwriteSaysWhetherItWrote(kind: StorageKind) throws {
+    let storage = try make(kind, keys: ["a"])
+    var answers: [Bool] = []
+    try storage.write { writer in
+      answers = try [ByteView("a"), ByteView("b")].map {
+        try writer.put(ByteView("new"), for: $0, in: .entries, overwriting: false)
+      }
+    }
+    #expect(answers == [false, true])
+    #expect(try storage.read { try ["a", "b"].map($0.get) } == ["A", "new"])
+  }
+
+  @Test(arguments: StorageKind.allCases) func tablesAreApart(kind: StorageKind) throws {
+    let counts = try make(kind, keys: ["a"]).read { reader in
+      try Table.allCases.map { try reader.measure($0, prefix: []).count }
+    }
+    #expect(counts == Table.allCases.map { $0 == .entries ? 1 : 0 })
+  }
+
+  @Test(arguments: StorageKind.allCases) func aKeyHasOneTo511Bytes(kind: StorageKind) throws {
+    let storage = try make(kind, keys: [String(repeating: "k", count: 511)])
+    for length in [0, 512] {
+      #expect(throws: StoreError.self) {
+        try storage.write { try $0.set(String(repeating: "k", count: length), to: "") }
+      }
+    }
+  }
+
+  @Test(arguments: StorageKind.allCases, [[], ["b", "d"]])
+  func anEmptyKeySeeksEitherEnd(kind: StorageKind, keys: [String]) throws {
+    let ends = try make(kind, keys: keys).read { reader in
+      let cursor = try reader.cursor(in: .entries)
+      defer { cursor.close() }
+      return try [cursor.seek(to: .empty)?.key.string, cursor.seek(before: .empty)?.key.string]
+    }
+    #expect(ends == [keys.first, keys.last])
+  }
+
+  /// An index's bounds can be longer than any key.
+  @Test(arguments: StorageKind.allCases)
+  func aCursorSeeksKeysThatAreTooLongToStore(kind: StorageKind) throws {
+    let longest = String(repeating: "k", count: 511)
+    let found = try make(kind, keys: ["a", longest, "z"]).read { reader in
+      let cursor = try reader.cursor(in: .entries)
+      defer { cursor.close() }
+      return try (longest + "kk").withView {
+        try [cursor.seek(to: $0)?.key.string, cursor.seek(before: $0)?.key.string]
+      }
+    }
+    #expect(found == ["z", longest])
+  }
+
+  @Test(arguments: StorageKind.allCases, SeededGenerator.seeds(3))
+  func aCursorSeeksAndStepsBothWaysAsInASortedList(kind: StorageKind, seed: UInt64) throws {
+    var random = SeededGenerator(seed: seed)
+    func key(_ random: inout SeededGenerator) -> String {
+      random.array(1...6) { $0.pick(["\0", "a", "b", "~"]) }.joined()
+    }
+    let keys = Set(random.array(600...900, key)).sorted()
+    func walk(_ transaction: any StorageTransaction) throws {
+      let cursor = try transaction.cursor(in: .entries)
+      defer { cursor.close() }
+      for _ in 0..<200 {
+        let sought = random.pick([key(&random), key(&random), "\0", "~~~~~~~"])
+        let value = try sought.withView(cursor.value)?.string
+        #expect(value == (keys.contains(sought) ? sought.uppercased() : nil))
+        let isBefore = random.oneIn(2)
+        var position = (keys.firstIndex { $0 >= sought } ?? keys.count) - (isBefore ? 1 : 0)
+        var entry = try sought.withView {
+          try isBefore ? cursor.seek(before: $0) : cursor.seek(to: $0)
+        }
+        for _ in 0..<8 {
+          let expected = keys.indices.contains(position) ? keys[position] : nil
+          // In a debug build, Swift 6.3 can take a nil tuple in a `var` for a value at `entry?.key`.
+          let found = entry.map { [$0.key.string, $0.value.string] }
+          try #require(found == expected.map { [$0, $0.uppercased()] })
+          guard entry != nil else { break }
+          let isForwards = random.oneIn(2)
+          position += isForwards ? 1 : -1
+          entry = try isForwards ? cursor.next() : cursor.previous()
+        }
+      }
+    }
+    let storage = try make(kind, keys: keys)
+    try storage.read(walk)
+    try storage.write(walk)
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aWriteThatThrowsLeavesNothing(kind: StorageKind) throws {
+    let storage = try make(kind, keys: ["a"])
+    #expect(throws: CancellationError.self) {
+      try storage.write {
+        try $0.delete(ByteView("a"), in: .entries)
+        try $0.child { try $0.set("b", to: "B") }
+        throw CancellationError()
+      }
+    }
+    #expect(try storage.read { try $0.keys } == ["a"])
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aChildSeesItsParentAndJoinsItUnlessItThrows(kind: StorageKind) throws {
+    let storage = try make(kind)
+    var seen: [String] = []
+    try storage.write { parent in
+      try parent.set("parent", to: "")
+      try parent.child { child in
+        try child.set("child", to: "")
+        try? child.child { grandchild in
+          try grandchild.set("lost", to: "")
+          seen = try grandchild.keys
+          try grandchild.delete(ByteView("parent"), in: .entries)
+          throw CancellationError()
+        }
+        try child.child { try $0.set("grandchild", to: "") }
+      }
+    }
+    #expect(seen == ["child", "lost", "parent"])
+    #expect(try storage.read { try $0.keys } == ["child", "grandchild", "parent"])
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aReaderKeepsItsSnapshotUntilItBeginsAgain(kind: StorageKind) throws {
+    let storage = try make(kind, keys: ["a"])
+    let reader = try storage.makeReader()
+    let first = try reader.begin()
+    let view = try reader.value(for: ByteView("a"), in: .entries)
+    for round in 0..<5 {
+      try storage.write { for key in ["a", "b"] { try $0.set(key, to: "\(round)") } }
+    }
+    #expect(view?.string == "A")
+    #expect(try reader.keys == ["a"])
+    #expect(reader.snapshotID == first)
+    reader.end()
+    #expect(try reader.begin() != first)
+    #expect(try reader.keys == ["a", "b"])
+    reader.end()
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aReaderDoesNotSeeAWriteBeforeItsCommit(kind: StorageKind) throws {
+    let storage = try make(kind)
+    var seen: [String]?
+    try storage.write {
+      try $0.set("a", to: "")
+      seen = try storage.read { try $0.keys }
+    }
+    #expect(seen == [])
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aWriteInsideAnotherIsRefused(kind: StorageKind) throws {
+    let storage = try make(kind)
+    try storage.write { _ in
+      #expect(storage.isWritingOnThisThread)
+      #expect(#expect(throws: StoreError.self) { try storage.write { _ in } }?.code == .misuse)
+    }
+    #expect(!storage.isWritingOnThisThread)
+  }
+
+  @Test(arguments: StorageKind.allCases) func writersTakeTurns(kind: StorageKind) throws {
+    let storage = try make(kind)
+    DispatchQueue.concurrentPerform(iterations: 100) { _ in
+      try? storage.write { try $0.set("tally", to: ($0.get("tally") ?? "") + "I") }
+    }
+    #expect(try storage.read { try $0.get("tally") }?.count == 100)
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aWriteBeyondTheSizeLimitIsRefused(kind: StorageKind) throws {
+    let storage = try make(kind)
+    let error = #expect(throws: StoreError.self) {
+      try storage.write(sizeLimit: { _ in 1 << 20 }) {
+        try $0.set("large", to: String(repeating: "x", count: 4 << 20))
+      }
+    }
+    #expect(error?.code == .full)
+    #expect(try storage.read { try $0.keys } == [])
+  }
+
+  @Test(arguments: StorageKind.allCases)
+  func aCopyIsASoundStoreWithTheSameEntries(kind: StorageKind) throws {
+    let storage = try make(kind, keys: ["a", "b"])
+    try FileManager.default.createDirectory(
+      atPath: directory.path("copy"), withIntermediateDirectories: false)
+    try storage.copy(to: directory.path("copy"))
+    let copy = try LMDBStorage(path: directory.path("copy"), mode: .existing)
+    #expect(try copy.read { try $0.keys } == ["a", "b"])
+    #expect(try storage.problems() + copy.problems() == [])
+  }
+}
+
+extension Storage {
+  fileprivate func read<Result>(_ body: (any StorageTransaction) throws -> Result) throws -> Result
+  {
+    let reader = try makeReader()
+    _ = try reader.begin()
+    defer { reader.end() }
+    return try body(reader)
+  }
+}
+
+extension StorageTransaction {
+  fileprivate func set(_ key: String, to value: String) throws {
+    _ = try key.withView { key in
+      try value.withView { try put($0, for: key, in: .entries, overwriting: true) }
+    }
+  }
+
+  fileprivate func get(_ key: String) throws -> String? {
+    try key.withView { try value(for: $0, in: .entries)?.string }
+  }
+
+  fileprivate var keys: [String] {
+    get throws {
+      var keys: [String] = []
+      try scan(.entries, prefix: .empty) { key, _ in
+        keys.append(key.string)
+        return true
+      }
+      return keys
+    }
+  }
+}
