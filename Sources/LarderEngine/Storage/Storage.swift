@@ -102,7 +102,8 @@ package protocol StorageCursor: AnyObject {
   /// The last entry before `key`. An empty key means the very last.
   func seek(before key: ByteView) throws -> StorageEntry?
 
-  /// The value for exactly this key. Keys that lie close together are found faster than by the transaction.
+  /// Moves to exactly this key, and gives its value. Keys that lie close together are found faster
+  /// than by the transaction.
   func value(for key: ByteView) throws -> ByteView?
 
   func next() throws -> StorageEntry?
