@@ -21,6 +21,8 @@ import Testing
   }
 
   private let store: TestStore
+  /// A query tries the neighbour of the last document first, until that has failed this often.
+  private let wrongGuesses: Int = 2
 
   init() throws {
     store = try TestStore(
@@ -45,7 +47,7 @@ import Testing
   @Test func anIntersectionReadsOnlyTheDocumentsThatMatch() throws {
     let found = try run("x = 1 and y = 1")
     #expect(found.ids == [1, 931, 1861, 2791])
-    #expect(found.documents == 4)
+    #expect(found.documents <= 4 + wrongGuesses)
     #expect(found.entries <= 210)
   }
 
@@ -59,7 +61,7 @@ import Testing
   @Test func aUnionReadsEachMatchOnce() throws {
     let found = try run("group = 0 or rank > -12")
     #expect(found.ids == Array(0..<12))
-    #expect(found.documents == 12)
+    #expect(found.documents <= 12 + wrongGuesses)
   }
 
   @Test(
@@ -70,7 +72,7 @@ import Testing
   func aLimitStopsTheReading(filter: String, sort: [String]) throws {
     let found = try run(filter, sort: sort, limit: 3)
     #expect(found.ids == Array(try store.ids(filter, sort: sort).prefix(3)))
-    #expect(found.documents <= 5)
+    #expect(found.documents <= 5 + wrongGuesses)
     #expect(found.entries <= 15)
   }
 
@@ -82,7 +84,7 @@ import Testing
     #expect(try store.explain(sort: sort) == "index level,time")
     let found = try run(sort: sort, limit: 3)
     #expect(found.ids == expected)
-    #expect(found.documents == 3)
+    #expect(found.documents <= 3 + wrongGuesses)
     #expect(found.entries <= 12)
   }
 
@@ -99,7 +101,7 @@ import Testing
   @Test func readingInOrderGoesOnWhileItFindsMatches() throws {
     let found = try run("half = 1", sort: ["rank"], limit: 5)
     #expect(found.ids == [2999, 2998, 2997, 2996, 2995])
-    #expect(found.documents == 5)
+    #expect(found.documents <= 5 + wrongGuesses)
     #expect(found.entries <= 60)
   }
 
@@ -125,7 +127,7 @@ import Testing
     {
       #expect(try store.explain(filter) == "index \(index)")
       let found = try run(filter)
-      #expect(found.documents == 20)
+      #expect(found.documents <= 20 + wrongGuesses)
       #expect(found.entries <= 70)
     }
   }
@@ -134,13 +136,13 @@ import Testing
     #expect(try store.explain(sort: ["-plain"], limit: 4) == "scan, then sort")
     let found = try run(sort: ["-plain"], limit: 4)
     #expect(found.ids.map { $0 * 7 % 3000 } == [2999, 2998, 2997, 2996])
-    #expect(found.documents <= 3000 + 4)
+    #expect(found.documents <= 3000 + 4 + wrongGuesses)
   }
 
   @Test func anIndexOnTheFirstSortFieldLeavesOnlyTiesToSort() throws {
     let found = try run(sort: ["-group", "plain"], limit: 3)
     #expect(found.ids == [2990, 2991, 2992])
-    #expect(found.documents <= 10 + 1 + 3)
+    #expect(found.documents <= 10 + 1 + 3 + wrongGuesses)
   }
 
   @Test func aLaterPageStartsWhereTheLastEnded() throws {

@@ -147,7 +147,11 @@ final class MemoryTransaction: StorageReader {
       return try move(to: after - 1)
     }
 
-    func value(for key: ByteView) throws -> ByteView? { try owner.value(for: key, in: table) }
+    func value(for key: ByteView) throws -> ByteView? {
+      let (position, isExact) = try owner.snapshot.find(key, in: table)
+      return try move(to: isExact ? position : -1).map(\.value)
+    }
+
     func next() throws -> StorageEntry? { try step(by: 1) }
     func previous() throws -> StorageEntry? { try step(by: -1) }
     func close() { transaction.take()?.openCursors -= 1 }

@@ -69,6 +69,19 @@ import Testing
     #expect(ends == [keys.first, keys.last])
   }
 
+  @Test(arguments: StorageKind.allCases)
+  func aCursorStepsOnFromAValueThatItHasFound(kind: StorageKind) throws {
+    let found = try make(kind, keys: ["a", "b", "c"]).read { reader in
+      let cursor = try reader.cursor(in: .entries)
+      defer { cursor.close() }
+      return try [
+        cursor.value(for: ByteView("b"))?.string, cursor.next()?.key.string,
+        cursor.value(for: ByteView("b"))?.string, cursor.previous()?.key.string,
+      ]
+    }
+    #expect(found == ["B", "c", "B", "a"])
+  }
+
   /// An index's bounds can be longer than any key.
   @Test(arguments: StorageKind.allCases)
   func aCursorSeeksKeysThatAreTooLongToStore(kind: StorageKind) throws {
@@ -204,7 +217,9 @@ import Testing
   func aWriteBeyondTheSizeLimitIsRefused(kind: StorageKind) throws {
     let storage = try make(kind)
     let error = #expect(throws: StoreError.self) {
-      try storage.write(sizeLimit: { _ in 1 << 20 }) {
+      try storage.write { _ in
+        1 << 20
+      } _: {
         try $0.set("large", to: String(repeating: "x", count: 4 << 20))
       }
     }
