@@ -1,4 +1,5 @@
 import LarderEngine
+import LarderJSON
 import TestSupport
 import Testing
 
@@ -127,19 +128,30 @@ import Testing
   }
 
   @Test func aFeatureFromALaterReleaseSaysWhatItIsNeededFor() throws {
-    func require(_ need: Feature.Need) throws -> Engine {
-      let storage = MemoryStorage()
-      let engine = try Engine(storage, path: "memory")
-      try engine.write {
-        try $0.changeRules { $0.features = [Feature(name: "later", product: "Later", need: need)] }
-      }
-      return try Engine(storage, path: "memory")
-    }
-    let readable = try require(.writing)
+    let readable = try Self.openStore(withFeatureNeededFor: "writing")
     let refusals = [
       #expect(throws: StoreError.self) { try readable.write { _ in } },
-      #expect(throws: StoreError.self) { try require(.reading) },
+      #expect(throws: StoreError.self) { try Self.openStore(withFeatureNeededFor: "reading") },
+      #expect(throws: StoreError.self) { try Self.openStore(withFeatureNeededFor: "unheard of") },
     ]
-    #expect(refusals.map { $0?.description.contains(#"the feature "later""#) } == [true, true])
+    for refusal in refusals { #expect(refusal?.description.contains(#"feature "later""#) == true) }
+  }
+
+  /// This release would not write such a catalog, so the stored one is edited.
+  private static func openStore(withFeatureNeededFor need: String) throws -> Engine {
+    let storage = MemoryStorage()
+    try Engine(storage, path: "memory").write { try $0.changeRules { _ in } }
+    try storage.write { writer in
+      let key = ByteView("catalog")
+      let sealed = try #require(try writer.value(for: key, in: .catalog))
+      let feature = #"{"name":"later","product":"Later","indexKinds":[],"neededFor":"\#(need)"}"#
+      let json = sealed.slice(0, sealed.count - 8).string
+        .replacing(#""features":[]"#, with: #""features":[\#(feature)]"#)
+      let hash = json.withView { XXHash64.hash($0, seed: XXHash64.hash(key)) }
+      _ = try (json.utf8 + withUnsafeBytes(of: hash.littleEndian, Array.init)).withView {
+        try writer.put($0, for: key, in: .catalog, overwriting: true)
+      }
+    }
+    return try Engine(storage, path: "memory")
   }
 }

@@ -44,7 +44,7 @@ import Testing
 
   @Test func itsCursorComposesWithOthers() throws {
     let steps = try store.ask("color = 7 and size = 1") { try $0.analyze($1, in: $2) }
-    #expect(steps.first?.name == "index size within buckets color")
+    #expect(steps.first?.name == "intersection of index size and buckets color")
     #expect(try store.ids("color = 7 and size = 1") == [107])
     #expect(try store.explain("color = 7 or size = 9") == "buckets color and index size")
     #expect(try store.ids("color = 7", sort: ["-size"], limit: 2) == [207, 107])
