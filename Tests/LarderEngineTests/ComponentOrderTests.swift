@@ -18,7 +18,8 @@ import Testing
 
   @Test(.serialized, arguments: order) func aFolderUsesNoLaterOne(folder: String) throws {
     let earlier = Array(Self.order.prefix { $0 != folder })
-    #expect(try Self.errors(in: folder, given: earlier, under: Self.engine) == [])
+    let errors = try Self.errors(in: folder, given: earlier, under: Self.engine)
+    #expect(errors == [])
   }
 
   @Test func theCheckNoticesAMemberThatALaterFolderAdds() throws {
