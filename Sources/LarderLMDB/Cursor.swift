@@ -59,7 +59,9 @@ package final class Cursor {
     -> Entry?
   {
     var (key, value) = (start, MDB_val())
-    if !transaction._withUnsafeGuaranteedRef(\.isUsable) { _ = try transaction.takeUnretainedValue().usable() }
+    if !transaction._withUnsafeGuaranteedRef(\.isUsable) {
+      _ = try transaction.takeUnretainedValue().usable()
+    }
     let code = mdb_cursor_get(handle, &key, &value, operation)
     guard code != MDB_SUCCESS else { return (key.bytes, value.bytes) }
     try transaction.takeUnretainedValue().succeeded(code, unless: MDB_NOTFOUND, "reading")

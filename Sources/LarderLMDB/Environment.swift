@@ -101,7 +101,7 @@ package final class Environment: Sendable {
   }
 
   /// Fits the map to a size limit ahead of the first write, if no transaction is in the way.
-  package func expect(sizeLimit: Int) {
+  package func prepare(forSizeLimit sizeLimit: Int) {
     mapped.map.resize(for: sizeLimit, patience: .zero)
   }
 

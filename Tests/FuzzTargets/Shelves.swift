@@ -8,6 +8,7 @@ import Larder
   @Attribute(.indexed) var when: Date?
   @Attribute(.indexed) var tags: [String] = []
   var price: Decimal?
+  var weight: Float?
 
   static let schema: Schema<Book> = [.index(\.year, \.name)]
 }
@@ -26,7 +27,7 @@ enum Shelves {
               year: Double(id % 7) / 2,
               when: id % 3 == 0 ? nil : Date(timeIntervalSinceReferenceDate: Double(id)),
               tags: Array(["x", "y"].prefix(id % 3)),
-              price: Decimal(id % 5)))
+              price: Decimal(id % 5), weight: Float(id % 6)))
         }
       }
       let file = URL(filePath: store.path + "/Bare.json")
@@ -71,7 +72,8 @@ enum Shelves {
       Book.all.sorted(by: \.when).sorted(by: \.year),
       #"Book ["\"when\" ascending", "\"year\" ascending"] true 2"#
     ),
-    (Book.all.sorted(by: \.price), #"Book ["\"price\" ascending"] false"#),
+    (Book.all.sorted(by: \.price), #"Book ["\"price\" ascending"] true 2"#),
+    (Book.all.sorted(by: \.weight), #"Book ["\"weight\" ascending"] false"#),
   ]
 
   /// Anyone can compute a token's check, so the bytes behind it are input too.

@@ -8,7 +8,9 @@ final class TestStore: Sendable {
   let directory: TemporaryDirectory
   let store: DocumentStore
 
-  private init(_ models: [any Model.Type], options: DocumentStore.Options, format: StoreFormat = .newest) throws {
+  private init(
+    _ models: [any Model.Type], options: DocumentStore.Options, format: StoreFormat = .newest
+  ) throws {
     directory = try TemporaryDirectory()
     if format != .newest {
       try Engine(path: directory.path("store"), mode: .creating).write {
@@ -19,7 +21,8 @@ final class TestStore: Sendable {
   }
 
   static func with(
-    _ models: any Model.Type..., options: DocumentStore.Options = .init(), format: StoreFormat = .newest,
+    _ models: any Model.Type..., options: DocumentStore.Options = .init(),
+    format: StoreFormat = .newest,
     sourceLocation: SourceLocation = #_sourceLocation,
     body: (DocumentStore, TestStore) throws -> Void
   ) throws {

@@ -30,11 +30,14 @@ func soakUpgrades(count: Int, seed: UInt64) throws {
       try Ledger.check(at: path)
       if format == .two && round > 0 { upgraded += 1 }
     } catch {
-      throw Violation(description: "after kill \(round) of seed \(seed), during an upgrade: \(error)")
+      throw Violation(
+        description: "after kill \(round) of seed \(seed), during an upgrade: \(error)")
     }
     try FileManager.default.removeItem(atPath: path)
   }
-  say("upgrades: \(count) kills left \(count - upgraded) whole stores in format 1 and \(upgraded) in format 2")
+  say(
+    "upgrades: \(count) kills left \(count - upgraded) whole stores in format 1 and \(upgraded) in format 2"
+  )
 }
 
 func upgradeAndWait(at path: String) throws -> Never {
@@ -47,7 +50,9 @@ func upgradeAndWait(at path: String) throws -> Never {
 
 /// Its long values and wrapped numbers have other keys in format 2, so a mixed store would not verify.
 private func makeLedgerInFormat1(at path: String) throws {
-  try Engine(path: path, mode: .creating).write { try $0.changeRules { $0 = $0.converted(to: .one) } }
+  try Engine(path: path, mode: .creating).write {
+    try $0.changeRules { $0 = $0.converted(to: .one) }
+  }
   try Ledger.create(at: path)
   let store = try Ledger.open(path)
   try store.write { tx in
@@ -55,7 +60,9 @@ private func makeLedgerInFormat1(at path: String) throws {
   }
   let file = URL(filePath: path + ".jsonl")
   try (0..<400).map { id in
-    let value = id % 2 == 0 ? #"{"$numberLong":"\#(id)"}"# : #""\#(String(repeating: "v", count: 500))\#(id)""#
+    let value =
+      id % 2 == 0
+      ? #"{"$numberLong":"\#(id)"}"# : #""\#(String(repeating: "v", count: 500))\#(id)""#
     return #"{"id":\#(id),"value":\#(value)}"#
   }.joined().write(to: file, atomically: false, encoding: .utf8)
   try store.load(from: file, options: LoadOptions(collection: "Odd"))

@@ -44,7 +44,7 @@ package final class WatchedStorage: Storage {
   package var isReplaced: Bool { base.isReplaced }
 
   package func isOpenElsewhere() throws -> Bool { try base.isOpenElsewhere() }
-  package func expect(sizeLimit: Int) { base.expect(sizeLimit: sizeLimit) }
+  package func prepare(forSizeLimit sizeLimit: Int) { base.prepare(forSizeLimit: sizeLimit) }
   package func problems() throws -> [String] { try base.problems() }
   package func usage() throws -> StorageUsage { try base.usage() }
   package func copy(to path: String) throws { try base.copy(to: path) }

@@ -3,14 +3,14 @@ import LarderPlatform
 extension ModelContext {
   /// Marks records as deleted and applies the store's delete rules, to any depth, in memory.
   func remove(_ records: [Record], in scope: Scope) throws {
-    let source = ContextLinks(context: self, scope: scope)
+    let source = ContextDeleteSource(context: self, scope: scope)
     let plan = try DeletePlan(
       deleting: records.map(source.address), under: scope.transaction.layout, in: source)
     for address in plan.deleted {
       guard let (record, object) = try source.reach(address) else { continue }
       try markDeleted(record, object: object)
     }
-    for loss in plan.losses {
+    for loss in plan.nullifications {
       guard let holder = try source.reach(loss.holder) else { continue }
       for (link, ids) in loss.links {
         try nullify(ids, in: link.rule.field, of: holder, scope: scope)
@@ -44,7 +44,7 @@ extension ModelContext {
   }
 
   private func nullify(
-    _ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextLinks.Reached, scope: Scope
+    _ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextDeleteSource.Reached, scope: Scope
   )
     throws
   {

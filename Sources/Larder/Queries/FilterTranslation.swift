@@ -23,7 +23,9 @@ final class FilterTranslation {
     case .any(let parts): .or(try parts.map(condition))
     case .not(let inner): try condition(for: inner).negated
     case .comparison(let comparison):
-      try comparison.condition(for: type, in: collection, scope: scope) { .document(testInSwift(node)) }
+      try comparison.condition(for: type, in: collection, scope: scope) {
+        .document(testInSwift(node))
+      }
         ?? .document(testInSwift(node))
     case .custom: .document(testInSwift(node))
     case .tooLarge: throw QueryLimits.error
@@ -36,11 +38,16 @@ final class FilterTranslation {
 
   private func model(for document: StoredDocument) throws -> Any {
     if decodedKey == document.key, let decodedModel { return decodedModel }
-    func decode(_ swiftType: (some Model).Type) throws -> Any {
-      try scope.model(swiftType, for: document, of: type, in: collection)
-    }
-    let model = try decode(type.swiftType)
+    let model = try type.swiftType.model(for: document, of: type, in: collection, scope: scope)
     (decodedKey, decodedModel) = (document.key, model)
     return model
+  }
+}
+
+extension Model {
+  fileprivate static func model(
+    for document: StoredDocument, of type: ModelType, in collection: DocumentCollection, scope: Scope
+  ) throws -> Any {
+    try scope.model(Self.self, for: document, of: type, in: collection)
   }
 }

@@ -26,7 +26,7 @@ struct CatalogRecord: Codable, Equatable {
   var nextPrefix: UInt32 = 1
 
   /// The record for new rules. Whatever stays keeps its prefix, and a new index is stale until it is built.
-  func placing(_ catalog: Catalog) -> CatalogRecord {
+  func assigningPrefixes(for catalog: Catalog) -> CatalogRecord {
     let known = Dictionary(places.map { ($0.name, $0) }) { first, _ in first }
     var record = CatalogRecord(format: catalog.format, rules: catalog, nextPrefix: nextPrefix)
     for rules in catalog.collections {

@@ -21,7 +21,7 @@ package final class DocumentCollection: Sendable {
   let uniqueIndexes: [IndexDefinition]
   let expiryIndex: IndexDefinition?
   /// Whether an expired document can be in the way of a write to it.
-  let meetsExpiry: Bool
+  let expiresOrLinksToExpiring: Bool
   /// The fields that have been asked for, and that no index has.
   private let otherFields: Locked<[FieldPath: Field]> = Locked([:])
 
@@ -43,7 +43,7 @@ package final class DocumentCollection: Sendable {
       indexes.first { $0.rule.isOrdered(on: expiry.field) }
     }
     expires = rules.expiry != nil
-    meetsExpiry = expires || linksToExpiring
+    expiresOrLinksToExpiring = expires || linksToExpiring
     generatedFields = rules.fields.filter { $0.isGenerated == true }.map {
       Field($0, format: format)
     }

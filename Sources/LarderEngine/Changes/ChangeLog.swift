@@ -32,7 +32,7 @@ package struct ChangeLog: Equatable {
   package var last: Int
   var count: Int = 0
   /// Whether it has every change since it was enabled, so that position 0 can stand for `floor`.
-  var isWhole: Bool
+  var hasEveryChange: Bool
 
   /// The log as it is stored; nil if the store keeps none.
   static func stored(in reader: DocumentReader) throws -> ChangeLog? {
@@ -42,13 +42,14 @@ package struct ChangeLog: Equatable {
       throw StoreError.damagedLog
     }
     func number(_ index: Int) -> Int { bytes.load(Int.self, at: 8 * index).bigEndian }
-    return ChangeLog(floor: number(0), last: number(1), count: number(2), isWhole: bytes[24] == 1)
+    return ChangeLog(
+      floor: number(0), last: number(1), count: number(2), hasEveryChange: bytes[24] == 1)
   }
 
   func store(in storage: any StorageTransaction) throws {
     var bytes = ByteBuffer()
     for number in [floor, last, count] { bytes.append(bytesOf: number.bigEndian) }
-    bytes.append(isWhole ? 1 : 0)
+    bytes.append(hasEveryChange ? 1 : 0)
     try storage.setRecord(.changeLog, to: bytes.view)
   }
 }
@@ -81,7 +82,7 @@ extension DocumentTransaction {
     changes: [LoggedChange], position: Int
   ) {
     let log = try requireChangeLog()
-    let start = position == nil || (position == 0 && log.isWhole) ? log.floor : position ?? 0
+    let start = position == nil || (position == 0 && log.hasEveryChange) ? log.floor : position ?? 0
     guard
       try start == log.floor
         || withChangeKey(start, { try storage.value(for: $0, in: .changes) }) != nil

@@ -40,7 +40,7 @@ final class ChangeLogWriter: WriteObserver {
   func didChangeCatalog(from old: Layout, isRestoring: Bool, in reader: DocumentReader) throws {
     let new = reader.layout
     guard old.hasChangeLog == new.hasChangeLog else {
-      return try restart(isWhole: !old.hasChangeLog && !isRestoring, in: reader)
+      return try restart(hasEveryChange: !old.hasChangeLog && !isRestoring, in: reader)
     }
     guard new.hasChangeLog else { return }
     // An entry names its document by a collection and an id, which must both mean what they did. And
@@ -71,8 +71,8 @@ final class ChangeLogWriter: WriteObserver {
 
   /// Empties the log, so that every reader has to start over.
   ///
-  /// With `isWhole` the log is being enabled, and so has missed nothing unless it was there before.
-  private func restart(isWhole: Bool = false, in reader: DocumentReader) throws {
+  /// With `hasEveryChange` the log is being enabled, and so has missed nothing unless it was there before.
+  private func restart(hasEveryChange: Bool = false, in reader: DocumentReader) throws {
     var last = changed?.last ?? 0
     // A log that is new, or that is being repaired, has no sound record.
     do { last = try max(last, ChangeLog.stored(in: reader)?.last ?? 0) } catch StoreError.Code
@@ -82,10 +82,10 @@ final class ChangeLogWriter: WriteObserver {
     try reader.storage.deleteAll(withPrefix: [], in: .changes)
     // The key stays when the log is disabled, to show that a later one has missed something.
     let isFirst = try !reader.storage.has(.changeLog)
-    try reader.storage.setMark(.changeLog, true)
+    try reader.storage.setMark(.changeLog)
     changed =
       reader.layout.hasChangeLog
-      ? ChangeLog(floor: start, last: start, isWhole: isWhole && isFirst) : nil
+      ? ChangeLog(floor: start, last: start, hasEveryChange: hasEveryChange && isFirst) : nil
     isStored = false
   }
 
@@ -103,7 +103,7 @@ final class ChangeLogWriter: WriteObserver {
     for sequence in oldest {
       try withChangeKey(sequence) { try reader.storage.delete($0, in: .changes) }
     }
-    (log.floor, log.count, log.isWhole) = (oldest.last ?? log.floor, kept, false)
+    (log.floor, log.count, log.hasEveryChange) = (oldest.last ?? log.floor, kept, false)
     (changed, isStored) = (log, false)
   }
 

@@ -35,7 +35,7 @@ package struct ChangeSetConsumer {
   ///   as it was written.
   @discardableResult
   package func apply(_ input: ChangeSetInput) throws -> ChangeSetHeader {
-    try writer.atomically {
+    try writer.failingTransactionOnError {
       var frames = ChangeSetFrames.Reader()
       let header = try Self.header(in: frames.next(from: input))
       try checkFollows(header)
@@ -86,12 +86,17 @@ package struct ChangeSetConsumer {
     ) {
       throw feature.refusal(of: "a change set")
     }
+    let own = writer.layout.catalog
+    let addsFeature = catalog.features?.contains { own.features?.contains($0) != true } == true
+    if !writer.layout.isNew && (catalog.format > own.format || addsFeature) {
+      try writer.approveFormatChange("taking the format and the features of a change set")
+    }
     if afresh && !writer.layout.collections.isEmpty {
       var empty = writer.layout.catalog
       empty.collections = []
-      try editor.replaceRecord(with: writer.layout.record.placing(empty))
+      try editor.replaceRecord(with: writer.layout.record.assigningPrefixes(for: empty))
     }
-    try editor.replaceRecord(with: writer.layout.record.placing(catalog))
+    try editor.replaceRecord(with: writer.layout.record.assigningPrefixes(for: catalog))
   }
 
   private func applyDocuments(from frames: inout ChangeSetFrames.Reader, _ input: ChangeSetInput)
@@ -110,7 +115,7 @@ package struct ChangeSetConsumer {
         throw StoreError.damagedChangeSet("has a record out of place")
       }
       let new = record == .put ? fields.read(contents.slice(16, contents.count)) : nil
-      try writer.set(new, at: contents.uuid(at: 0), in: collection)
+      try writer.storeWithoutRules(new, at: contents.uuid(at: 0), in: collection)
     }
   }
 

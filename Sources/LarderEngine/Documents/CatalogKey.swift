@@ -53,11 +53,10 @@ extension StorageTransaction {
     return try key.bytes.withView { try seal.put(contents, for: $0, in: .catalog, of: self) }
   }
 
-  /// Stores the key with an empty value, or removes it.
-  func setMark(_ key: CatalogKey, _ isPresent: Bool) throws {
-    try key.bytes.withView { key in
-      guard isPresent else { return try delete(key, in: .catalog) }
-      try put(.empty, for: key, in: .catalog, overwriting: true)
-    }
+  /// Stores the key with an empty value.
+  func setMark(_ key: CatalogKey) throws {
+    _ = try key.bytes.withView { try put(.empty, for: $0, in: .catalog, overwriting: true) }
   }
+
+  func remove(_ key: CatalogKey) throws { try key.bytes.withView { try delete($0, in: .catalog) } }
 }

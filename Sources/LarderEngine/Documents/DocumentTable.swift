@@ -36,7 +36,7 @@ struct DocumentTable: ~Copyable {
     guard let revision else { return nil }
     if isInsert { changeCount(of: collection, by: 1) }
     if collection.generatedFields.contains(where: new.lacks) {
-      try storage.setMark(.missingDefaults(in: collection), true)
+      try storage.setMark(.missingDefaults(in: collection))
     }
     return revision
   }
@@ -76,8 +76,8 @@ struct DocumentTable: ~Copyable {
   /// Removes all that is stored for a collection, but for its indexes.
   static func drop(_ collection: DocumentCollection, in storage: any StorageTransaction) throws {
     try storage.deleteAll(withPrefix: collection.prefixBytes, in: .documents)
-    try storage.setMark(.count(of: collection), false)
-    try storage.setMark(.missingDefaults(in: collection), false)
+    try storage.remove(.count(of: collection))
+    try storage.remove(.missingDefaults(in: collection))
   }
 
   private mutating func changeCount(of collection: DocumentCollection, by change: Int) {

@@ -21,14 +21,14 @@ package struct KeySet: Equatable, Sendable {
 
     /// Whether `key` is beyond the range.
     @inline(__always)
-    func isBelow(_ key: ByteView) -> Bool {
+    func endsBefore(_ key: ByteView) -> Bool {
       guard let end else { return lower.withView { !key.hasPrefix($0) && key.compare($0) > 0 } }
       return end.withView { key.compare($0) >= 0 }
     }
 
     /// Whether `key` is before the range.
     @inline(__always)
-    func isAbove(_ key: ByteView) -> Bool { lower.withView { key.compare($0) < 0 } }
+    func startsAfter(_ key: ByteView) -> Bool { lower.withView { key.compare($0) < 0 } }
   }
 
   package let ranges: [Range]
@@ -133,7 +133,7 @@ package struct KeySet: Equatable, Sendable {
 
   func contains(_ key: ByteView) -> Bool {
     let position = ranges.firstPosition(notBelow: key)
-    return position < ranges.count && !ranges[position].isAbove(key)
+    return position < ranges.count && !ranges[position].startsAfter(key)
   }
 
   /// The tags of the type that `key` has.
@@ -153,7 +153,7 @@ extension [KeySet.Range] {
     var (low, high) = (0, count)
     while low < high {
       let middle = (low + high) / 2
-      if self[middle].isBelow(key) { low = middle + 1 } else { high = middle }
+      if self[middle].endsBefore(key) { low = middle + 1 } else { high = middle }
     }
     return low
   }
@@ -163,7 +163,8 @@ extension [UInt8] {
   /// The lowest byte string above every one that starts with this one, or else one above every key.
   var successor: [UInt8] {
     guard let last = lastIndex(where: { $0 != 0xFF }) else {
-      return Array(repeating: 0xFF, count: 505)
+      let longerThanAnyEntry = 505
+      return Array(repeating: 0xFF, count: longerThanAnyEntry)
     }
     var next = Array(self[...last])
     next[last] += 1

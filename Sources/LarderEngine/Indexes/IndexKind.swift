@@ -17,7 +17,7 @@ package protocol IndexKind: AnyObject, SendableMetatype {
 
   /// How the index can help queries of this shape, or nil. It must not look at the tests' values.
   static func offer(
-    _ index: IndexDefinition, of collection: DocumentCollection, for question: IndexQuestion
+    _ index: IndexDefinition, of collection: DocumentCollection, for question: QueryShape
   )
     -> (any IndexPlan)?
 

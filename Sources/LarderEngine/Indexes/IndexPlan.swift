@@ -2,7 +2,7 @@ import LarderJSON
 import LarderPlatform
 
 /// The shape of a query, as an index is asked about it.
-package struct IndexQuestion {
+package struct QueryShape {
   /// The conditions that must all hold.
   package let conjuncts: [Condition]
   /// The order of the results, whose ties go by key. A last step by id is left out.
@@ -40,7 +40,7 @@ package struct CursorTraits {
   package enum Order: Comparable {
     case unrelated
     /// Right but for ties, which come together and have the same `Candidate.tie`.
-    case butForTies
+    case exceptTies
     case exact
   }
 
@@ -67,8 +67,8 @@ package struct Candidate {
     case proven
     /// Only the document can tell.
     case doubtful
-    /// It is no candidate. The cursor has only done a step's work, which a caller may be counting.
-    case none
+    /// The cursor has only done a step's work, which a caller may be counting.
+    case notACandidate
   }
 
   package let key: UUID

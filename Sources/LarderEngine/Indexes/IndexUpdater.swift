@@ -21,7 +21,9 @@ struct IndexUpdater: ~Copyable {
     while indexes.count <= collection.position { indexes.append(nil) }
     if indexes[collection.position] == nil {
       indexes[collection.position] = try collection.indexes.filter { !$0.isStale }.map {
-        guard let kind = kinds[$0.rule] else { throw Self.lack(of: $0, in: collection, reader) }
+        guard let kind = kinds[$0.rule] else {
+          throw Self.missingKindError(of: $0, in: collection, reader)
+        }
         return try kind.init($0, of: collection)
       }
     }
@@ -47,7 +49,7 @@ struct IndexUpdater: ~Copyable {
     indexes = []
   }
 
-  private static func lack(
+  private static func missingKindError(
     of index: IndexDefinition, in collection: DocumentCollection, _ reader: DocumentReader
   )
     -> StoreError

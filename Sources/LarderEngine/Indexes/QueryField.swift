@@ -4,12 +4,14 @@ package struct QueryField: Sendable {
   final class Expectation: Sendable {
     /// The keys that a value of the type can have. Any other says nothing of what the asker will read.
     let keys: KeySet
-    let otherKeys: KeySet
+    let unexpectedKeys: KeySet
     /// The same for the elements of an array.
-    let otherElementKeys: KeySet?
+    let unexpectedElementKeys: KeySet?
 
-    init(keys: KeySet, otherElementKeys: KeySet?) {
-      (self.keys, otherKeys, self.otherElementKeys) = (keys, keys.complement, otherElementKeys)
+    init(keys: KeySet, unexpectedElementKeys: KeySet?) {
+      (self.keys, unexpectedKeys, self.unexpectedElementKeys) = (
+        keys, keys.complement, unexpectedElementKeys
+      )
     }
   }
 
@@ -29,7 +31,7 @@ package struct QueryField: Sendable {
     self.field = field
     expectation = Expectation(
       keys: (keys ?? .all).intersection(KeySet.wrappedValues.complement),
-      otherElementKeys: misleading)
+      unexpectedElementKeys: misleading)
   }
 
   package var expectedKeys: KeySet? { expectation?.keys }

@@ -22,7 +22,7 @@ extension Engine {
     try Engine(path: draft.path, configuration: configuration).write { writer in
       try writer.observer.didChangeWholesale(in: writer)
       // The copy will have a history of its own.
-      try writer.storage.setMark(.identity, false)
+      try writer.storage.remove(.identity)
     }
     try draft.publish()
     return count

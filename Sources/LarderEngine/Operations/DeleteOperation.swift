@@ -38,7 +38,7 @@ extension Engine {
 extension DocumentTransaction {
   fileprivate func keys(of ids: [DocumentID], in collection: DocumentCollection) throws -> [UUID] {
     let missing = try ids.filter { try document(id: $0, in: collection) == nil }
-    guard missing.isEmpty else { throw collection.lacks(missing) }
+    guard missing.isEmpty else { throw collection.notFoundError(for: missing) }
     return ids.map(\.key)
   }
 
@@ -55,7 +55,7 @@ extension DocumentTransaction {
 
 extension DocumentCollection {
   /// The error for ids that have no document.
-  package func lacks(_ ids: [DocumentID]) -> StoreError {
+  package func notFoundError(for ids: [DocumentID]) -> StoreError {
     StoreError(
       .notFound,
       "\(name) has no document with the id \(ids.prefix(10).map(\.label).joined(separator: " or "))",

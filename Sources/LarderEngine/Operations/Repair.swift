@@ -45,9 +45,9 @@ extension Engine {
 
   /// No rule runs, because what cannot be mended must not undo the rest. The checker reports it.
   private static func nullifyDanglingReferences(with writer: DocumentWriter) throws -> Int {
-    try DeletePlan(nullifyingDanglingReferencesIn: writer).losses.count { loss in
+    try DeletePlan(nullifyingDanglingReferencesIn: writer).nullifications.count { loss in
       try writer.json(after: loss)?.withView {
-        try writer.set(
+        try writer.storeWithoutRules(
           FieldReader().read($0), at: loss.holder.key,
           in: writer.layout.collections[loss.holder.collection])
       } == true

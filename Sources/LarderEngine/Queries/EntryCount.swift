@@ -40,7 +40,9 @@ struct EntryCount {
     var count = 0
     let (wanted, hasHidden) = (query.wantedCount ?? .max, !query.hidden.isEmpty)
     while count < wanted, let candidate = try cursor.next() {
-      guard candidate.evidence != .none, !hasHidden || !query.hidden.contains(candidate.key) else {
+      guard candidate.evidence != .notACandidate,
+        !hasHidden || !query.hidden.contains(candidate.key)
+      else {
         continue
       }
       if try candidate.evidence == .proven || matches(candidate.key) { count += 1 }

@@ -66,7 +66,7 @@ final class Evaluator {
       try json.forEachElement { element in
         key.truncate()
         key.appendKey(of: element, as: encoding)
-        if field.expectation?.otherElementKeys?.contains(key.view) == true {
+        if field.expectation?.unexpectedElementKeys?.contains(key.view) == true {
           throw UnexpectedValue()
         }
         isFound = wanted.withView { key.view.equals($0) }

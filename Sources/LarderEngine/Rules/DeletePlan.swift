@@ -29,7 +29,8 @@ package protocol DeleteSource {
   /// A holder that `isSettled` comes to no harm if it is given by mistake, and should not be read.
   /// One that holds many ids would otherwise be read for each of them.
   func forEachHolder(
-    of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool) throws
+    of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool)
+    throws
 
   /// Whether a holder has expired, and so cannot deny anything.
   func isExpired(_ document: DocumentAddress) throws -> Bool
@@ -40,12 +41,14 @@ package protocol DeleteSource {
 /// Making one changes nothing, so the store and a context each carry it out in their own way.
 package struct DeletePlan {
   /// One holder, and the ids that each of its links must lose.
-  package typealias Loss = (holder: DocumentAddress, links: [(link: Link, ids: Set<DocumentID>)])
+  package typealias Nullification = (
+    holder: DocumentAddress, links: [(link: Link, ids: Set<DocumentID>)]
+  )
 
   /// Each document comes before those that it takes with it.
   package private(set) var deleted: [DocumentAddress] = []
   /// The documents that stay, in key order so that the same delete always makes the same writes.
-  package private(set) var losses: [Loss] = []
+  package private(set) var nullifications: [Nullification] = []
   /// Deleted ids that a link may still hold when the write ends, which it must not.
   private(set) var deniedTargets: [(link: Link, id: DocumentID)] = []
   /// Deleted holders whose own link denies that while its target exists.
@@ -79,7 +82,8 @@ package struct DeletePlan {
         var mayDeny = false
         func isSettled(_ key: UUID) -> Bool {
           let holder = DocumentAddress(collection: link.holder, key: key)
-          return doomed.contains(holder) || lost[holder]?.contains { $0.link.index === link.index } == true
+          return doomed.contains(holder)
+            || lost[holder]?.contains { $0.link.index === link.index } == true
         }
         try source.forEachHolder(of: id, in: link, isSettled: isSettled) { key in
           let holder = DocumentAddress(collection: link.holder, key: key)
@@ -101,7 +105,7 @@ package struct DeletePlan {
         if mayDeny { deniedTargets.append((link, id)) }
       }
     }
-    losses = lost.filter { !seen.contains($0.key) }.sorted { $0.key < $1.key }.map {
+    nullifications = lost.filter { !seen.contains($0.key) }.sorted { $0.key < $1.key }.map {
       ($0.key, $0.value)
     }
   }
@@ -116,7 +120,7 @@ package struct DeletePlan {
           id, in: link, to: &lost[DocumentAddress(collection: link.holder, key: key), default: []])
       }
     }
-    losses = lost.sorted { $0.key < $1.key }.map { ($0.key, $0.value) }
+    nullifications = lost.sorted { $0.key < $1.key }.map { ($0.key, $0.value) }
   }
 
   private static func add(
@@ -128,4 +132,3 @@ package struct DeletePlan {
     links[known].ids.insert(id)
   }
 }
-

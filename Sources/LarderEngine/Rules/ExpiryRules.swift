@@ -96,7 +96,7 @@ struct ExpiryRules: ~Copyable {
       // What is wrong with the document itself is left for its write to report.
       var values: [[UInt8]] = []
       try? index.forEachValue(of: new, scratch: &scratch) { _, value in
-        if index.isComplete(value) { values.append(value.array) }
+        if index.hasNoNullOrArray(value) { values.append(value.array) }
       }
       let lookup = IndexLookup(index: index, collection: collection, reader: reader)
       for value in values {

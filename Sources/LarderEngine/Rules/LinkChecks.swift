@@ -31,7 +31,7 @@ struct LinkChecks: ~Copyable {
     for link in collection.links {
       let index = link.index
       try index.forEachValue(of: document, scratch: &scratch) { _, value in
-        guard index.isComplete(value) else { return }
+        guard index.hasNoNullOrArray(value) else { return }
         let id = ValueKey.id(value)
         guard id == nil || lastFound[index.prefix] != id else { return }
         guard try !LinkRules(reader: reader).targetExists(value, of: link) else {

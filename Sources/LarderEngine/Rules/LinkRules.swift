@@ -32,8 +32,8 @@ package struct LinkRules {
   }
 
   /// Whether deleting the document would do anything to another.
-  package func affectOthers(
-    onDeleting document: StoredDocument, from collection: DocumentCollection
+  package func deleteAffectsOthers(
+    of document: StoredDocument, from collection: DocumentCollection
   ) throws -> Bool {
     let fields = FieldReader().read(document.json)
     if collection.links.contains(where: {

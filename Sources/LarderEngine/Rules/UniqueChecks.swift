@@ -15,7 +15,7 @@ struct UniqueChecks: ~Copyable {
     for index in mutation.collection.uniqueIndexes where !index.isUntouched(by: mutation) {
       let lookup = IndexLookup(index: index, collection: mutation.collection, reader: reader)
       try index.forEachValue(of: new, scratch: &scratch) { _, value in
-        guard index.isComplete(value),
+        guard index.hasNoNullOrArray(value),
           let other = try lookup.holder(of: value, otherThan: mutation.key)
         else { return }
         guard policy.judgesUniquenessAtEnd else { throw try lookup.clash(id, with: other) }

@@ -38,7 +38,7 @@ package final class Engine: Sendable {
   ) throws {
     try self.init(
       LMDBStorage(
-        path: path, mode: mode, expectedSize: maximumSize.map { max($0, SizeLimit.least) }),
+        path: path, mode: mode, expectedSize: maximumSize.map { max($0, SizeLimit.minimum) }),
       path: path,
       isReadOnly: mode == .readOnly, configuration: configuration)
   }
@@ -54,7 +54,7 @@ package final class Engine: Sendable {
     state = Locked(State(storage: storage))
     // This refuses a newer format at once.
     let limit = try read { try SizeLimit.recorded(in: $0.storage) }
-    if let limit { storage.expect(sizeLimit: limit) }
+    if let limit { storage.prepare(forSizeLimit: limit) }
   }
 
   var storage: any Storage {
@@ -142,7 +142,7 @@ package final class Engine: Sendable {
     let asked = ContinuousClock.now
     var (began, ran) = (asked, asked)
     try storage.write {
-      try SizeLimit.recorded(in: $0) ?? SizeLimit.usual
+      try SizeLimit.recorded(in: $0) ?? SizeLimit.standard
     } _: { transaction in
       began = .now
       try body(transaction)
@@ -172,13 +172,14 @@ package final class Engine: Sendable {
 
   /// Sets the size limit for every process, unless it is that already.
   package func setSizeLimit(_ bytes: Int) throws {
-    let limit = max(bytes, SizeLimit.least)
+    let limit = max(bytes, SizeLimit.minimum)
     let old = try read { try SizeLimit.recorded(in: $0.storage) }
     guard old != limit else { return }
     // A store that is full must have room for this write.
-    let room = try limit > max(old ?? .max, storage.usage().fileSize + SizeLimit.least) ? limit : .max
+    let room =
+      try limit > max(old ?? .max, storage.usage().fileSize + SizeLimit.minimum) ? limit : .max
     try storage.write(sizeLimit: { _ in room }, { try SizeLimit.record(limit, in: $0) })
-    try storage.expect(sizeLimit: limit)
+    try storage.prepare(forSizeLimit: limit)
   }
 
   var closedError: StoreError {

@@ -46,7 +46,7 @@ package final class LMDBStorage: Storage {
     try translating(at: path) { try environment.write(sizeLimit: sizeLimit, body) }
   }
 
-  package func expect(sizeLimit: Int) { environment.expect(sizeLimit: sizeLimit) }
+  package func prepare(forSizeLimit sizeLimit: Int) { environment.prepare(forSizeLimit: sizeLimit) }
 
   package func problems() throws -> [String] { try translating(at: path, environment.pageProblems) }
 

@@ -38,7 +38,7 @@ package protocol Storage: AnyObject, Sendable {
   ) throws
 
   /// Says what limit writes will give, so that it can get ready while no transaction is open.
-  func expect(sizeLimit: Int)
+  func prepare(forSizeLimit sizeLimit: Int)
 
   /// What is wrong with its own structures. If nothing is, no read can crash.
   func problems() throws -> [String]

@@ -15,14 +15,14 @@ struct CatalogEditor {
       try FormatUpgrade(writer: writer).run()
     }
     if policy.seesExpiry { try sweepForNewRules(in: catalog) }
-    try install(writer.layout.record.placing(catalog))
+    try install(writer.layout.record.assigningPrefixes(for: catalog))
   }
 
   /// Stores a catalog that has been validated, builds what is new, and refuses a rule that the
   /// documents break.
   func install(_ record: CatalogRecord) throws {
     let old = writer.layout
-    try writer.atomically {
+    try writer.failingTransactionOnError {
       try replaceRecord(with: record)
       try buildStaleIndexes()
       for collection in writer.layout.collections { try checkNewRules(of: collection, since: old) }
@@ -50,7 +50,7 @@ struct CatalogEditor {
       if !Set(after.generatedFields.map(\.rule.path)).isSubset(
         of: before.generatedFields.map(\.rule.path))
       {
-        try writer.storage.setMark(.missingDefaults(in: after), true)
+        try writer.storage.setMark(.missingDefaults(in: after))
       }
     }
   }
@@ -188,6 +188,6 @@ extension DocumentWriter {
 
   /// Says that every document of the collection has its generated defaults.
   package func didFillDefaults(of collection: DocumentCollection) throws {
-    try storage.setMark(.missingDefaults(in: collection), false)
+    try storage.remove(.missingDefaults(in: collection))
   }
 }

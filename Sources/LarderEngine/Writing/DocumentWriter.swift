@@ -39,7 +39,7 @@ package final class DocumentWriter: DocumentTransaction {
     policy: WritePolicy = .ordinary
   ) throws -> (outcome: Outcome, revision: UInt64) {
     guard document.json.count <= StoredDocument.largestSize else { throw collection.tooLarge(id) }
-    if collection.meetsExpiry && policy.seesExpiry {
+    if collection.expiresOrLinksToExpiring && policy.seesExpiry {
       let obstacles = try expiryRules.obstacles(
         to: document, id: id, in: collection, mode: mode, policy: policy, reader: self)
       if !obstacles.isEmpty { try delete(obstacles, policy: policy) }
@@ -78,7 +78,9 @@ package final class DocumentWriter: DocumentTransaction {
       return try delete(
         keys.map { DocumentAddress(collection: collection.position, key: $0) }, policy: policy)
     }
-    let count = try atomically { try keys.count { try set(nil, at: $0, in: collection) } }
+    let count = try failingTransactionOnError {
+      try keys.count { try storeWithoutRules(nil, at: $0, in: collection) }
+    }
     return count == 0 ? [:] : [collection.position: count]
   }
 
@@ -94,19 +96,21 @@ package final class DocumentWriter: DocumentTransaction {
   ///
   /// It keeps up the indexes and runs no rule.
   @discardableResult
-  func set(_ new: FieldReader?, at key: UUID, in collection: DocumentCollection) throws -> Bool {
+  func storeWithoutRules(_ new: FieldReader?, at key: UUID, in collection: DocumentCollection)
+    throws -> Bool
+  {
     let old = try document(at: key, in: collection)
     guard new.map({ old?.json.equals($0.json) != true }) ?? (old != nil) else { return false }
     let mutation = Mutation(
       collection: collection, key: key, old: old.map { oldFields.read($0.json) }, new: new)
     try pipeline.prepare(mutation, in: self)
-    let revision = try atomically { try pipeline.apply(mutation, in: self) }
+    let revision = try failingTransactionOnError { try pipeline.apply(mutation, in: self) }
     assert(revision != nil, "The key was looked at just before.")
     return true
   }
 
   /// The holder's JSON without the ids that it loses; nil if it is gone.
-  func json(after loss: DeletePlan.Loss) throws -> [UInt8]? {
+  func json(after loss: DeletePlan.Nullification) throws -> [UInt8]? {
     try document(at: loss.holder.key, in: layout.collections[loss.holder.collection]).map {
       document in
       try loss.links.reduce(document.json.array) { try $1.link.field.removing($1.ids, from: $0) }
@@ -118,12 +122,14 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   package override func flushIndexes() throws {
-    if pipeline.isHoldingBackEntries { try atomically { try pipeline.flushIndexes(in: self) } }
+    if pipeline.isHoldingBackEntries {
+      try failingTransactionOnError { try pipeline.flushIndexes(in: self) }
+    }
   }
 
   /// Writes all that has been held back, so that any read of the storage finds it.
   package func flush() throws {
-    try atomically {
+    try failingTransactionOnError {
       try pipeline.flush(in: self)
       if layout.revision == nil && !layout.isNew { try layout.store(in: storage) }
     }
@@ -138,7 +144,7 @@ package final class DocumentWriter: DocumentTransaction {
 
   /// Runs changes that must not be left half made.
   @inline(__always)
-  func atomically<Result>(_ body: () throws -> Result) throws -> Result {
+  func failingTransactionOnError<Result>(_ body: () throws -> Result) throws -> Result {
     if let failure { throw failure }
     do {
       return try body()
@@ -156,7 +162,7 @@ package final class DocumentWriter: DocumentTransaction {
     if !collection.uniqueIndexes.isEmpty {
       try uniqueChecks.check(mutation, id: id, policy: policy, in: self)
     }
-    return try atomically {
+    return try failingTransactionOnError {
       guard let revision = try pipeline.apply(mutation, in: self) else { return nil }
       if !collection.links.isEmpty, let new = mutation.new {
         try linkChecks.noteTargets(of: new, in: collection, reader: self)
@@ -167,22 +173,22 @@ package final class DocumentWriter: DocumentTransaction {
 
   @discardableResult
   private func delete(_ roots: [DocumentAddress], policy: WritePolicy) throws -> [Int: Int] {
-    try atomically {
+    try failingTransactionOnError {
       let plan = try DeletePlan(
-        deleting: roots, under: layout, in: StoredLinks(reader: self, policy: policy))
+        deleting: roots, under: layout, in: StoreDeleteSource(reader: self, policy: policy))
       linkChecks.note(plan)
       var counts: [Int: Int] = [:]
       for address in plan.deleted {
-        try set(nil, at: address.key, in: layout.collections[address.collection])
+        try storeWithoutRules(nil, at: address.key, in: layout.collections[address.collection])
         counts[address.collection, default: 0] += 1
       }
-      for loss in plan.losses { try nullify(loss) }
+      for loss in plan.nullifications { try nullify(loss) }
       return counts
     }
   }
 
   /// A nullified field may read as its default, which is a new value, so unique and link checks still run.
-  private func nullify(_ loss: DeletePlan.Loss) throws {
+  private func nullify(_ loss: DeletePlan.Nullification) throws {
     let collection = layout.collections[loss.holder.collection]
     guard let json = try json(after: loss),
       let old = try document(at: loss.holder.key, in: collection)

@@ -21,9 +21,10 @@ package struct FormatUpgrade {
     guard writer.layout.format < .newest else { return 0 }
     try writer.approveFormatChange("upgrading it to format \(StoreFormat.newest.rawValue)")
     let editor = CatalogEditor(writer: writer, policy: .maintenance)
-    return try writer.atomically {
+    return try writer.failingTransactionOnError {
       try editor.replaceRecord(
-        with: writer.layout.record.placing(writer.layout.catalog.converted(to: .newest)))
+        with: writer.layout.record.assigningPrefixes(
+          for: writer.layout.catalog.converted(to: .newest)))
       try editor.buildStaleIndexes()
       var (problems, problemCount, laterCount): ([String], Int, Int) = ([], 0, 0)
       func note(_ problem: String) {

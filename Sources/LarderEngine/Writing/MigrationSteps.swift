@@ -15,7 +15,7 @@ package struct MigrationSteps {
     let steps = MigrationSteps(writer: writer)
     try body(steps)
     try steps.changeRules { $0.migrations.append(name) }
-    try writer.atomically { try writer.observer.didChangeWholesale(in: writer) }
+    try writer.failingTransactionOnError { try writer.observer.didChangeWholesale(in: writer) }
   }
 
   package func changeRules(_ change: (inout Catalog) throws -> Void) throws {
@@ -118,7 +118,7 @@ package struct MigrationSteps {
       var copy = document
       try rename(in: &copy, id: id)
     }
-    try writer.atomically {
+    try writer.failingTransactionOnError {
       // The field's indexes are built again from the finished documents.
       try changeRules { $0[name] = others }
       try rewrite(name, checksID: false, rename)
@@ -127,7 +127,7 @@ package struct MigrationSteps {
       catalog[name]?.id = renamed.id
       catalog.declare(renamed)
       try catalog.validate()
-      try editor.install(writer.layout.record.placing(catalog))
+      try editor.install(writer.layout.record.assigningPrefixes(for: catalog))
     }
   }
 
@@ -145,7 +145,7 @@ package struct MigrationSteps {
         hasWritten = true
       }
     } catch let error where hasWritten {
-      try writer.atomically { throw error }
+      try writer.failingTransactionOnError { throw error }
     }
   }
 

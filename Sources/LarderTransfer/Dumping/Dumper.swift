@@ -21,7 +21,7 @@ extension DocumentTransaction: DumpSource {
       // A whole store must load again, so it keeps an expired document whose rules have yet to run.
       if try !isExpired(document, in: collection)
         || (forWholeStore
-          && LinkRules(reader: self).affectOthers(onDeleting: document, from: collection))
+          && LinkRules(reader: self).deleteAffectsOthers(of: document, from: collection))
       {
         try body(document.json)
       }

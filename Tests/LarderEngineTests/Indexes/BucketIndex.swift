@@ -31,7 +31,7 @@ final class BucketIndex: IndexKind {
   static func describe(_ index: IndexDefinition) -> String { "buckets \(index.rule.fields.label)" }
 
   static func offer(
-    _ index: IndexDefinition, of collection: DocumentCollection, for question: IndexQuestion
+    _ index: IndexDefinition, of collection: DocumentCollection, for question: QueryShape
   ) -> (any IndexPlan)? {
     let test = question.tests(of: index.fields[0]).first {
       if case .within = $0.test { true } else { false }

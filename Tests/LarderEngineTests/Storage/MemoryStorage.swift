@@ -26,7 +26,7 @@ final class MemoryStorage: Storage {
   var isWritingOnThisThread: Bool { state.withLock { $0.writer == pthread_self() } }
 
   func isOpenElsewhere() -> Bool { pretendsToBeShared }
-  func expect(sizeLimit: Int) {}
+  func prepare(forSizeLimit sizeLimit: Int) {}
   func problems() -> [String] { [] }
 
   func usage() -> StorageUsage {

@@ -44,14 +44,16 @@ import Testing
 
   @Test(arguments: SeededGenerator.seeds(1))
   func aStoreInFormat1AnswersAsArraysDo(seed: UInt64) throws {
-    let plans = try run(QueryRows.IndexedDefaulted.self, seed: seed, rounds: 4, isSparse: true, format: .one)
+    let plans = try run(
+      QueryRows.IndexedDefaulted.self, seed: seed, rounds: 4, isSparse: true, format: .one)
     #expect(plans.isSuperset(of: ["index count", "index name"]))
   }
 
   /// Returns the plans that were used. With `isSparse`, each round first loads documents that rely
   /// on defaults.
   private func run<Row: QueryRow>(
-    _ type: Row.Type, seed: UInt64, rounds: Int, isSparse: Bool = false, format: StoreFormat = .newest
+    _ type: Row.Type, seed: UInt64, rounds: Int, isSparse: Bool = false,
+    format: StoreFormat = .newest
   ) throws -> Set<String> {
     var history = RandomHistory<Row>(seed: seed)
     var options = DocumentStore.Options()

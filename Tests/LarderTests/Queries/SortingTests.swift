@@ -44,13 +44,16 @@ private final class Witness: Codable, Sendable {
       let query = Watched.all.sorted(by: \.id)
       #expect(try store.ids(query.offset(5).limit(10)) == Array(ids.sorted()[5..<15]))
       let token = try store.read { try $0.page(query, size: 20).next }
-      #expect(try store.read { try $0.page(query, size: 20, after: token).items.map(\.id) } == Array(ids.sorted()[20..<40]))
+      #expect(
+        try store.read { try $0.page(query, size: 20, after: token).items.map(\.id) }
+          == Array(ids.sorted()[20..<40]))
       #expect(Witness.counts.withLock(\.most) < 200)
     }
   }
 
   /// The engine meets the wrapped number only after it has given the first rounds.
-  @Test(arguments: [1, 2]) func aSortThatMovesToSwiftHalfwayGivesEachResultOnce(number: Int) throws {
+  @Test(arguments: [1, 2]) func aSortThatMovesToSwiftHalfwayGivesEachResultOnce(number: Int) throws
+  {
     try TestStore.with(Score.self, format: #require(StoreFormat(rawValue: number))) { store, test in
       try store.insert(contentsOf: (0..<9).map { Score(id: $0, round: $0 / 3, points: -$0) })
       try test.load(#"{"id":7,"round":2,"points":{"$numberLong":"-70"}}"#, into: "Score")
@@ -68,10 +71,15 @@ private final class Witness: Codable, Sendable {
       try store.insert(contentsOf: (0..<600).map { Pair(id: $0, left: $0 % 2, right: $0 % 3) })
       let both = Pair.where(\.left == 1 && \.right == 2)
       let expected = Array(stride(from: 5, to: 600, by: 6))
-      for query in [both.sorted(by: \.left), both.sorted(by: \.right, .descending), both.sorted(by: \.left).sorted(by: \.rest)] {
+      for query in [
+        both.sorted(by: \.left), both.sorted(by: \.right, .descending),
+        both.sorted(by: \.left).sorted(by: \.rest),
+      ] {
         #expect(try store.ids(query.limit(60)) == Array(expected.prefix(60)))
         let token = try store.read { try $0.page(query, size: 60).next }
-        #expect(try store.read { try $0.page(query, size: 60, after: token).items.map(\.id) } == Array(expected.dropFirst(60)))
+        #expect(
+          try store.read { try $0.page(query, size: 60, after: token).items.map(\.id) }
+            == Array(expected.dropFirst(60)))
       }
     }
   }

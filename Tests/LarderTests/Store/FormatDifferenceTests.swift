@@ -25,8 +25,10 @@ import Testing
 
 /// What a program sees of the difference between the formats.
 @Suite struct FormatDifferenceTests {
-  private let amounts: [Decimal] = ["1.000000000000000002", "-3", "1.000000000000000001", "0.1", "1"]
-    .compactMap { Decimal(string: $0) }
+  private let amounts: [Decimal] = [
+    "1.000000000000000002", "-3", "1.000000000000000001", "0.1", "1",
+  ]
+  .compactMap { Decimal(string: $0) }
 
   @Test(arguments: [1, 2]) func decimalsAreFilteredAndSortedExactly(number: Int) throws {
     try TestStore.with(Price.self, format: #require(StoreFormat(rawValue: number))) { store, _ in
@@ -36,7 +38,9 @@ import Testing
       #expect(try store.explain(sorted) == (number == 1 ? "scan, then sort" : "index amount"))
       for (id, amount) in amounts.enumerated() {
         #expect(try store.ids(Price.where(\.amount == amount)) == [id])
-        #expect(try store.ids(Price.where(\.amount > amount)) == amounts.indices.filter { amounts[$0] > amount })
+        #expect(
+          try store.ids(Price.where(\.amount > amount))
+            == amounts.indices.filter { amounts[$0] > amount })
       }
     }
   }
@@ -54,12 +58,18 @@ import Testing
 
   @Test(arguments: [1, 2]) func aFilterOnADateAgreesWithTheModel(number: Int) throws {
     let spellings =
-      [#""20200913T122640Z""#, #""2020-09-13 12:26:41 UTC""#, #"{"$$date":1600000002000}"#, #""2020-09-13T12:26:43Z""#]
+      [
+        #""20200913T122640Z""#, #""2020-09-13 12:26:41 UTC""#, #"{"$$date":1600000002000}"#,
+        #""2020-09-13T12:26:43Z""#,
+      ]
       + (1...40).map { #"{"$date":\#(1_714_557_600_000 + $0)}"# }
     try TestStore.with(Event.self, format: #require(StoreFormat(rawValue: number))) { store, test in
-      try test.load(spellings.enumerated().map { #"{"id":\#($0),"at":\#($1)}"# }.joined(), into: "Event")
+      try test.load(
+        spellings.enumerated().map { #"{"id":\#($0),"at":\#($1)}"# }.joined(), into: "Event")
       let events = try store.fetch(Event.all)
-      #expect(events.prefix(4).map(\.at.timeIntervalSince1970) == (0..<4).map { 1_600_000_000 + Double($0) })
+      #expect(
+        events.prefix(4).map(\.at.timeIntervalSince1970)
+          == (0..<4).map { 1_600_000_000 + Double($0) })
       for event in events {
         #expect(try store.ids(Event.where(\.at == event.at)) == [event.id])
         #expect(try store.read { try $0.count(Event.where(\.at < event.at)) } == event.id)
@@ -69,7 +79,8 @@ import Testing
   }
 
   @Test(arguments: [1, 2]) func onlyFormat2ExpiresByARareSpelling(number: Int) throws {
-    try TestStore.with(Session.self, format: #require(StoreFormat(rawValue: number))) { store, test in
+    try TestStore.with(Session.self, format: #require(StoreFormat(rawValue: number))) {
+      store, test in
       try test.load(#"{"id":1,"ends":"20200913T122640Z"}"#, into: "Session")
       #expect(try store.ids(Session.all) == (number == 1 ? [1] : []))
     }
@@ -77,15 +88,19 @@ import Testing
 
   @Test func anOpenStoreGoesOnAfterAnUpgradeAndRefusesATokenWhoseKeysMayDiffer() throws {
     try TestStore.with(Event.self, format: .one) { store, test in
-      try store.insert(contentsOf: (0..<4).map { Event(id: $0, at: Date(timeIntervalSince1970: Double($0))) })
+      try store.insert(
+        contentsOf: (0..<4).map { Event(id: $0, at: Date(timeIntervalSince1970: Double($0))) })
       let (byDate, byID) = (Event.all.sorted(by: \.at), Event.all.sorted(by: \.id, .descending))
-      let tokens = try store.read { tx in try [tx.page(byDate, size: 2).next, tx.page(byID, size: 2).next] }
+      let tokens = try store.read { tx in
+        try [tx.page(byDate, size: 2).next, tx.page(byID, size: 2).next]
+      }
       #expect(try test.larder("upgrade").errors.contains("--force"))
       #expect(try test.larder("upgrade", "--force").status == 0)
       expectError(.invalidQuery, mentioning: "first page") {
         try store.read { try $0.page(byDate, size: 2, after: tokens[0]) }
       }
-      #expect(try store.read { try $0.page(byID, size: 2, after: tokens[1]) }.items.map(\.id) == [1, 0])
+      #expect(
+        try store.read { try $0.page(byID, size: 2, after: tokens[1]) }.items.map(\.id) == [1, 0])
       try store.insert(Event(id: 9, at: .distantPast))
       #expect(try store.ids(byDate.limit(2)) == [9, 0] && store.explain(byDate) == "index at")
     }

@@ -122,7 +122,9 @@ enum FormatPage {
 
   /// Only the wrappers and the spellings of dates that the fixture has.
   private static func keyInFormat2(_ value: Value, kind: String) -> [UInt8] {
-    if let number = value["$numberLong"] ?? value["$numberDecimal"] { return key(decimal: number.text) }
+    if let number = value["$numberLong"] ?? value["$numberDecimal"] {
+      return key(decimal: number.text)
+    }
     if let milliseconds = value["$date"].flatMap({ Decimal(string: $0.text) }) {
       return key(.number(milliseconds / 1000), kind: "secondsSince1970")
     }

@@ -62,7 +62,9 @@ import Testing
         documentKeys.insert(prefix(place) + uuid)
         for index in place["indexes"]?.elements ?? [] {
           entryKeys.formUnion(
-            FormatPage.entries(of: document, fields: index["fields"]?.elements ?? [], format: format).map {
+            FormatPage.entries(
+              of: document, fields: index["fields"]?.elements ?? [], format: format
+            ).map {
               prefix(index) + $0 + uuid
             })
         }
@@ -96,7 +98,9 @@ import Testing
     try Subprocess.larder("dump", "fixture", "--output", "upgraded.json", in: directory)
     try Subprocess.larder("load", "again", "upgraded.json", in: directory)
     // The two stores number their indexes differently.
-    let entries = ["fixture", "again", "fresh"].map { Set(read("entries", $0).keys.map { $0.dropFirst(4) }) }
+    let entries = ["fixture", "again", "fresh"].map {
+      Set(read("entries", $0).keys.map { $0.dropFirst(4) })
+    }
     #expect(entries[0] == entries[1] && entries[0] != entries[2])
   }
 

@@ -43,7 +43,8 @@ import Testing
       // A store that today's tool makes is in format 2, and its dump says so.
       let expected =
         command.script.hasPrefix("larder load new t.json")
-        ? command.output.replacing(#""format":1,"#, with: #""format":2,"features":[],"#) : command.output
+        ? command.output.replacing(#""format":1,"#, with: #""format":2,"features":[],"#)
+        : command.output
       // Equal strings may differ in their normal form, so the bytes are compared.
       let isSame = result.output.utf8.elementsEqual(expected.utf8)
       #expect(isSame, "\(command.script) printed\n\(result.output)and not\n\(expected)")

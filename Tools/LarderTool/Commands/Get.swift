@@ -21,7 +21,7 @@ extension Command {
           }
         }
         try output.finish()
-        guard missing.isEmpty else { throw collection.lacks(missing) }
+        guard missing.isEmpty else { throw collection.notFoundError(for: missing) }
       }
     }
   }

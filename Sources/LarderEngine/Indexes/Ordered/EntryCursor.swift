@@ -89,7 +89,7 @@ final class EntryCursor: CandidateCursor {
     if confirms { try lookup.confirm(entry, lane: lane) }
     var candidate = Candidate(key: entry.documentKey, evidence: entry.isCut ? .doubtful : .proven)
     if entry.isCut && lane > 0 && !holdersOfCutElements.insert(candidate.key).inserted {
-      candidate.evidence = .none
+      candidate.evidence = .notACandidate
     }
     if let columns = order.tieColumns {
       candidate.tie = entry.value.slice(0, EntryOrder.end(of: columns, in: entry.value))

@@ -60,7 +60,7 @@ struct EntryOrder {
         addRun(endingAt: columns + 1, isDescending: keyOrder == .descending)
       }
     } else if sortedColumns > 0 {
-      (quality, tieColumns) = (.butForTies, fixedColumns + sortedColumns)
+      (quality, tieColumns) = (.exceptTies, fixedColumns + sortedColumns)
     }
   }
 

@@ -29,7 +29,7 @@ struct EntryRanges: ~Copyable {
     position = bound.isEmpty ? 0 : ranges.firstPosition(notBelow: bound)
     guard position < ranges.count else { return nil }
     return try settleForwards(
-      on: ranges[position].isAbove(bound) ? seekStartOfRange() : seek(to: bound))
+      on: ranges[position].startsAfter(bound) ? seekStartOfRange() : seek(to: bound))
   }
 
   @inline(__always)
@@ -52,12 +52,12 @@ struct EntryRanges: ~Copyable {
   private mutating func settleForwards(on first: StorageEntry?) throws -> IndexEntry? {
     var found = first
     while let entry = try entry(inLane: found) {
-      guard ranges[position].isBelow(entry.bytes) else { return entry }
+      guard ranges[position].endsBefore(entry.bytes) else { return entry }
       repeat {
         position += 1
-      } while position < ranges.count && ranges[position].isBelow(entry.bytes)
+      } while position < ranges.count && ranges[position].endsBefore(entry.bytes)
       guard position < ranges.count else { return nil }
-      guard ranges[position].isAbove(entry.bytes) else { return entry }
+      guard ranges[position].startsAfter(entry.bytes) else { return entry }
       found = try seekStartOfRange()
     }
     return nil
@@ -67,11 +67,11 @@ struct EntryRanges: ~Copyable {
     var found = first
     var lastSought = ranges.count
     while let entry = try entry(inLane: found) {
-      while position >= 0 && ranges[position].isAbove(entry.bytes) { position -= 1 }
-      guard position >= 0, position < lastSought || !ranges[position].isBelow(entry.bytes) else {
+      while position >= 0 && ranges[position].startsAfter(entry.bytes) { position -= 1 }
+      guard position >= 0, position < lastSought || !ranges[position].endsBefore(entry.bytes) else {
         return nil
       }
-      guard ranges[position].isBelow(entry.bytes) else { return entry }
+      guard ranges[position].endsBefore(entry.bytes) else { return entry }
       lastSought = position
       found = try seek(before: ranges[position].upper)
     }

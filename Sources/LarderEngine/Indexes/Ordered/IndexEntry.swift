@@ -98,7 +98,7 @@ extension IndexDefinition {
   }
 
   /// Whether a value takes part in uniqueness and links: none of its fields is null or a whole array.
-  func isComplete(_ value: ByteView) -> Bool {
+  func hasNoNullOrArray(_ value: ByteView) -> Bool {
     var offset = 0
     while offset < value.count {
       if value[offset] == ValueKey.Tag.null.rawValue || value[offset] == ValueKey.Tag.array.rawValue

@@ -10,7 +10,10 @@ struct IndexLookup {
   /// Visits the documents that have `value`, as a field or as an element, until `body` returns false.
   ///
   /// Each that is not trusted is first checked against its entry.
-  func forEachHolder(of value: ByteView, trusting isTrusted: (UUID) -> Bool = { _ in true }, _ body: (UUID) throws -> Bool)
+  func forEachHolder(
+    of value: ByteView, trusting isTrusted: (UUID) -> Bool = { _ in true },
+    _ body: (UUID) throws -> Bool
+  )
     throws
   {
     // A unique index holds nothing back.
@@ -70,7 +73,7 @@ struct IndexLookup {
     var scratch = ByteBuffer()
     try reader.scan(collection) { document in
       try index.forEachValue(of: fields.read(document.json), scratch: &scratch) { _, value in
-        if index.isComplete(value) { try body(value, document.key) }
+        if index.hasNoNullOrArray(value) { try body(value, document.key) }
       }
       return true
     }

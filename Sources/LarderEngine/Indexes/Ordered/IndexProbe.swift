@@ -24,7 +24,9 @@ struct IndexProbe {
     if snapshot != nil && absences.contains(where: { $0.lane == lane && $0.values == values }) {
       return false
     }
-    guard try Self.firstEntry(in: values.ranges.under(prefixes), lane: lane, lookup: lookup) == nil
+    guard
+      try Self.firstEntry(in: values.ranges.prefixed(by: prefixes), lane: lane, lookup: lookup)
+        == nil
     else {
       return true
     }
@@ -42,7 +44,8 @@ struct IndexProbe {
     let fields = FieldReader()
     for prefix in prefixes ?? [KeySet.Range(point: [])] {
       var rest = KeySet.all
-      while let entry = try firstEntry(in: rest.ranges.under([prefix]), lane: lane, lookup: lookup)
+      while let entry = try firstEntry(
+        in: rest.ranges.prefixed(by: [prefix]), lane: lane, lookup: lookup)
       {
         tried += 1
         guard !entry.isCut && tried <= mostValues && prefix.lower.count < entry.value.count else {
@@ -67,7 +70,7 @@ struct IndexProbe {
   private static func firstEntry(in ranges: [KeySet.Range], lane: Int, lookup: IndexLookup) throws
     -> IndexEntry?
   {
-    var entries = EntryRanges(ranges.asStored(in: lookup.index), of: lookup.index, lane: lane)
+    var entries = EntryRanges(ranges.cutLikeEntries(of: lookup.index), of: lookup.index, lane: lane)
     try entries.open(in: lookup.reader)
     defer { entries.close() }
     return try entries.first(from: .empty)

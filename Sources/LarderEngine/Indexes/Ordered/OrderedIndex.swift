@@ -24,7 +24,7 @@ final class OrderedIndex: IndexKind {
   static func describe(_ index: IndexDefinition) -> String { "index \(index.rule.fields.label)" }
 
   static func offer(
-    _ index: IndexDefinition, of collection: DocumentCollection, for question: IndexQuestion
+    _ index: IndexDefinition, of collection: DocumentCollection, for question: QueryShape
   )
     -> (any IndexPlan)?
   {

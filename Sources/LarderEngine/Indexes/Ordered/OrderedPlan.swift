@@ -33,7 +33,7 @@ final class OrderedPlan: IndexPlan {
   private let sort: [(column: Int?, step: SortField)]
   @exclusivity(unchecked) private var probe: IndexProbe = IndexProbe()
 
-  init?(_ index: IndexDefinition, of collection: DocumentCollection, for question: IndexQuestion) {
+  init?(_ index: IndexDefinition, of collection: DocumentCollection, for question: QueryShape) {
     self.index = index
     self.collection = collection
     columns = index.fields.map { Self.column(with: question.tests(of: $0)) }.prefix { $0 != nil }
@@ -56,8 +56,8 @@ final class OrderedPlan: IndexPlan {
     let traits = CursorTraits(
       covered: selection.covered, isNarrow: selection.ranges != nil, order: order.quality,
       isInKeyOrder: selection.fixedColumns == index.fields.count && order.runs.isEmpty)
-    let ranges = (selection.ranges ?? KeySet.all.ranges).asStored(
-      in: index, areWholeValues: selection.pointColumns == index.fields.count)
+    let ranges = (selection.ranges ?? KeySet.all.ranges).cutLikeEntries(
+      of: index, areWholeValues: selection.pointColumns == index.fields.count)
     return EntryCursor(
       lookup, lane: selection.lane, ranges: ranges, fixedValues: selection.fixedValues,
       order: order,
@@ -88,14 +88,14 @@ final class OrderedPlan: IndexPlan {
     let expectation = column.field.expectation
     guard
       try !probe.finds(
-        expectation?.otherKeys, lane: selection.lane, under: selection.ranges, in: lookup)
+        expectation?.unexpectedKeys, lane: selection.lane, under: selection.ranges, in: lookup)
     else { return false }
     var (values, lane): (KeySet?, Int) = (nil, selection.lane)
     let coveredBefore = selection.covered.count
     if lane == 0, let test = column.elementTest,
       case .test(_, .hasElement(let key)) = conjuncts[test],
       try !probe.finds(
-        expectation?.otherElementKeys, lane: position + 1, under: selection.ranges, in: lookup)
+        expectation?.unexpectedElementKeys, lane: position + 1, under: selection.ranges, in: lookup)
     {
       (values, lane) = (KeySet(point: key), position + 1)
       selection.covered.append(test)
@@ -114,7 +114,7 @@ final class OrderedPlan: IndexPlan {
       selection.covered.removeSubrange(coveredBefore...)
       return false
     }
-    (selection.lane, selection.ranges) = (lane, values.ranges.under(selection.ranges))
+    (selection.lane, selection.ranges) = (lane, values.ranges.prefixed(by: selection.ranges))
     guard values.isAllPoints else { return false }
     selection.pointColumns += 1
     if let ranges = selection.ranges, ranges.count == 1 {
@@ -154,14 +154,14 @@ final class OrderedPlan: IndexPlan {
     }
     let fixed = selection.fixedColumns == 0 ? nil : [KeySet.Range(point: selection.fixedValues)]
     return try probe.finds(
-      first.step.field.expectation?.otherKeys, lane: selection.lane, under: fixed, in: lookup)
+      first.step.field.expectation?.unexpectedKeys, lane: selection.lane, under: fixed, in: lookup)
       ? .natural : order
   }
 }
 
 extension [KeySet.Range] {
   /// These ranges of one column, after each value of the columns before it; nil if there are none before.
-  func under(_ prefixes: [KeySet.Range]?) -> [KeySet.Range] {
+  func prefixed(by prefixes: [KeySet.Range]?) -> [KeySet.Range] {
     prefixes?.flatMap { prefix in
       map {
         $0.isPoint
@@ -172,7 +172,7 @@ extension [KeySet.Range] {
   }
 
   /// The ranges with their bounds cut as entries are, and joined where they then overlap.
-  func asStored(in index: IndexDefinition, areWholeValues: Bool = false) -> [KeySet.Range] {
+  func cutLikeEntries(of index: IndexDefinition, areWholeValues: Bool = false) -> [KeySet.Range] {
     let longest = IndexEntry.longestValue
     guard
       contains(where: { $0.lower.count >= longest || (!$0.isPoint && $0.upper.count > longest) })

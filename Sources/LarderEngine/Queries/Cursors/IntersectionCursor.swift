@@ -47,7 +47,7 @@ final class IntersectionCursor: CandidateCursor {
       (heads[position], furthest) = (head, head.key)
     }
     isAtMatch = heads.allSatisfy { $0.key == furthest }
-    guard isAtMatch else { return Candidate(key: furthest, evidence: .none) }
+    guard isAtMatch else { return Candidate(key: furthest, evidence: .notACandidate) }
     return Candidate(
       key: furthest, evidence: heads.allSatisfy { $0.evidence == .proven } ? .proven : .doubtful)
   }

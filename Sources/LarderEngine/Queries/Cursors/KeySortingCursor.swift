@@ -47,7 +47,7 @@ extension CandidateCursor {
   /// Passes over the steps that give no candidate.
   func nextCandidate() throws -> Candidate? {
     while let candidate = try next() {
-      if candidate.evidence != .none { return candidate }
+      if candidate.evidence != .notACandidate { return candidate }
     }
     return nil
   }

@@ -28,7 +28,10 @@ final class MatchCursor {
   @exclusivity(unchecked) private var position: ByteBuffer = ByteBuffer()
 
   /// `after` is the position that matches must be beyond. The caller closes it.
-  init(_ candidates: any CandidateCursor, rivals: [any CandidateCursor], for run: QueryRun, after: [UInt8]?) throws {
+  init(
+    _ candidates: any CandidateCursor, rivals: [any CandidateCursor], for run: QueryRun,
+    after: [UInt8]?
+  ) throws {
     self.candidates = candidates
     self.run = run
     self.after = after
@@ -57,13 +60,16 @@ final class MatchCursor {
         winner = rival
         return nil
       }
-      guard candidate.evidence != .none,
+      guard candidate.evidence != .notACandidate,
         run.query.hidden.isEmpty || !run.query.hidden.contains(candidate.key)
       else { continue }
       let document = try candidate.document ?? read(candidate.key)
       guard !run.reader.isExpired(document, in: run.collection) else { continue }
       if uncoveredCondition != nil || after != nil || candidate.evidence == .doubtful {
-        guard try passes(document, candidate.evidence == .proven ? uncoveredCondition : run.query.condition) else {
+        guard
+          try passes(
+            document, candidate.evidence == .proven ? uncoveredCondition : run.query.condition)
+        else {
           continue
         }
       }
@@ -105,7 +111,9 @@ final class MatchCursor {
     let evaluator = evaluator ?? Evaluator()
     self.evaluator = evaluator
     evaluator.read(document)
-    if let condition, try !evaluator.matches(condition, fallback: run.query.fallback) { return false }
+    if let condition, try !evaluator.matches(condition, fallback: run.query.fallback) {
+      return false
+    }
     guard let after else { return true }
     position.truncate()
     _ = evaluator.appendPosition(sortedBy: run.query.sort, to: &position)

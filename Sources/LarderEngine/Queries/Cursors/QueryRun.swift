@@ -7,7 +7,10 @@ final class QueryRun {
   /// Whether each result is checked against its document. In a write, any may be about to be changed.
   let distrustsIndexes: Bool
 
-  init(_ query: DocumentQuery, in collection: DocumentCollection, reader: DocumentReader, isCounting: Bool = false) {
+  init(
+    _ query: DocumentQuery, in collection: DocumentCollection, reader: DocumentReader,
+    isCounting: Bool = false
+  ) {
     self.query = query
     self.collection = collection
     self.reader = reader

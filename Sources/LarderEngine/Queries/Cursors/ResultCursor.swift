@@ -27,7 +27,9 @@ package final class ResultCursor {
   init(_ run: QueryRun, choice: PathChoice) throws {
     self.run = run
     (toSkip, toGive) = (run.query.offset, run.query.limit ?? .max)
-    unsaved = run.query.unsaved.isEmpty ? nil : try UnsavedMatches(of: run.query, in: run.collection, reader: run.reader)
+    unsaved =
+      run.query.unsaved.isEmpty
+      ? nil : try UnsavedMatches(of: run.query, in: run.collection, reader: run.reader)
     let candidates = Self.ordering(choice.cursor, for: run)
     sortsAll = candidates.traits.order == .unrelated && !run.query.ignoresOrder
     matches = try MatchCursor(candidates, rivals: choice.rivals, for: run, after: run.query.after)
@@ -105,7 +107,8 @@ package final class ResultCursor {
     finished.close()
     (sorter, sortsAll) = (nil, candidates.traits.order == .unrelated)
     matches = try MatchCursor(
-      candidates, rivals: [], for: run, after: lastStored.map(run.query.position) ?? run.query.after)
+      candidates, rivals: [], for: run, after: lastStored.map(run.query.position) ?? run.query.after
+    )
     return try nextInOrder()
   }
 

@@ -14,7 +14,8 @@ final class UnionCursor: CandidateCursor {
     self.parts = parts.map { $0.traits.isInKeyOrder ? $0 : KeySortingCursor($0) }
     // With a part to sort, its first candidate costs as much as all of them, so it promises no order.
     let isLazy = parts.allSatisfy(\.traits.isInKeyOrder)
-    traits = CursorTraits(covered: covered, isNarrow: true, order: isLazy ? order : .unrelated, isInKeyOrder: isLazy)
+    traits = CursorTraits(
+      covered: covered, isNarrow: true, order: isLazy ? order : .unrelated, isInKeyOrder: isLazy)
   }
 
   var name: String {

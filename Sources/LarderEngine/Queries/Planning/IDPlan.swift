@@ -5,7 +5,7 @@ import LarderPlatform
 /// the keys allow it.
 final class IDPlan {
   /// Every possible id of one type, by its rank in the order that ids and their keys share.
-  private enum Ranking {
+  private enum OrderedIDType {
     case uuids, integers
 
     var last: UInt128 {
@@ -27,12 +27,12 @@ final class IDPlan {
   /// The positions of the conjuncts that narrow the id.
   private let tests: [Int]
   private let isUUID: Bool
-  private var knownRanking: (snapshotID: Int, ranking: Ranking?)?
+  private var knownRanking: (snapshotID: Int, ranking: OrderedIDType?)?
 
   init(_ conjuncts: [Condition], sort: [SortField], in collection: DocumentCollection) {
     self.collection = collection
     let id = collection.idFields.count == 1 ? collection.idFields.first : nil
-    let found = (id.map(IndexQuestion(conjuncts: conjuncts, sort: []).tests) ?? []).filter {
+    let found = (id.map(QueryShape(conjuncts: conjuncts, sort: []).tests) ?? []).filter {
       if case .within = $0.test { true } else { false }
     }
     tests = found.map(\.position)
@@ -67,7 +67,7 @@ final class IDPlan {
   }
 
   /// Nil unless the collection's keys sort as its ids do.
-  private func ranking(in reader: DocumentReader) throws -> Ranking? {
+  private func ranking(in reader: DocumentReader) throws -> OrderedIDType? {
     guard !isUUID else { return .uuids }
     if let knownRanking, knownRanking.snapshotID == reader.fixedSnapshotID {
       return knownRanking.ranking
@@ -84,7 +84,7 @@ final class IDPlan {
     return areIntegers ? .integers : nil
   }
 
-  private func keys(in range: KeySet.Range, ranking: Ranking) -> ClosedRange<UUID>? {
+  private func keys(in range: KeySet.Range, ranking: OrderedIDType) -> ClosedRange<UUID>? {
     var key = ByteBuffer()
     /// The lowest rank whose value is not below `bound`, by bisection.
     func firstRank(from bound: [UInt8]) -> UInt128? {

@@ -13,7 +13,7 @@ final class QueryPlan {
     kinds: IndexKinds
   ) {
     let ids = IDPlan(conjuncts, sort: sort, in: collection)
-    let question = IndexQuestion(conjuncts: conjuncts, sort: ids.sortBeforeID)
+    let question = QueryShape(conjuncts: conjuncts, sort: ids.sortBeforeID)
     self.ids = ids
     indexes = collection.indexes.filter { !$0.isStale }.compactMap {
       kinds[$0.rule]?.offer($0, of: collection, for: question)

@@ -1,7 +1,7 @@
 import LarderPlatform
 
 /// A store's documents with a context's changes on top, for the delete rules to run over.
-final class ContextLinks: DeleteSource {
+final class ContextDeleteSource: DeleteSource {
   /// A record, with its object kept alive until the record holds it.
   typealias Reached = (record: Record, object: (any ClassModel)?)
 
@@ -52,7 +52,7 @@ final class ContextLinks: DeleteSource {
     where isSettled(key) || ids(in: link, of: json).contains(id) {
       guard try body(key) else { return }
     }
-    try StoredLinks(reader: scope.transaction, policy: .unitOfWork).forEachHolder(
+    try StoreDeleteSource(reader: scope.transaction, policy: .unitOfWork).forEachHolder(
       of: id, in: link, isSettled: { isSettled($0) || query.hidden.contains($0) },
       { try query.hidden.contains($0) || body($0) })
   }

@@ -2,7 +2,7 @@ import LarderJSON
 import LarderPlatform
 
 /// A store's own documents, for its delete rules to run over.
-package struct StoredLinks: DeleteSource {
+package struct StoreDeleteSource: DeleteSource {
   private let reader: DocumentReader
   private let policy: WritePolicy
   private let fields: FieldReader = FieldReader()
@@ -26,7 +26,8 @@ package struct StoredLinks: DeleteSource {
     of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool
   ) throws {
     try ValueKey.make(id).withView {
-      try LinkRules(reader: reader).holders(in: link).forEachHolder(of: $0, trusting: isSettled, body)
+      try LinkRules(reader: reader).holders(in: link).forEachHolder(
+        of: $0, trusting: isSettled, body)
     }
   }
 
