@@ -25,6 +25,19 @@ package protocol IndexPlan: AnyObject {
   /// `keyOrder` is the order that is wanted among the documents that the question's sort leaves tied.
   func bind(_ conjuncts: [Condition], keyOrder: KeyOrder, in reader: DocumentReader) throws
     -> (any CandidateCursor)?
+
+  /// A short cut for a query that is one test with no sort, which spares it the making of cursors.
+  ///
+  /// Gives the keys of exactly the documents that pass, in order, until `body` returns false.
+  ///
+  /// - Returns: False, before any key, if the index has no such way for this value.
+  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool) throws -> Bool
+}
+
+extension IndexPlan {
+  package func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool) throws -> Bool {
+    false
+  }
 }
 
 /// How the last ties of a sort are broken.

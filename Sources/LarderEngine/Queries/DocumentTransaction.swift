@@ -34,6 +34,11 @@ package class DocumentTransaction: DocumentReader {
     _ body: (StoredDocument) throws -> Bool
   ) throws {
     guard !query.isEverything || collection.expires else { return try scan(collection, body) }
+    if query.isOneTest && fixedSnapshotID != nil,
+      try lookUp(query.condition, limit: query.limit ?? .max, in: collection, body)
+    {
+      return
+    }
     let results = try results(of: query, in: collection)
     defer { results.close() }
     while let document = try results.next(), try body(document) {}
@@ -96,6 +101,24 @@ package class DocumentTransaction: DocumentReader {
     defer { results.close() }
     while try results.next() != nil {}
     return results.steps
+  }
+
+  /// Answers one test by an index's short cut, as each step of a walk over links is; false if there is none.
+  private func lookUp(
+    _ test: Condition, limit: Int, in collection: DocumentCollection, _ body: (StoredDocument) throws -> Bool
+  ) throws -> Bool {
+    let plan = plans.plan(for: CollectionOfOne(test), sort: [], in: collection)
+    guard !plan.indexes.isEmpty else { return false }
+    var (documents, wanted) = (try DocumentFinder(in: self), limit)
+    defer { documents.close() }
+    return try plan.indexes.contains { index in
+      try index.forEachKey(passing: test, in: self) { key in
+        let document = try documents.document(at: key, in: collection)
+        guard !isExpired(document, in: collection) else { return true }
+        wanted &-= 1
+        return try body(document) && wanted > 0
+      }
+    }
   }
 
   private func choosePath(for run: QueryRun) throws -> PathChoice {

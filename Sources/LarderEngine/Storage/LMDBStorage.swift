@@ -113,9 +113,9 @@ extension LarderLMDB.Cursor: StorageCursor {
     try translating { try value(for: key.raw).map(ByteView.init) }
   }
 
-  package func next() throws -> StorageEntry? { try viewing(stepForward) }
+  package func next() throws -> StorageEntry? { try viewing { try stepForward() } }
 
-  package func previous() throws -> StorageEntry? { try viewing(stepBack) }
+  package func previous() throws -> StorageEntry? { try viewing { try stepBack() } }
 
   @inline(__always)
   private func viewing(_ move: () throws -> Entry?) throws -> StorageEntry? {

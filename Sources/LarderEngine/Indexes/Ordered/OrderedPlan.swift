@@ -1,4 +1,5 @@
 import LarderJSON
+import LarderPlatform
 
 /// How an ordered index serves queries of one shape: equality on its first columns, and then a range
 /// or an order on the next.
@@ -62,6 +63,25 @@ final class OrderedPlan: IndexPlan {
       lookup, lane: selection.lane, ranges: ranges, fixedValues: selection.fixedValues,
       order: order,
       traits: traits)
+  }
+
+  /// The entries for one value of an index's only field lie together, in key order.
+  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool) throws -> Bool {
+    guard index.fields.count == 1, case .test(let field, .within(let values)) = test,
+      values.ranges.count == 1, case let value = values.ranges[0], value.isPoint,
+      value.lower.count < IndexEntry.longestValue,
+      try !probe.finds(
+        field.expectation?.unexpectedKeys, lane: 0, under: nil,
+        in: IndexLookup(index: index, collection: collection, reader: reader))
+    else { return false }
+    var prefix = ByteBuffer()
+    prefix.appendHeader(of: index, lane: 0)
+    prefix.append(value.lower)
+    try reader.storage.scan(.entries, prefix: prefix.view) { key, _ in
+      try body(IndexEntry(key: key).documentKey)
+    }
+    _ = consume prefix
+    return true
   }
 
   private static func column(with tests: [(position: Int, field: QueryField, test: FieldTest)])

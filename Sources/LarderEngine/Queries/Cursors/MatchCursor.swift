@@ -19,11 +19,8 @@ final class MatchCursor {
   /// What is left to test on a proven candidate; nil for nothing.
   private let uncoveredCondition: Condition?
   private let after: [UInt8]?
-  @exclusivity(unchecked) private var documents: (any StorageCursor)?
-  /// Documents that an index gives together were often made together, and a step costs a fraction
-  /// of a search. So the next document is tried first, until that has failed twice.
-  @exclusivity(unchecked) private var triesNextDocument: Bool = false
-  @exclusivity(unchecked) private var neighbourMisses: Int = 0
+  /// Nil once the cursor is closed.
+  @exclusivity(unchecked) private var documents: DocumentFinder?
   @exclusivity(unchecked) private var evaluator: Evaluator?
   @exclusivity(unchecked) private var position: ByteBuffer = ByteBuffer()
 
@@ -41,7 +38,7 @@ final class MatchCursor {
       ? nil : .all(run.conjuncts.indices.filter { !covered.contains($0) }.map { run.conjuncts[$0] })
     race = rivals.isEmpty ? nil : try Race(among: rivals)
     do {
-      documents = try run.reader.storage.cursor(in: .documents)
+      documents = try DocumentFinder(in: run.reader)
       // If a rival has only a few entries, it is used and this cursor never starts.
       winner = try race?.run(steps: 32)
       if winner == nil {
@@ -82,23 +79,10 @@ final class MatchCursor {
 
   @inline(__always)
   func read(_ key: UUID) throws -> StoredDocument {
-    try run.collection.withStorageKey(key) { storageKey in
-      guard let value = try value(for: storageKey) else {
-        throw run.collection.indexNamesNothing
-      }
-      return try run.collection.open(value, storageKey: storageKey)
+    guard let document = try documents?.document(at: key, in: run.collection) else {
+      preconditionFailure("The cursor has been closed.")
     }
-  }
-
-  @inline(__always)
-  private func value(for storageKey: ByteView) throws -> ByteView? {
-    if triesNextDocument {
-      if let next = try documents?.next(), next.key.equals(storageKey) { return next.value }
-      neighbourMisses &+= 1
-    }
-    let value = try documents?.value(for: storageKey)
-    triesNextDocument = value != nil && neighbourMisses < 2
-    return value
+    return document
   }
 
   func close() {

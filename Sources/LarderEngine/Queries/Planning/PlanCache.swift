@@ -21,7 +21,7 @@ final class PlanCache {
     self.kinds = kinds
   }
 
-  func plan(for conjuncts: [Condition], sort: [SortField], in collection: DocumentCollection)
+  func plan(for conjuncts: some Collection<Condition>, sort: [SortField], in collection: DocumentCollection)
     -> QueryPlan
   {
     shape.removeAll(keepingCapacity: true)
@@ -34,7 +34,7 @@ final class PlanCache {
     var named: [AnyObject] = []
     Self.walkShape(
       of: conjuncts, sort: sort, in: collection, number: { _ in }, object: { named.append($0) })
-    let plan = QueryPlan(conjuncts, sort: sort, in: collection, kinds: kinds)
+    let plan = QueryPlan(Array(conjuncts), sort: sort, in: collection, kinds: kinds)
     if entries.count == Self.capacity { entries.removeFirst() }
     entries.append(Entry(shape: shape.map(\.self), plan: plan, named: named))
     plansMade += 1
@@ -44,7 +44,7 @@ final class PlanCache {
   /// Gives everything about a query that a plan may depend on, and none of its values.
   @inline(__always)
   private static func walkShape(
-    of conjuncts: [Condition], sort: [SortField], in collection: DocumentCollection,
+    of conjuncts: some Collection<Condition>, sort: [SortField], in collection: DocumentCollection,
     number: (Int) -> Void,
     object: (AnyObject) -> Void
   ) {

@@ -4,7 +4,7 @@
 /// `PathChoice` picks among them.
 final class QueryPlan {
   private let ids: IDPlan
-  private let indexes: [any IndexPlan]
+  let indexes: [any IndexPlan]
   /// For each `or` among the conjuncts, the plans of its branches.
   private let unions: [(position: Int, branches: [QueryPlan])]
 
