@@ -46,7 +46,8 @@ final class FilterTranslation {
 
 extension Model {
   fileprivate static func model(
-    for document: StoredDocument, of type: ModelType, in collection: DocumentCollection, scope: Scope
+    for document: StoredDocument, of type: ModelType, in collection: DocumentCollection,
+    scope: Scope
   ) throws -> Any {
     try scope.model(Self.self, for: document, of: type, in: collection)
   }

@@ -102,6 +102,7 @@ package final class FieldReader {
       var member = Member(
         nameStart: nameStart, nameEnd: nameStart + name.text.count, valueEnd: reader.offset)
       member.hasEscapes = name.hasEscapes
+      if members.capacity == 0 { members.reserveCapacity(16) }
       members.append(member)
       return true
     } catch {

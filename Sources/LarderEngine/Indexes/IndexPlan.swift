@@ -31,11 +31,14 @@ package protocol IndexPlan: AnyObject {
   /// Gives the keys of exactly the documents that pass, in order, until `body` returns false.
   ///
   /// - Returns: False, before any key, if the index has no such way for this value.
-  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool) throws -> Bool
+  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool)
+    throws -> Bool
 }
 
 extension IndexPlan {
-  package func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool) throws -> Bool {
+  package func forEachKey(
+    passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool
+  ) throws -> Bool {
     false
   }
 }

@@ -18,14 +18,11 @@ struct IndexUpdater: ~Copyable {
   mutating func prepare(_ mutation: Mutation, in reader: DocumentReader) throws {
     let collection = mutation.collection
     guard !collection.indexes.isEmpty else { return }
-    while indexes.count <= collection.position { indexes.append(nil) }
+    if indexes.count <= collection.position {
+      indexes += repeatElement(nil, count: collection.position + 1 - indexes.count)
+    }
     if indexes[collection.position] == nil {
-      indexes[collection.position] = try collection.indexes.filter { !$0.isStale }.map {
-        guard let kind = kinds[$0.rule] else {
-          throw Self.missingKindError(of: $0, in: collection, reader)
-        }
-        return try kind.init($0, of: collection)
-      }
+      indexes[collection.position] = try makeIndexes(of: collection, in: reader)
     }
     for index in indexes[collection.position] ?? [] { try index.prepare(mutation) }
   }
@@ -47,6 +44,20 @@ struct IndexUpdater: ~Copyable {
   mutating func reset(in reader: DocumentReader) throws {
     try flush(in: reader)
     indexes = []
+  }
+
+  private func makeIndexes(of collection: DocumentCollection, in reader: DocumentReader) throws
+    -> [any IndexKind]
+  {
+    var made: [any IndexKind] = []
+    made.reserveCapacity(collection.indexes.count)
+    for index in collection.indexes where !index.isStale {
+      guard let kind = kinds[index.rule] else {
+        throw Self.missingKindError(of: index, in: collection, reader)
+      }
+      made.append(try kind.init(index, of: collection))
+    }
+    return made
   }
 
   private static func missingKindError(

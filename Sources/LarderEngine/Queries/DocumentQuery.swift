@@ -37,7 +37,8 @@ package struct DocumentQuery {
   /// Whether it asks only for the stored documents that pass one test, in key order.
   var isOneTest: Bool {
     guard case .test = condition else { return false }
-    return sort.isEmpty && offset == 0 && limit ?? 1 > 0 && after == nil && hidden.isEmpty && !distrustsIndexes
+    return sort.isEmpty && offset == 0 && limit ?? 1 > 0 && after == nil && hidden.isEmpty
+      && !distrustsIndexes
   }
 
   /// How many results must be found to fill the offset and the limit; nil for all.

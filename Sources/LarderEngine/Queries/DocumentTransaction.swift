@@ -105,7 +105,8 @@ package class DocumentTransaction: DocumentReader {
 
   /// Answers one test by an index's short cut, as each step of a walk over links is; false if there is none.
   private func lookUp(
-    _ test: Condition, limit: Int, in collection: DocumentCollection, _ body: (StoredDocument) throws -> Bool
+    _ test: Condition, limit: Int, in collection: DocumentCollection,
+    _ body: (StoredDocument) throws -> Bool
   ) throws -> Bool {
     let plan = plans.plan(for: CollectionOfOne(test), sort: [], in: collection)
     guard !plan.indexes.isEmpty else { return false }

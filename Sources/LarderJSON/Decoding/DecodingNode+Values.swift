@@ -12,9 +12,11 @@ extension DecodingNode {
         return try read(known, from: &reader, at: step)
       } catch {
         reader = start
-        if let value: Value = readWrapped(known, from: &reader) { return value }
         // Element by element, an array finds the coding path of its fault.
-        guard known.isArray else { throw decodingError(error, decoding: type, at: step()) }
+        guard known.isArray else {
+          return try readWrapped(
+            known, from: &reader, orThrow: decodingError(error, decoding: type, at: step()))
+        }
       }
     }
     let child = source.lendNode(parent: self, step: step(), at: reader)
@@ -34,8 +36,9 @@ extension DecodingNode {
         return value
       } catch {
         rest = reader
-        if let value: Value = readWrapped(known, from: &rest) { return value }
-        guard known.isArray else { throw decodingError(error, decoding: type) }
+        guard known.isArray else {
+          return try readWrapped(known, from: &rest, orThrow: decodingError(error, decoding: type))
+        }
       }
     }
     return try construct(type)
@@ -108,10 +111,15 @@ extension DecodingNode {
     }
   }
 
+  /// It throws, because an optional result would cost every caller a metadata look-up.
   @inline(never)
-  private func readWrapped<Value>(_ known: KnownType, from reader: inout JSONReader) -> Value? {
-    guard source.options.readsExtendedJSON else { return nil }
-    return reader.readUnwrapping { try read(known, from: &$0) { .root } }
+  private func readWrapped<Value>(
+    _ known: KnownType, from reader: inout JSONReader, orThrow failure: @autoclosure () -> any Error
+  ) throws -> Value {
+    guard source.options.readsExtendedJSON,
+      let value: Value = reader.readUnwrapping({ try read(known, from: &$0) { .root } })
+    else { throw failure() }
+    return value
   }
 
   private func readDate(from reader: inout JSONReader, at step: () -> PathStep) throws -> Date {

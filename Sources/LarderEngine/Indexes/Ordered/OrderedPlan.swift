@@ -66,7 +66,9 @@ final class OrderedPlan: IndexPlan {
   }
 
   /// The entries for one value of an index's only field lie together, in key order.
-  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool) throws -> Bool {
+  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool)
+    throws -> Bool
+  {
     guard index.fields.count == 1, case .test(let field, .within(let values)) = test,
       values.ranges.count == 1, case let value = values.ranges[0], value.isPoint,
       value.lower.count < IndexEntry.longestValue,

@@ -21,7 +21,9 @@ final class PlanCache {
     self.kinds = kinds
   }
 
-  func plan(for conjuncts: some Collection<Condition>, sort: [SortField], in collection: DocumentCollection)
+  func plan(
+    for conjuncts: some Collection<Condition>, sort: [SortField], in collection: DocumentCollection
+  )
     -> QueryPlan
   {
     shape.removeAll(keepingCapacity: true)
