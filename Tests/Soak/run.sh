@@ -31,7 +31,7 @@ sanitize() {
   # limit on address space.
   export ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1
   swift test --skip-build --disable-xctest --scratch-path ".build/$1" --sanitize "$1" \
-    --filter '^(Larder(Engine|JSON|LMDB)?Tests\.|TrustTests\.(Damage|Injected|Format))' --skip 'Chinook|QueryModel|LimitOnAddressSpace' >".build/$1/log" 2>&1 || { grep -A8 '✘\|Sanitizer' ".build/$1/log"; exit 1; }
+    --filter '^(Larder(Engine|JSON|LMDB)?Tests\.|TrustTests\.(Damage|Injected|Format))' --skip 'Chinook|QueryModel|AddressSpace' >".build/$1/log" 2>&1 || { grep -A8 '✘\|Sanitizer' ".build/$1/log"; exit 1; }
   echo "$1 sanitizer: $(tail -1 ".build/$1/log")"
   ".build/$1/debug/soak" load 30 "$seed"
 }

@@ -22,7 +22,8 @@ final class NamedField: @unchecked Sendable {
         distrustsNull
         ? QueryField(
           query.field,
-          typedExpecting: (traits.expected ?? .all).intersection(KeySet.null.complement))
+          typedExpecting: (traits.expected ?? .all).intersection(KeySet.null.complement),
+          readsNullAsValue: true)
         : query
       hasStoredOrder =
         traits.order == .exact || (rule.kind == .decimal && traits.order == .approximate)

@@ -19,9 +19,15 @@ extension TypedQuery {
         .invalidQuery, "a page needs a size of at least 1, and a query with no limit or offset",
         collection: type.name)
     }
+    // Taken now, because a sort that moves to Swift leaves the engine's query without one.
+    let engineQuery = stored
+    let engineStart = token.flatMap { open($0, sortedInEngine: true) }
     let page =
       try inEngine { try pageInEngine(size: size, after: token) }
-      ?? pageInSwift(size: size, after: token)
+      ?? pageInSwift(size: size, after: engineStart == nil ? token : nil) { document in
+        // The engine had met no unexpected value up to its token, so its order holds that far.
+        engineStart?.lexicographicallyPrecedes(engineQuery.position(of: document)) ?? true
+      }
     try prefetch(page.items)
     return page
   }
@@ -45,7 +51,9 @@ extension TypedQuery {
   }
 
   /// The position is a JSON array of the last result's key and sort values.
-  private func pageInSwift(size: Int, after token: String?) throws -> Page<M> {
+  private func pageInSwift(
+    size: Int, after token: String?, among isIncluded: (StoredDocument) -> Bool
+  ) throws -> Page<M> {
     let types = try query.sort.map { step in
       guard let codable = Swift.type(of: step.keyPath).valueType as? any Codable.Type else {
         throw StoreError(
@@ -65,7 +73,7 @@ extension TypedQuery {
       else { return try invalidToken() }
       start = (values, key)
     }
-    let rows = try sortedInSwift(keeping: size + 1, after: start)
+    let rows = try sortedInSwift(keeping: size + 1, after: start, among: isIncluded)
     let items = rows.prefix(size)
     guard rows.count > size, let last = items.last else {
       return Page(items: items.map(\.model), next: nil)
@@ -102,7 +110,9 @@ extension TypedQuery {
     // A date that is stored as a number has another key in a later format, and so has a decimal.
     let dependsOnFormat =
       sortedInEngine && collection.format > .one
-      && stored.sort.contains { ![.plain, .id].contains($0.field.field.encoding.kind) }
+      && query.sort.contains {
+        ![.plain, .id].contains(type.field(for: $0.keyPath)?.rule.kind ?? .plain)
+      }
     let format = dependsOnFormat ? " \(collection.format.rawValue)" : ""
     let hash = (position + "\(type.name) \(order) \(sortedInEngine)\(format)".utf8).withView {
       XXHash64.hash($0)

@@ -137,7 +137,10 @@ final class TypedQuery<M: Model> {
   typealias Row = (values: [Any], key: UUID, model: M)
 
   /// The first `count` matches that come after a position. It never holds many more than that.
-  func sortedInSwift(keeping count: Int, after start: (values: [Any], key: UUID)? = nil) throws
+  func sortedInSwift(
+    keeping count: Int, after start: (values: [Any], key: UUID)? = nil,
+    among isIncluded: (StoredDocument) -> Bool = { _ in true }
+  ) throws
     -> [Row]
   {
     var rows: [Row] = []
@@ -150,6 +153,7 @@ final class TypedQuery<M: Model> {
       rows.removeLast(rows.count - count)
     }
     try scope.transaction.forEach(stored, in: collection) { document in
+      guard isIncluded(document) else { return true }
       let model = try model(for: document)
       let position = (
         values: query.sort.compactMap { model[keyPath: $0.keyPath] }, key: document.key

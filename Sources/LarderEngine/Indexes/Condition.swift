@@ -90,8 +90,11 @@ package enum Condition {
       field,
       .satisfies { json in
         var reader = JSONReader(json)
-        guard reader.kind == .string else { return false }
-        let token = try reader.readStringToken()
+        // The test beside this one has found a string's key, which a wrapped string has too.
+        guard
+          let token = try reader.kind == .string
+            ? reader.readStringToken() : reader.readUnwrapping({ try $0.readStringToken() })
+        else { return false }
         // In ASCII with no escapes, and so no CRLF, each byte is a character.
         guard isASCII && token.isASCII && !token.hasEscapes else { return asString(token.string) }
         return bytes.withView { asBytes(token.text, $0) }

@@ -8,7 +8,11 @@ package struct QueryField: Sendable {
     /// The same for the elements of an array.
     let unexpectedElementKeys: KeySet?
 
-    init(keys: KeySet, unexpectedElementKeys: KeySet?) {
+    /// Whether a model can read an unexpected value, and so sort it elsewhere than an index does.
+    let mayMislead: Bool
+
+    init(keys: KeySet, unexpectedElementKeys: KeySet?, mayMislead: Bool) {
+      self.mayMislead = mayMislead
       (self.keys, unexpectedKeys, self.unexpectedElementKeys) = (
         keys, keys.complement, unexpectedElementKeys
       )
@@ -24,14 +28,15 @@ package struct QueryField: Sendable {
   }
 
   /// The field for a model, whose property can have these keys; nil if that is not known.
-  package init(_ field: Field, typedExpecting keys: KeySet?) {
+  package init(_ field: Field, typedExpecting keys: KeySet?, readsNullAsValue: Bool = false) {
     // A model reads MongoDB's wrapped values, and dates in rare spellings, which format 1 keys as they are written.
     var misleading = KeySet.wrappedValues
     if case .date = field.encoding.kind { misleading = KeySet(from: .string, through: .object) }
     self.field = field
     expectation = Expectation(
       keys: (keys ?? .all).intersection(KeySet.wrappedValues.complement),
-      unexpectedElementKeys: misleading)
+      unexpectedElementKeys: misleading,
+      mayMislead: readsNullAsValue || field.encoding.format == .one)
   }
 
   package var expectedKeys: KeySet? { expectation?.keys }

@@ -22,6 +22,10 @@ package struct FormatUpgrade {
     try writer.approveFormatChange("upgrading it to format \(StoreFormat.newest.rawValue)")
     let editor = CatalogEditor(writer: writer, policy: .maintenance)
     return try writer.failingTransactionOnError {
+      // An expired document is gone, so its unique values must not stand in the way.
+      for collection in writer.layout.collections where !collection.uniqueIndexes.isEmpty {
+        try writer.sweep(collection)
+      }
       try editor.replaceRecord(
         with: writer.layout.record.assigningPrefixes(
           for: writer.layout.catalog.converted(to: .newest)))

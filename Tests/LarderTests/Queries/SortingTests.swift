@@ -18,6 +18,24 @@ import Testing
   var rest: Int = 0
 }
 
+@Embeddable private struct Detail {
+  var rank: Int? = 5
+}
+
+@Model private struct Separate {
+  var id: Int
+  @Attribute(.indexed) var group: Int
+  var detail: Detail
+}
+
+@Model private struct Compound {
+  var id: Int
+  var group: Int
+  var detail: Detail
+
+  static let schema: Schema<Compound> = [.index(\.group, \.detail.rank)]
+}
+
 /// Counts how many of it are alive at once.
 private final class Witness: Codable, Sendable {
   static let counts: Mutex<(alive: Int, most: Int)> = Mutex((0, 0))
@@ -81,6 +99,35 @@ private final class Witness: Codable, Sendable {
           try store.read { try $0.page(query, size: 60, after: token).items.map(\.id) }
             == Array(expected.dropFirst(60)))
       }
+    }
+  }
+
+  /// The last document's rank reads as 5, and has another key.
+  @Test(arguments: [(1, "{}"), (2, "{}"), (1, #"{"rank":{"$numberInt":"5"}}"#)], [4, 300])
+  func aLaterSortFieldThatOnlyTheModelCanReadKeepsItsPlaceOnEveryPage(
+    stored: (format: Int, detail: String), groups: Int
+  ) throws {
+    let format = try #require(StoreFormat(rawValue: stored.format))
+    try TestStore.with(Separate.self, Compound.self, format: format) { store, test in
+      let json =
+        (0..<groups).map { #"{"id":\#($0),"group":\#($0),"detail":{"rank":1}}"# }.joined()
+        + #"{"id":1000,"group":3,"detail":{"rank":9}}{"id":1001,"group":3,"detail":\#(stored.detail)}"#
+      let expected = [0, 1, 2, 3, 1001, 1000]
+      func check<M>(_ query: Query<M>) throws where M.ID == Int {
+        try test.load(json, into: M.collection)
+        #expect(try store.ids(query.limit(6)) == expected)
+        var token: String?
+        for start in [0, 2, 4] {
+          let (ids, next) = try store.read { tx in
+            let page = try tx.page(query, size: 2, after: token)
+            return (page.items.map(\.id), page.next)
+          }
+          #expect(ids == Array(expected[start..<start + 2]))
+          token = next
+        }
+      }
+      try check(Separate.all.sorted(by: \.group).sorted(by: \.detail.rank))
+      try check(Compound.all.sorted(by: \.group).sorted(by: \.detail.rank))
     }
   }
 

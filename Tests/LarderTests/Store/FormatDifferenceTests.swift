@@ -23,6 +23,17 @@ import Testing
   @Attribute(.expiry) var ends: Date
 }
 
+@Model private struct Label {
+  var id: Int
+  var text: String
+}
+
+@Model private struct Seat {
+  var id: Int
+  @Attribute(.unique) var number: Int
+  @Attribute(.expiry) var ends: Date?
+}
+
 /// What a program sees of the difference between the formats.
 @Suite struct FormatDifferenceTests {
   private let amounts: [Decimal] = [
@@ -83,6 +94,30 @@ import Testing
       store, test in
       try test.load(#"{"id":1,"ends":"20200913T122640Z"}"#, into: "Session")
       #expect(try store.ids(Session.all) == (number == 1 ? [1] : []))
+    }
+  }
+
+  @Test(arguments: [1, 2]) func aWrappedStringIsSearchedAsTheModelReadsIt(number: Int) throws {
+    try TestStore.with(Label.self, format: #require(StoreFormat(rawValue: number))) { store, test in
+      try test.load(
+        #"{"id":1,"text":{"$oid":"abc"}}{"id":2,"text":"abc"}{"id":3,"text":{"$oid":"x"}}"#,
+        into: "Label")
+      #expect(try store.ids(Label.where(.hasPrefix(\.text, "ab"))) == [1, 2])
+      #expect(try store.ids(Label.where(.contains(\.text, "b"))) == [1, 2])
+      #expect(try store.ids(Label.where(!.hasPrefix(\.text, "ab"))) == [3])
+    }
+  }
+
+  @Test func anExpiredDocumentDoesNotStopAnUpgrade() throws {
+    var options = DocumentStore.Options()
+    options.sweepInterval = nil
+    try TestStore.with(Seat.self, options: options, format: .one) { store, test in
+      try store.load(
+        from: test.file(
+          #"{"id":1,"number":5}{"id":2,"number":{"$numberInt":"5"},"ends":"2001-01-01"}"#,
+          named: "Seat.jsonl"))
+      #expect(try test.larder("upgrade", "--force").status == 0)
+      #expect(try store.ids(Seat.all) == [1])
     }
   }
 

@@ -67,6 +67,28 @@ struct IndexProbe {
     return KeySet(points: accepted)
   }
 
+  /// The prefixes, each followed by every value that the next column has under it; nil if there are many.
+  static func extending(_ prefixes: [KeySet.Range]?, lane: Int, in lookup: IndexLookup) throws
+    -> [KeySet.Range]?
+  {
+    var longer: [KeySet.Range] = []
+    for prefix in prefixes ?? [KeySet.Range(point: [])] {
+      var rest = KeySet.all
+      while let entry = try firstEntry(
+        in: rest.ranges.prefixed(by: [prefix]), lane: lane, lookup: lookup)
+      {
+        guard !entry.isCut && longer.count < mostValues && prefix.lower.count < entry.value.count
+        else { return nil }
+        let whole = entry.value.slice(0, ValueKey.end(ofKeyAt: prefix.lower.count, in: entry.value))
+          .array
+        longer.append(KeySet.Range(point: whole))
+        rest = KeySet(
+          lower: Array(whole[prefix.lower.count...]).successor, upper: KeySet.all.ranges[0].upper)
+      }
+    }
+    return longer
+  }
+
   private static func firstEntry(in ranges: [KeySet.Range], lane: Int, lookup: IndexLookup) throws
     -> IndexEntry?
   {

@@ -164,20 +164,49 @@ final class OrderedPlan: IndexPlan {
   {
     // Element entries are in the order of their elements, not of the arrays that hold them.
     let steps = sort.map {
-      ($0.column == selection.lane - 1 ? nil : $0.column, $0.step.isDescending)
+      (
+        column: $0.column == selection.lane - 1 ? nil : $0.column,
+        isDescending: $0.step.isDescending
+      )
     }
-    let order = EntryOrder(
-      sort: steps, keyOrder: keyOrder, columns: index.fields.count,
-      fixedColumns: selection.fixedColumns)
-    guard order.sortedColumns > 0,
-      let first = sort.first(where: { $0.column == selection.fixedColumns })
-    else {
-      return order
+    func order(before end: Int) -> EntryOrder {
+      EntryOrder(
+        sort: steps.map { ($0.column ?? end < end ? $0.column : nil, $0.isDescending) },
+        keyOrder: keyOrder,
+        columns: index.fields.count, fixedColumns: selection.fixedColumns)
     }
-    let fixed = selection.fixedColumns == 0 ? nil : [KeySet.Range(point: selection.fixedValues)]
-    return try probe.finds(
-      first.step.field.expectation?.unexpectedKeys, lane: selection.lane, under: fixed, in: lookup)
-      ? .natural : order
+    let whole = order(before: .max)
+    guard whole.sortedColumns > 0,
+      let doubtful = try firstDoubtfulColumn(of: whole.sortedColumns, in: selection, lookup: lookup)
+    else { return whole }
+    return doubtful == selection.fixedColumns ? .natural : order(before: doubtful)
+  }
+
+  /// The first of the sorted columns that may have a value which the asker would sort otherwise.
+  ///
+  /// A later column can only be searched under each value of those before it. If they have many, it is
+  /// left to be sorted among their ties, which are then few.
+  private func firstDoubtfulColumn(of count: Int, in selection: Selection, lookup: IndexLookup)
+    throws -> Int?
+  {
+    var prefixes = selection.fixedColumns == 0 ? nil : [KeySet.Range(point: selection.fixedValues)]
+    var prefixedColumns = selection.fixedColumns
+    for column in selection.fixedColumns..<selection.fixedColumns + count {
+      guard let expectation = sort.first(where: { $0.column == column })?.step.field.expectation,
+        column == selection.fixedColumns || expectation.mayMislead
+      else { continue }
+      while prefixedColumns < column {
+        prefixes = try IndexProbe.extending(prefixes, lane: selection.lane, in: lookup)
+        guard prefixes != nil else { return column }
+        prefixedColumns += 1
+      }
+      if try probe.finds(
+        expectation.unexpectedKeys, lane: selection.lane, under: prefixes, in: lookup)
+      {
+        return column
+      }
+    }
+    return nil
   }
 }
 
