@@ -22,10 +22,6 @@ package struct FormatUpgrade {
     try writer.approveFormatChange("upgrading it to format \(StoreFormat.newest.rawValue)")
     let editor = CatalogEditor(writer: writer, policy: .maintenance)
     return try writer.failingTransactionOnError {
-      // An expired document is gone, so its unique values must not stand in the way.
-      for collection in writer.layout.collections where !collection.uniqueIndexes.isEmpty {
-        try writer.sweep(collection)
-      }
       try editor.replaceRecord(
         with: writer.layout.record.assigningPrefixes(
           for: writer.layout.catalog.converted(to: .newest)))
@@ -35,13 +31,7 @@ package struct FormatUpgrade {
         problemCount += 1
         if problems.count < Self.mostNamed { problems.append(problem) }
       }
-      for collection in writer.layout.collections {
-        for index in collection.uniqueIndexes {
-          try IndexLookup(index: index, collection: collection, reader: writer).forEachClash {
-            note($0.message)
-          }
-        }
-        guard collection.expires else { continue }
+      for collection in writer.layout.collections where collection.expires {
         let fields = FieldReader()
         try writer.scan(collection) { document in
           guard Self.gainsExpiry(fields.read(document.json), in: collection) else { return true }
@@ -52,6 +42,15 @@ package struct FormatUpgrade {
           note("\(collection.label(collection.id(of: document))) would expire")
           return true
         }
+      }
+      for collection in writer.layout.collections {
+        // An expired document is gone, so its unique values must not stand in the way.
+        if collection.expires {
+          var hasClash = false
+          try forEachClash(in: collection) { _ in hasClash = true }
+          if hasClash && problemCount == 0 { try writer.sweep(collection) }
+        }
+        try forEachClash(in: collection) { note($0.message) }
       }
       guard problemCount > 0 else { return laterCount }
       let more = problemCount > problems.count ? "; and \(problemCount - problems.count) more" : ""
@@ -69,6 +68,13 @@ package struct FormatUpgrade {
         StoredDocument(key: id.key, json: document.json, revision: 0), in: collection)
     else { return }
     throw refusal("\(collection.label(id)) would expire")
+  }
+
+  private func forEachClash(in collection: DocumentCollection, _ body: (StoreError) -> Void) throws
+  {
+    for index in collection.uniqueIndexes {
+      try IndexLookup(index: index, collection: collection, reader: writer).forEachClash(body)
+    }
   }
 
   private static func gainsExpiry(_ document: FieldReader, in collection: DocumentCollection)
