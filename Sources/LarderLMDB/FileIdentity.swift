@@ -1,3 +1,4 @@
+import CLMDB
 import LarderPlatform
 
 /// What makes a file the same one, whatever it is called.
@@ -24,6 +25,10 @@ struct FileIdentity: Hashable {
   }
 
   func look(at path: String) -> Sighting {
+    var found: (device: UInt64, inode: UInt64) = (0, 0)
+    if larder_identify(path, &found.device, &found.inode) == 0, found == (device, inode) {
+      return .same
+    }
     var status = stat()
     if stat(path, &status) == 0 { return FileIdentity(status) == self ? .same : .other }
     return errno == ENOENT || errno == ENOTDIR ? .nothing : .unknown
