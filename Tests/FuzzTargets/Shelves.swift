@@ -50,7 +50,8 @@ enum Shelves {
         let answers = try ["Book", "Bare"].map { name in
           let collection = try transaction.collection(named: name)
           let query = DocumentQuery(
-            try ExpressionParser.parse(expression, for: collection).condition)
+            try ExpressionTranslator(for: collection, in: transaction).condition(
+              ExpressionParser.parse(expression)))
           let (keys, count) = try (
             transaction.keys(matching: query, in: collection),
             transaction.count(query, in: collection)

@@ -5,7 +5,8 @@ import Testing
 /// The engine's folders are components, and each may use only those before it.
 @Suite struct ComponentOrderTests {
   private static let order: [String] = [
-    "Basics", "Storage", "Format", "Catalog", "Documents", "Indexes", "Queries", "Rules", "Writing",
+    "Basics", "Storage", "Format", "Expressions", "Catalog", "Documents", "Indexes", "Queries",
+    "Rules", "Writing",
     "Changes", "Service", "Operations",
   ]
 

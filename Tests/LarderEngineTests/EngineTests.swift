@@ -51,7 +51,7 @@ import Testing
     try storage.watch {
       try engine.read { transaction in
         let collection = try transaction.collection(named: "c")
-        var query = DocumentQuery(try ExpressionParser.parse(expression, for: collection).condition)
+        var query = try DocumentQuery(expression, in: collection, of: transaction)
         try body(transaction, collection, &query)
       }
     }

@@ -24,6 +24,11 @@ struct UsageError: Error {
 
 /// An operation failed: exit status 1.
 struct Failure: Error {
+  /// Where a write's values came from.
+  enum Source: String {
+    case file, update
+  }
+
   var message: String
   var advice: String?
 
@@ -38,12 +43,14 @@ struct Failure: Error {
   }
 
   /// A write that left the store as it was, with the command that would lift the rule it broke.
-  init(_ error: any Error, outcome: String, store: String) {
+  init(_ error: any Error, outcome: String, store: String, source: Source = .file) {
     self.init(error)
     if let error = error as? StoreError, let rule = error.ruleWords(in: store) {
       switch error.code {
       case .uniqueViolation:
-        advice = "Correct the file, or drop the rule: larder index \(rule) --drop"
+        advice = "Correct the \(source), or drop the rule: \(error.dropCommand(in: store))"
+      case .danglingLink where source == .update:
+        advice = "Correct the update, or drop the rule: larder link \(rule) --drop"
       case .danglingLink:
         advice =
           "Load what it refers to in the same command, or drop the rule: larder link \(rule) --drop"
@@ -56,13 +63,5 @@ struct Failure: Error {
       }
     }
     advice = [outcome, advice].compactMap { $0 }.joined(separator: " ")
-  }
-}
-
-extension StoreError {
-  /// The operands of `larder index` or `larder link` for the rule that this error is about.
-  func ruleWords(in store: String) -> String? {
-    guard let collection, let field else { return nil }
-    return [store, collection, field].map(\.shellWord).joined(separator: " ")
   }
 }

@@ -170,7 +170,7 @@ extension ModelContext {
   }
 
   /// A plain class cannot be restored, so a rollback forgets it and the next read decodes anew.
-  private func remember(_ model: some Model, in record: Record) {
+  func remember(_ model: some Model, in record: Record) {
     guard record.type?.isClass == true else { return }
     record.plainObject = model as AnyObject
     log(for: record) { record.plainObject = nil }

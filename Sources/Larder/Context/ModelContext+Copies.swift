@@ -52,16 +52,21 @@ extension ModelContext {
   func mergeValues(of copy: any ClassModel) throws {
     let held = copy.current
     guard held !== copy, let record = held._state.record else { return }
-    for (position, property) in held.shape.properties.enumerated() where property.target == nil {
-      guard let restore = property.snapshot?(held) else { continue }
-      if isFirstChange(to: position, of: record) { log(for: record, restore) }
-      property.copy?(held, copy)
-    }
-    markChanged(record, holding: held)
+    copyValues(of: copy, to: held, in: record)
     if try !haveSameConstants(copy, held, as: record) { promote(copy, over: held, in: record) }
   }
 
-  private func haveSameConstants(_ copy: any ClassModel, _ held: any ClassModel, as record: Record)
+  /// Assigns each `var` that is not a relationship.
+  func copyValues(of source: any ClassModel, to held: any ClassModel, in record: Record) {
+    for (position, property) in held.shape.properties.enumerated() where property.target == nil {
+      guard let restore = property.snapshot?(held) else { continue }
+      if isFirstChange(to: position, of: record) { log(for: record, restore) }
+      property.copy?(held, source)
+    }
+    markChanged(record, holding: held)
+  }
+
+  func haveSameConstants(_ copy: any ClassModel, _ held: any ClassModel, as record: Record)
     throws -> Bool
   {
     let constants = held.shape.properties.filter { $0.copy == nil && $0.name != "id" }.map {

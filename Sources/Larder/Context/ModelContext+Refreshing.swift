@@ -58,6 +58,7 @@ extension ModelContext {
     throws -> Bool
   {
     object._state.isDeleted = false
+    object.showAllMembers()
     deletionCount += 1
     for (position, property) in object.shape.properties.enumerated() {
       guard property.target != nil else {

@@ -40,6 +40,7 @@ extension ModelContext {
   /// Changes one relationship of one object, and no other side.
   func edit(_ side: Relationship, of owner: any ClassModel, _ change: (Relation) -> Void) {
     let relation = owner.relation(side.position)
+    if relation.shown != nil { relation.shown = nil }
     guard let record = owner._state.record else {
       logState(of: relation, for: nil)
       return change(relation)

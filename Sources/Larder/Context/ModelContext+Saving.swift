@@ -88,6 +88,7 @@ extension ModelContext {
     var plan = SavePlan()
     if policy == .fail {
       plan.expectations = expectations(of: checksReads ? tables.flatMap(\.all) : pending)
+      plan.absences = absences
     }
     var writer = _Writer()
     var saving = Saving()
@@ -120,6 +121,7 @@ extension ModelContext {
       saving.append((record, record.version, isDelete))
     }
     isSaving = true
+    savingAbsences = absences.count
     undoLog.beginSave()
     return (plan, saving)
   }
@@ -129,6 +131,7 @@ extension ModelContext {
     defer { while let waiting = waitingSaves.popLast() { waiting.resume() } }
     undoLog.endSave(succeeded: revisions != nil)
     guard let revisions else { return }
+    absences.removeFirst(savingAbsences)
     for ((record, version, isDelete), revision) in zip(saved, revisions) {
       (record.isStored, record.revision, record.wasAbsent) = (
         !isDelete, isDelete ? nil : revision, false

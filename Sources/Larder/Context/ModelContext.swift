@@ -20,6 +20,12 @@ public final class ModelContext: ModelReader {
   /// Relationships that were given ids of models which the context did not have yet. The relation
   /// has those ids, unless they are still to be merged into it from `given`.
   var unresolved: [(owner: any ClassModel, side: Relationship, given: GivenSide?)] = []
+  /// The searches that found nothing and led to an insert, which a save makes again.
+  var absences: [SavePlan.Absence] = []
+  /// How many of those the running save has taken.
+  var savingAbsences: Int = 0
+  /// Whether any relationship may be showing only some of its members.
+  @exclusivity(unchecked) var hasFilteredPrefetch: Bool = false
   /// A getter's failure, which the next throwing call throws.
   var loadFailure: (any Error)?
   /// Changes whenever a model is deleted or comes back, which outdates relationships' arrays.

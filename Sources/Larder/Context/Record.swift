@@ -105,7 +105,8 @@ final class Record {
     switch pendingContent {
     case .model(let model): model as? M
     case .json(let json, let format):
-      try json.withView { try type?.decode(swiftType, from: $0, format: format) }
+      try plainObject as? M
+        ?? json.withView { try type?.decode(swiftType, from: $0, format: format) }
     case nil: object.flatMap { $0 as? M }
     }
   }

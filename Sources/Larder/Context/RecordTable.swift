@@ -2,30 +2,12 @@ import LarderPlatform
 
 /// A context's records of one collection.
 final class RecordTable {
-  /// A UUID with a cheaper hash than the standard one, since every fetched model needs one.
-  private struct Key: Hashable {
-    let high: UInt64
-    let low: UInt64
-
-    init(_ key: UUID) {
-      (high, low) = key.halves
-    }
-
-    func _rawHashValue(seed: Int) -> Int {
-      let salt = UInt64(truncatingIfNeeded: seed)
-      let first = (high ^ salt ^ 0x9E37_79B9_7F4A_7C15).multipliedFullWidth(
-        by: 0xC2B2_AE3D_27D4_EB4F)
-      let second = (low ^ first.high ^ first.low).multipliedFullWidth(by: 0x9E37_79B1_85EB_CA87)
-      return Int(truncatingIfNeeded: second.high ^ second.low)
-    }
-  }
-
   let name: String
   /// Nil for a collection that only delete rules have reached.
   let type: ModelType?
-  @exclusivity(unchecked) private var records: [Key: Record] = [:]
+  @exclusivity(unchecked) private var records: [HashedKey: Record] = [:]
   /// The first revision read of each struct that has needed no record yet.
-  @exclusivity(unchecked) private var revisions: [Key: UInt64] = [:]
+  @exclusivity(unchecked) private var revisions: [HashedKey: UInt64] = [:]
   /// Made by the first query that needs it.
   @exclusivity(unchecked) var unsaved: UnsavedDocuments?
   @exclusivity(unchecked) private(set) var isOpen: Bool = true
@@ -37,21 +19,21 @@ final class RecordTable {
   }
 
   subscript(key: UUID) -> Record? {
-    get { records[Key(key)] }
-    set { records[Key(key)] = newValue }
+    get { records[HashedKey(key)] }
+    set { records[HashedKey(key)] = newValue }
   }
 
   func noteRead(of key: UUID, revision: UInt64) {
-    if let earlier = revisions.updateValue(revision, forKey: Key(key)) {
-      revisions[Key(key)] = earlier
+    if let earlier = revisions.updateValue(revision, forKey: HashedKey(key)) {
+      revisions[HashedKey(key)] = earlier
     }
   }
 
-  func revision(of key: UUID) -> UInt64? { self[key]?.revision ?? revisions[Key(key)] }
+  func revision(of key: UUID) -> UInt64? { self[key]?.revision ?? revisions[HashedKey(key)] }
 
   func add(_ record: Record) {
     self[record.key] = record
-    guard !revisions.isEmpty, let read = revisions.removeValue(forKey: Key(record.key)) else {
+    guard !revisions.isEmpty, let read = revisions.removeValue(forKey: HashedKey(record.key)) else {
       return
     }
     (record.revision, record.isStored) = (read, true)

@@ -16,6 +16,12 @@ struct SavePlan: Sendable {
     let state: State
   }
 
+  /// A search that must still find nothing, but for documents that the save itself changes or deletes.
+  struct Absence: Sendable {
+    let collection: String
+    let matches: @Sendable (Scope) throws -> [UUID]
+  }
+
   struct Step: Sendable {
     let collection: String
     /// The type that encoded `json`, whose unknown fields stay.
@@ -28,6 +34,7 @@ struct SavePlan: Sendable {
   }
 
   var expectations: [Expectation] = []
+  var absences: [Absence] = []
   var steps: [Step] = []
   var bytes: [UInt8] = []
 
@@ -47,10 +54,23 @@ struct SavePlan: Sendable {
     }
   }
 
+  private func checkAbsences(in scope: Scope) throws {
+    guard !absences.isEmpty else { return }
+    let written = Dictionary(grouping: steps, by: \.collection).mapValues { Set($0.map(\.id.key)) }
+    for absence in absences
+    where try !Set(absence.matches(scope)).isSubset(of: written[absence.collection] ?? []) {
+      throw StoreError(
+        .conflict,
+        "a document of \(absence.collection) that this context looked for, and did not find, has been stored since",
+        advice: "Roll back and try again, or use store.perform.", collection: absence.collection)
+    }
+  }
+
   /// Returns the revision that each step leaves.
   func write(with writer: ModelWriter) throws -> [UInt64] {
     let documents = writer.documents
     try checkExpectations(in: documents)
+    try checkAbsences(in: writer.scope)
 
     // Writes come first, so that delete rules see the links as the context does.
     var deletes: [Int: [UUID]] = [:]

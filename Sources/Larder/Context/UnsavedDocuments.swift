@@ -1,7 +1,7 @@
 import LarderPlatform
 
 /// A collection's pending changes as JSON, for the engine to answer queries with.
-final class UnsavedDocuments {
+final class UnsavedDocuments: PendingDocuments {
   /// Records that have changed since they were last encoded here.
   var stale: [UUID: Record] = [:]
   private var hidden: Set<UUID> = []
@@ -12,8 +12,10 @@ final class UnsavedDocuments {
   private var holders: [[UInt8]: Set<UUID>] = [:]
 
   init(of collection: DocumentCollection) {
-    indexed = Set(collection.rules.id + collection.rules.allIndexes.flatMap(\.fields)).map(
-      collection.field)
+    indexed = (collection.idFields + collection.indexes.flatMap(\.fields)).reduce(into: []) {
+      fields, field in
+      if !fields.contains(where: field.readsLike) { fields.append(field) }
+    }
   }
 
   /// Gives the query the unsaved documents that could match its condition.
@@ -25,6 +27,10 @@ final class UnsavedDocuments {
     }
     for value in values { for key in holders[value] ?? [] { query.unsaved[key] = documents[key] } }
   }
+
+  var unlessEmpty: UnsavedDocuments? { hidden.isEmpty ? nil : self }
+
+  func hides(_ key: UUID) -> Bool { hidden.contains(key) }
 
   func json(at key: UUID) -> [UInt8]? { documents[key] }
 

@@ -38,7 +38,8 @@ public macro Transient() = #externalMacro(module: "LarderMacros", type: "MarkerM
 /// Describes a property of a `@Model` class that holds an optional `@Model` class, or an array of them.
 ///
 /// - Parameters:
-///   - options: `.oneWay`, if the other class has a property that only looks like the inverse.
+///   - options: `.oneWay`, if the other class has a property that only looks like the inverse, and
+///     `.encodedAsIDs`, to keep the related models out of `Codable` output.
 ///   - deleteRule: What happens to the related models when this property's owner is deleted.
 ///   - inverse: The property on the other side, which stores the ids. Give it on one side only.
 @attached(peer)
@@ -104,6 +105,15 @@ public struct AttributeOption: Sendable {
 
 /// One thing that ``Relationship(_:deleteRule:inverse:)`` says about a property.
 public struct RelationshipOption: Sendable {
+  enum Meaning {
+    case oneWay, encodedAsIDs
+  }
+
+  let meaning: Meaning
+
   /// The relationship has no inverse, although the other class has a property that points back.
-  public static var oneWay: RelationshipOption { RelationshipOption() }
+  public static var oneWay: RelationshipOption { RelationshipOption(meaning: .oneWay) }
+
+  /// `Codable` writes the related models' ids, and not the models, unless `encoded(including:)` names them.
+  public static var encodedAsIDs: RelationshipOption { RelationshipOption(meaning: .encodedAsIDs) }
 }

@@ -98,6 +98,7 @@ public struct _Property {
   var isToMany: Bool = false
   var isMarkedAsRelationship: Bool = false
   var isOneWay: Bool = false
+  var isEncodedAsIDs: Bool = false
   var deleteRule: DeleteRule = .nullify
   var inverse: AnyKeyPath?
 
@@ -112,7 +113,8 @@ public struct _Property {
   ) -> _Property {
     var property = self
     property.isMarkedAsRelationship = true
-    property.isOneWay = !options.isEmpty
+    property.isOneWay = options.contains { $0.meaning == .oneWay }
+    property.isEncodedAsIDs = options.contains { $0.meaning == .encodedAsIDs }
     property.deleteRule = deleteRule
     property.inverse = inverse
     return property

@@ -41,6 +41,7 @@ extension ModelType {
       }
       return known
     }
+    var qualified: [(index: IndexRule, options: Declaration.IndexOptions)] = []
     for declaration in declarations {
       switch declaration {
       case .id(let name): rules.id = [try FieldPath(parsing: name)]
@@ -51,7 +52,15 @@ extension ModelType {
         }
       case .expiry(let name):
         try setExpiry(path(of: name), holding: type(of: name.keyPath).valueType)
-      case .index(let names, let isUnique): addIndex(on: try names.map(path), isUnique: isUnique)
+      case .index(let names, let isUnique):
+        addIndex(IndexRule(fields: try names.map(path), isUnique: isUnique))
+      case .qualified(.index(let names, let isUnique), let options):
+        qualified.append((IndexRule(fields: try names.map(path), isUnique: isUnique), options))
+        // A nested property becomes a field by being named, as it does in an index.
+        for keyPath in options.condition?.keyPaths ?? [] { _ = try? path(of: .init(keyPath, nil)) }
+      case .qualified:
+        throw invalid(
+          "ignoringCase() and where(_:) in the schema of \(name) apply only to .index and .unique")
       case .link(let name, let target, let onDelete, let onOwnDelete):
         let link = LinkRule(
           field: try path(of: name), target: target.collection, onDelete: onDelete,
@@ -70,15 +79,33 @@ extension ModelType {
       ?? NamedField(
         keyPath: idKeyPath, rule: FieldRule(path: rules.id[0]),
         valueType: type(of: idKeyPath).valueType, isID: true, property: nil)
+    for (index, options) in qualified { try addIndex(index, options: options) }
     targets += shape?.properties.compactMap(\.target) ?? []
     decoder.epochForPath = epochs(otherwise: nil)
   }
 
-  func addIndex(on paths: [FieldPath], isUnique: Bool) {
-    let wasUnique = rules.indexes.contains { $0.fields == paths && $0.isUnique }
-    rules.indexes.replace(
-      where: { $0.fields == paths }, with: IndexRule(fields: paths, isUnique: isUnique || wasUnique)
-    )
+  func addIndex(_ index: IndexRule) {
+    var index = index
+    index.isUnique =
+      index.isUnique || rules.indexes.first(where: index.isSameIndex)?.isUnique == true
+    rules.indexes.replace(where: index.isSameIndex, with: index)
+  }
+
+  private func addIndex(_ plain: IndexRule, options: Declaration.IndexOptions) throws {
+    var index = plain
+    index.ignoresCase = options.ignoresCase
+    index.condition = try options.condition.map { filter in
+      guard let expression = StoredCondition(for: self).expression(for: filter) else {
+        throw invalid(
+          "the condition of the index on \(index.fields.label.quoted) of \(name) cannot be stored",
+          advice:
+            "Compare stored properties with constants or nil, by ==, !=, <, <=, >, >= and .in.",
+          field: index.fields.label)
+      }
+      // The catalog has it as text, and must read back what it was given.
+      return try ExpressionParser.parse(expression.description)
+    }
+    addIndex(index)
   }
 
   func add(_ keyPath: AnyKeyPath, rule: FieldRule, valueType: Any.Type, property: _Property?) {

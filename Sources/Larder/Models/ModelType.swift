@@ -26,6 +26,7 @@ final class ModelType: @unchecked Sendable {
   let hasProvenID: Atomic<Bool> = Atomic(false)
   var onError: @Sendable (any Error) -> Void = { _ in }
   let hasReportedCopy: Atomic<Bool> = Atomic(false)
+  let knownPaths: Locked<KnownPaths> = Locked(KnownPaths())
   /// The prefix that the collection had when it was last looked for.
   private let prefix: Atomic<UInt32> = Atomic(0)
   private let idKeyPaths: Locked<[Declaration.Name]> = Locked([])

@@ -8,6 +8,8 @@ final class NamedField: @unchecked Sendable {
     let query: QueryField
     /// The field for a sort, which the engine gives up at a null that may stand for a default.
     let sort: QueryField
+    /// The field for a test or a sort that ignores case.
+    let folded: QueryField
     /// Whether the JSON sorts as the Swift values do.
     let hasStoredOrder: Bool
 
@@ -18,6 +20,8 @@ final class NamedField: @unchecked Sendable {
       if format == .one && rule.kind == .decimal { rule.kind = .plain }
       self.traits = traits
       query = QueryField(Field(rule, format: format), typedExpecting: traits.expected)
+      folded = QueryField(
+        Field(rule, format: format, foldsCase: true), typedExpecting: traits.expected)
       sort =
         distrustsNull
         ? QueryField(
@@ -99,19 +103,11 @@ final class NamedField: @unchecked Sendable {
 
   /// The key that a value of the property, or of one of its elements, has; nil if it has none.
   static func key(of value: Any, as encoding: KeyEncoding) -> [UInt8]? {
+    if type(of: value) == DocumentID.self { return (value as? DocumentID).map(ValueKey.make) }
     if type(of: value) == Int.self, let integer = value as? Int {
       guard case .date = encoding.kind else { return ValueKey.make(integer) }
     }
-    var writer = _Writer()
-    if let plain = plainValue(value) {
-      guard (try? plain._write(to: &writer)) != nil else { return nil }
-    } else if let value = unwrapped(value) {
-      guard let value = value as? any Encodable, (try? writer.encode(value)) != nil else {
-        return nil
-      }
-    } else {
-      return [ValueKey.Tag.null.rawValue]
-    }
-    return ValueKey.make(writer.bytes.view, as: encoding)
+    guard let json = try? storedJSON(of: value) else { return nil }
+    return json.withView { ValueKey.make($0, as: encoding) }
   }
 }

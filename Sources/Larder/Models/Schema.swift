@@ -6,6 +6,7 @@ public struct Schema<Root>: ExpressibleByArrayLiteral, Sendable {
   /// One rule of a schema.
   public struct Rule: Sendable {
     let declaration: Declaration
+    var options: Declaration.IndexOptions = .init()
 
     /// Names the JSON field that holds the id, if it is not `id`.
     public static func id(_ name: String) -> Rule { Rule(declaration: .id(name)) }
@@ -52,6 +53,30 @@ public struct Schema<Root>: ExpressibleByArrayLiteral, Sendable {
       Rule(declaration: .index(keyPaths.map { .init($0, nil) }, isUnique: true))
     }
 
+    /// Makes an index treat strings that differ only in letter case as the same.
+    ///
+    /// ```swift
+    /// static let schema: Schema<User> = [.unique(\.email).ignoringCase().where(\.deletedAt == nil)]
+    /// ```
+    ///
+    /// A store in format 1 is upgraded for it.
+    public func ignoringCase() -> Rule {
+      var rule = self
+      rule.options.ignoresCase = true
+      return rule
+    }
+
+    /// Makes an index cover only the models that pass `filter`, and a unique rule hold only among those.
+    ///
+    /// The filter may compare the model's stored properties with constants, which must be the same each time
+    /// that the program runs. A query uses the index only if its own filter implies this one. A store in
+    /// format 1 is upgraded for it.
+    public func `where`(_ filter: Filter<Root>) -> Rule where Root: Model {
+      var rule = self
+      rule.options.condition = options.condition?.and(filter.node) ?? filter.node
+      return rule
+    }
+
     /// Makes a `Date` field the time at which its document is gone. Nil is never.
     public static func expiry(_ keyPath: PartialKeyPath<Root>, _ name: String) -> Rule {
       Rule(declaration: .expiry(.init(keyPath, name)))
@@ -80,12 +105,21 @@ public struct Schema<Root>: ExpressibleByArrayLiteral, Sendable {
 
   /// Makes a schema from its rules.
   public init(arrayLiteral rules: Rule...) {
-    declarations = rules.map(\.declaration)
+    declarations = rules.map {
+      $0.options.isEmpty ? $0.declaration : .qualified($0.declaration, $0.options)
+    }
   }
 }
 
 /// A schema's rule, without its model's type.
 enum Declaration: Sendable {
+  struct IndexOptions {
+    var ignoresCase: Bool = false
+    var condition: FilterNode?
+
+    var isEmpty: Bool { !ignoresCase && condition == nil }
+  }
+
   /// A key path is immutable, and those in a schema capture nothing.
   struct Name: @unchecked Sendable {
     let keyPath: AnyKeyPath
@@ -97,6 +131,8 @@ enum Declaration: Sendable {
     }
   }
 
+  /// A rule with options, which only an index can take.
+  indirect case qualified(Declaration, IndexOptions)
   case id(String)
   case expiry(Name)
   case field(Name, DateEpoch?)

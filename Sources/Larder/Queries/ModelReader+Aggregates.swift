@@ -82,14 +82,11 @@ extension ModelReader where Self: ~Copyable {
 
 extension TypedQuery {
   fileprivate func sum<Value: AdditiveArithmetic>(_ keyPath: AnyKeyPath) throws -> Value {
-    func overflows<Integer: FixedWidthInteger>(_ left: Integer, _ right: Value) -> Bool {
-      (right as? Integer).map { left.addingReportingOverflow($0).overflow } ?? false
-    }
     let isInteger = Value.self is any FixedWidthInteger.Type
     var total = Value.zero
     try forEachValue(keyPath) { found in
       guard let value = found as? Value else { return }
-      if isInteger, let left = total as? any FixedWidthInteger, overflows(left, value) {
+      if isInteger && total.overflows(adding: value) {
         throw StoreError(
           .limitExceeded, "the sum of \(keyPath) does not fit in \(Value.self)",
           collection: collection.name)

@@ -14,6 +14,15 @@ extension Page: Sendable where M: Sendable {}
 
 extension TypedQuery {
   func page(size: Int, after token: String?) throws -> Page<M> {
+    let (items, next) = try page(size: size, after: token, model(for:))
+    try prefetch(items)
+    return Page(items: items, next: next)
+  }
+
+  func page<Item>(size: Int, after token: String?, _ makeItem: (StoredDocument) throws -> Item)
+    throws
+    -> (items: [Item], next: String?)
+  {
     guard size > 0 && size < .max && query.limit == nil && query.offset == 0 else {
       throw StoreError(
         .invalidQuery, "a page needs a size of at least 1, and a query with no limit or offset",
@@ -22,42 +31,45 @@ extension TypedQuery {
     // Taken now, because a sort that moves to Swift leaves the engine's query without one.
     let engineQuery = stored
     let engineStart = token.flatMap { open($0, sortedInEngine: true) }
-    let page =
-      try inEngine { try pageInEngine(size: size, after: token) }
-      ?? pageInSwift(size: size, after: engineStart == nil ? token : nil) { document in
-        // The engine had met no unexpected value up to its token, so its order holds that far.
-        engineStart?.lexicographicallyPrecedes(engineQuery.position(of: document)) ?? true
-      }
-    try prefetch(page.items)
-    return page
+    if let page = try inEngine({ try pageInEngine(size: size, after: token, makeItem) }) {
+      return page
+    }
+    let (rows, next) = try pageInSwift(size: size, after: engineStart == nil ? token : nil) {
+      document in
+      // The engine had met no unexpected value up to its token, so its order holds that far.
+      try engineStart?.lexicographicallyPrecedes(engineQuery.position(of: document)) ?? true
+    }
+    return (try rows.compactMap { try withDocument(at: $0.key, makeItem) }, next)
   }
 
-  private func pageInEngine(size: Int, after token: String?) throws -> Page<M> {
+  private func pageInEngine<Item>(
+    size: Int, after token: String?, _ makeItem: (StoredDocument) throws -> Item
+  ) throws -> (items: [Item], next: String?) {
     var window = stored
     // A token from a sort that had to be done in Swift sends this page there too.
     if let token, open(token, sortedInEngine: false) != nil { throw UnexpectedValue() }
     window.after = try token.map { try open($0, sortedInEngine: true) ?? invalidToken() }
     window.limit = size + 1
-    var items: [M] = []
+    var items: [Item] = []
     var (position, hasMore) = ([UInt8](), false)
     try scope.transaction.forEach(window, in: collection) { document in
       hasMore = items.count == size
       guard !hasMore else { return false }
-      items.append(try model(for: document))
-      if items.count == size { position = window.position(of: document) }
+      items.append(try makeItem(document))
+      if items.count == size { position = try window.position(of: document) }
       return true
     }
-    return Page(items: items, next: hasMore ? seal(position, sortedInEngine: true) : nil)
+    return (items, hasMore ? seal(position, sortedInEngine: true) : nil)
   }
 
   /// The position is a JSON array of the last result's key and sort values.
   private func pageInSwift(
-    size: Int, after token: String?, among isIncluded: (StoredDocument) -> Bool
-  ) throws -> Page<M> {
+    size: Int, after token: String?, among isIncluded: (StoredDocument) throws -> Bool
+  ) throws -> (rows: ArraySlice<Row>, next: String?) {
     let types = try query.sort.map { step in
-      guard let codable = Swift.type(of: step.keyPath).valueType as? any Codable.Type else {
+      guard let codable = step.valueType as? any Codable.Type else {
         throw StoreError(
-          .invalidQuery, "paging by \(step.keyPath) needs its type to be Codable",
+          .invalidQuery, "paging by a \(step.valueType) needs that type to be Codable",
           collection: type.name)
       }
       return codable
@@ -76,14 +88,12 @@ extension TypedQuery {
     let rows = try sortedInSwift(keeping: size + 1, after: start, among: isIncluded)
     let items = rows.prefix(size)
     guard rows.count > size, let last = items.last else {
-      return Page(items: items.map(\.model), next: nil)
+      return (items, nil)
     }
     let parts = try ([last.key] + last.values).compactMap { $0 as? any Encodable }.map {
       RawJSON(compact: Array(try LarderJSONEncoder.storage.encode($0)))
     }
-    return Page(
-      items: items.map(\.model),
-      next: seal(Array(try LarderJSONEncoder.storage.encode(parts)), sortedInEngine: false))
+    return (items, seal(Array(try LarderJSONEncoder.storage.encode(parts)), sortedInEngine: false))
   }
 
   /// A token is its position and a check that ties it to this collection and order, in base64url.
@@ -104,14 +114,15 @@ extension TypedQuery {
   }
 
   private func check(_ position: [UInt8], sortedInEngine: Bool) -> [UInt8] {
-    let order = query.sort.map {
-      "\(type.field(for: $0.keyPath)?.field.label ?? "\(Swift.type(of: $0.keyPath).valueType)") \($0.direction)"
+    let order = query.sort.map { step in
+      let name = step.keyPath.flatMap(type.field)?.field.label ?? "\(step.valueType)"
+      return "\(name) \(step.direction)" + (step.ignoresCase ? " ignoring case" : "")
     }
     // A date that is stored as a number has another key in a later format, and so has a decimal.
     let dependsOnFormat =
       sortedInEngine && collection.format > .one
       && query.sort.contains {
-        ![.plain, .id].contains(type.field(for: $0.keyPath)?.rule.kind ?? .plain)
+        ![.plain, .id].contains($0.keyPath.flatMap(type.field)?.rule.kind ?? .plain)
       }
     let format = dependsOnFormat ? " \(collection.format.rawValue)" : ""
     let hash = (position + "\(type.name) \(order) \(sortedInEngine)\(format)".utf8).withView {

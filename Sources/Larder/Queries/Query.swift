@@ -9,7 +9,7 @@ public struct Query<M: Model>: Sendable {
   var sort: [SortStep] = []
   var limit: Int?
   var offset: Int = 0
-  var prefetched: [Declaration.Name] = []
+  var prefetched: [Prefetch] = []
 
   /// Keeps only the models that also pass `filter`.
   public func `where`(_ filter: Filter<M>) -> Query {
@@ -53,12 +53,49 @@ public struct Query<M: Model>: Sendable {
   /// Skips the first `count` results, at the cost of finding them. Paging does not have that cost.
   public func offset(_ count: Int) -> Query { changing { $0.offset = count } }
 
-  /// Loads these relationships of every result, from the same snapshot.
+  /// Loads these relationships of every result, from the same snapshot and in one pass for all.
+  ///
+  /// A key path may go through to-one relationships, as `\.film?.director` does.
   public func prefetching(_ relationships: PartialKeyPath<M>...) -> Query {
-    changing { $0.prefetched += relationships.map { Declaration.Name($0, nil) } }
+    changing { $0.prefetched += relationships.map { Prefetch(keyPath: $0) } }
   }
 
-  private func changing(_ change: (inout Query) -> Void) -> Query {
+  /// Loads only the members that pass `filter`, and has the relationship show just those.
+  ///
+  /// The others stay stored, even if the list is edited. It shows them again once it has changed, after
+  /// `load`, and when its context gives the model as the result of another call.
+  public func prefetching<Target: ClassModel>(
+    _ relationship: KeyPath<M, [Target]>, where filter: Filter<Target>
+  ) -> Query {
+    prefetching(relationship, with: Target.where(filter))
+  }
+
+  /// Loads a relationship by a query, which can prefetch in turn. Its limit is for each result by itself.
+  ///
+  /// ```swift
+  /// Person.all.prefetching(\.films, with: Film.all.sorted(by: \.year, .descending).limit(3).prefetching(\.cast))
+  /// ```
+  public func prefetching<Target: ClassModel>(
+    _ relationship: KeyPath<M, [Target]>, with query: Query<Target>
+  ) -> Query {
+    changing { $0.prefetched.append(Prefetch(keyPath: relationship, members: query)) }
+  }
+
+  /// Loads an optional to-many relationship by a query.
+  public func prefetching<Target: ClassModel>(
+    _ relationship: KeyPath<M, [Target]?>, with query: Query<Target>
+  ) -> Query {
+    changing { $0.prefetched.append(Prefetch(keyPath: relationship, members: query)) }
+  }
+
+  /// Loads a to-one relationship by a query, which can prefetch in turn.
+  public func prefetching<Target: ClassModel>(
+    _ relationship: KeyPath<M, Target?>, with query: Query<Target>
+  ) -> Query {
+    changing { $0.prefetched.append(Prefetch(keyPath: relationship, members: query)) }
+  }
+
+  func changing(_ change: (inout Query) -> Void) -> Query {
     var query = self
     change(&query)
     return query
@@ -82,30 +119,4 @@ public enum SortDirection: Sendable {
   case ascending
   /// Greatest first.
   case descending
-}
-
-/// Key paths are immutable, and the closure captures nothing.
-struct SortStep: @unchecked Sendable {
-  let keyPath: AnyKeyPath
-  let direction: SortDirection
-  private let isLess: (Any, Any) -> Bool
-
-  init(_ keyPath: AnyKeyPath, _ direction: SortDirection, isLess: @escaping (Any, Any) -> Bool) {
-    self.keyPath = keyPath
-    self.direction = direction
-    self.isLess = isLess
-  }
-
-  init<Value: Comparable>(_ keyPath: AnyKeyPath, of type: Value.Type, _ direction: SortDirection) {
-    self.init(keyPath, direction) { left, right in
-      guard let right = right as? Value else { return false }
-      return (left as? Value).map { $0 < right } ?? true
-    }
-  }
-
-  /// Whether `left` comes first; nil if they tie.
-  func precedes(_ left: Any, _ right: Any) -> Bool? {
-    isLess(left, right)
-      ? direction == .ascending : isLess(right, left) ? direction == .descending : nil
-  }
 }

@@ -9,24 +9,39 @@ final class TypedQuery<M: Model> {
   /// The whole query if `sortsInEngine`, and otherwise only its filter.
   @exclusivity(unchecked) private(set) var stored: DocumentQuery
   @exclusivity(unchecked) private(set) var sortsInEngine: Bool = false
-  private let filter: FilterTranslation
+  let filter: FilterTranslation
+  /// For a sort in Swift, the columns of the steps that are not properties, by their positions.
+  private var sortColumns: [Int: ModelColumn] = [:]
 
   init(_ query: Query<M>, in scope: Scope) throws {
     try DocumentQuery.check(limit: query.limit, offset: query.offset)
     filter = try FilterTranslation(for: scope.store.modelType(M.self), in: scope)
     (self.query, self.scope, type, collection) = (query, scope, filter.type, filter.collection)
-    stored = DocumentQuery(try filter.condition(for: query.filter))
+    stored = DocumentQuery(try filter.condition(forQuery: query.filter))
     stored.fallback = filter.testInSwift(query.filter)
     try scope.context?.unsaved(in: collection, scope: scope).apply(to: &stored)
-    guard query.sort.allSatisfy({ hasStoredOrder($0.keyPath) }) else { return }
+    if !query.sort.isEmpty {
+      let steps = try query.sort.compactMap(sortField)
+      guard steps.count == query.sort.count else { return }
+      stored.sort = steps
+    }
     sortsInEngine = true
     (stored.limit, stored.offset) = (query.limit, query.offset)
-    guard !query.sort.isEmpty else { return }
-    stored.sort = query.sort.compactMap { step in
-      type.field(for: step.keyPath).map {
-        SortField($0.view(in: collection).sort, isDescending: step.direction == .descending)
-      }
+  }
+
+  /// Nil if only Swift can sort by the step.
+  private func sortField(for step: SortStep) throws -> SortField? {
+    let isDescending = step.direction == .descending
+    if let named = step.keyPath.flatMap(type.field), case let view = named.view(in: collection) {
+      guard view.hasStoredOrder, !step.ignoresCase || named.nullReadings == nil else { return nil }
+      return SortField(step.ignoresCase ? view.folded : view.sort, isDescending: isDescending)
     }
+    if let keyPath = step.keyPath, type.relationshipPath(keyPath) == nil { return nil }
+    let values = try ColumnTranslation(filter).column(
+      for: step.value, as: .sorted(ignoringCase: step.ignoresCase))
+    guard values.column.precedes == nil else { return nil }
+    return SortField(
+      values.column, of: collection, in: scope.transaction, isDescending: isDescending)
   }
 
   /// Has each result checked against its document, as it must be before it is deleted.
@@ -38,10 +53,61 @@ final class TypedQuery<M: Model> {
   }
 
   func fetch() throws -> [M] {
-    var models: [M] = []
-    try visit { models.append($0) }
+    let models = try fetchWithoutPrefetching()
     try prefetch(models)
     return models
+  }
+
+  func fetchWithoutPrefetching() throws -> [M] {
+    var models: [M] = []
+    try visit { models.append($0) }
+    return models
+  }
+
+  /// Visits the results' documents in order. `body` must not write.
+  func forEachDocument(_ body: (StoredDocument) throws -> Void) throws {
+    try forEachRow(for: []) { try body($0.document()) }
+  }
+
+  /// Visits the results in order, for these columns to read. `body` must not write.
+  func forEachRow(for columns: [any QueryColumn], _ body: (QueryRow) throws -> Void) throws {
+    var given = 0
+    let done: Void? = try inEngine {
+      try scope.transaction.forEachRow(of: stored, in: collection, for: columns) { row in
+        try body(row)
+        given &+= 1
+        return true
+      }
+    }
+    guard done == nil else { return }
+    let row = QueryRow(in: collection, reader: scope.transaction)
+    for sorted in try windowSortedInSwift().dropFirst(given) {
+      try withDocument(at: sorted.key) { try body(row.read($0)) }
+    }
+  }
+
+  /// Lends a result's document, with the context's changes; nil if it has none.
+  @discardableResult
+  func withDocument<Result>(at key: UUID, _ body: (StoredDocument) throws -> Result) throws
+    -> Result?
+  {
+    guard let json = try scope.pending(in: collection)?.json(at: key) else {
+      return try scope.transaction.document(at: key, in: collection).map(body)
+    }
+    return try json.withView { try body(StoredDocument(key: key, json: $0, revision: 0)) }
+  }
+
+  /// What a result has for each step of the sort.
+  func sortValues(of model: Any, document: StoredDocument) throws -> [Any] {
+    try query.sort.enumerated().compactMap { position, step in
+      if let keyPath = step.keyPath { return model[keyPath: keyPath] }
+      let first = ValueNode.summary(step.direction == .ascending ? .min : .max, step.value)
+      let values =
+        try sortColumns[position] ?? ColumnTranslation(filter).column(for: first, as: .selected)
+      sortColumns[position] = values
+      let row = QueryRow(in: collection, reader: scope.transaction).read(document)
+      return try values.decoder.anyValue(values.column.json(of: row), as: step.valueType, of: row)
+    }
   }
 
   func forEach(_ body: (M) throws -> Void) throws {
@@ -123,7 +189,7 @@ final class TypedQuery<M: Model> {
   @inline(__always)
   func model(for document: StoredDocument) throws -> M {
     guard filter.decodedKey != nil && filter.decodedKey == document.key else {
-      return try scope.model(M.self, for: document, of: type, in: collection)
+      return try scope.result(M.self, for: document, of: type, in: collection)
     }
     return try modelThatFilterDecoded(for: document)
   }
@@ -139,7 +205,7 @@ final class TypedQuery<M: Model> {
   /// The first `count` matches that come after a position. It never holds many more than that.
   func sortedInSwift(
     keeping count: Int, after start: (values: [Any], key: UUID)? = nil,
-    among isIncluded: (StoredDocument) -> Bool = { _ in true }
+    among isIncluded: (StoredDocument) throws -> Bool = { _ in true }
   ) throws
     -> [Row]
   {
@@ -153,10 +219,10 @@ final class TypedQuery<M: Model> {
       rows.removeLast(rows.count - count)
     }
     try scope.transaction.forEach(stored, in: collection) { document in
-      guard isIncluded(document) else { return true }
+      guard try isIncluded(document) else { return true }
       let model = try model(for: document)
       let position = (
-        values: query.sort.compactMap { model[keyPath: $0.keyPath] }, key: document.key
+        values: try sortValues(of: model, document: document), key: document.key
       )
       guard start.map({ precedes($0, position) }) ?? true,
         end.map({ precedes(position, $0) }) ?? true
@@ -177,21 +243,14 @@ final class TypedQuery<M: Model> {
   }
 
   func prefetch(_ models: [M]) throws {
-    for name in query.prefetched {
-      guard
-        let side = type.relationships.values.first(where: { $0.property.keyPath == name.keyPath })
-      else {
-        throw StoreError(
-          .invalidQuery, "\(name.keyPath) is not a relationship, so it cannot be prefetched",
-          collection: type.name)
-      }
-      for model in models { _ = try model._classModel?.loadRelated(at: side.position, in: scope) }
-    }
+    guard !query.prefetched.isEmpty else { return }
+    try Prefetcher(in: scope).load(
+      query.prefetched, of: models.compactMap(\._classModel), type: type)
   }
 
   private func windowSortedInSwift() throws -> ArraySlice<Row> {
-    let (sum, overflows) = (query.limit ?? .max).addingReportingOverflow(query.offset)
-    return try sortedInSwift(keeping: overflows ? .max : sum).dropFirst(query.offset)
+    let wanted = DocumentQuery.wantedCount(limit: query.limit, offset: query.offset)
+    return try sortedInSwift(keeping: wanted ?? .max).dropFirst(query.offset)
   }
 
   private func visit(_ body: (M) throws -> Void) throws {

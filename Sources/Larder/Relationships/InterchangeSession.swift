@@ -15,12 +15,23 @@ final class InterchangeSession: ThreadCached {
     }
   }
 
+  /// The relationships that an `EncodedModel` nests.
+  struct Included {
+    /// Those of the model itself.
+    let own: Set<AnyKeyPath>
+    /// Those of any model inside it.
+    var nested: Set<AnyKeyPath> = []
+  }
+
   private static let cache: ThreadCache<InterchangeSession> = ThreadCache()
 
   private var depth: Int = 0
   private var decoded: [Place: any ClassModel] = [:]
   private var unresolved: [(relation: Relation, target: Any.Type)] = []
   private var path: [(owner: Place, property: _Property)] = []
+
+  /// Set inside an `EncodedModel`, with the length that `path` has at its model.
+  private var included: (relationships: Included, depth: Int)?
 
   static func enter() -> InterchangeSession {
     let session = cache.shared(orMake: InterchangeSession.init)
@@ -63,8 +74,33 @@ final class InterchangeSession: ThreadCached {
     return path.contains { $0.owner == place }
   }
 
+  func including(_ relationships: Included, _ body: () throws -> Void) rethrows {
+    let outer = included
+    included = (relationships, path.count)
+    defer { included = outer }
+    try body()
+  }
+
+  /// Whether a relationship's members are written whole, and not as ids.
+  func nests(_ property: _Property) -> Bool {
+    (isIncluded(property) ?? !property.isEncodedAsIDs) && !leadsBack(property)
+  }
+
+  /// An inverse side would have to be loaded even for its ids.
+  func leavesOut(_ property: _Property) -> Bool {
+    property.inverse != nil && isIncluded(property) == false
+  }
+
+  /// Nil outside an `EncodedModel`.
+  private func isIncluded(_ property: _Property) -> Bool? {
+    included.map {
+      ($0.depth == path.count ? $0.relationships.own : $0.relationships.nested).contains(
+        property.keyPath)
+    }
+  }
+
   /// Whether `property` is the other side of the relationship that led here.
-  func leadsBack(_ property: _Property) -> Bool {
+  private func leadsBack(_ property: _Property) -> Bool {
     path.last.map {
       $0.property.inverse == property.keyPath || $0.property.keyPath == property.inverse
     } ?? false

@@ -8,16 +8,19 @@ extension ClassModel {
       $0.keyPath == keyPath && $0.target != nil
     }) {
       _ = try current.loadRelated(at: position)
+      current.show(nil, at: position)
     }
     return self[keyPath: keyPath]
   }
 
   /// The members of a relationship, deleted ones included, loaded if they are not yet.
-  func loadRelated(at position: Int, in scope: Scope? = nil) throws -> [any ClassModel] {
+  func loadRelated(at position: Int, in scope: Scope? = nil, loader: MemberLoader? = nil) throws
+    -> [any ClassModel]
+  {
     let relation = relation(position)
     if let members = relation.contents.members { return members }
     do {
-      let members = try findRelated(relation, at: position, in: scope)
+      let members = try findRelated(relation, at: position, in: scope, loader: loader)
       if let record = _state.record { record.context.didLoad(position, of: self) }
       relation.contents.members = members
       (relation.failure, relation.carried, relation.known) = (nil, [], [:])
@@ -28,7 +31,9 @@ extension ClassModel {
     }
   }
 
-  private func findRelated(_ relation: Relation, at position: Int, in scope: Scope?) throws
+  private func findRelated(
+    _ relation: Relation, at position: Int, in scope: Scope?, loader: MemberLoader?
+  ) throws
     -> [any ClassModel]
   {
     let ids = relation.contents.storedIDs == nil ? nil : relation.ids
@@ -51,10 +56,11 @@ extension ClassModel {
       return members
     }
     func members(in scope: Scope) throws -> [any ClassModel] {
-      guard let ids else { return try scope.holders(of: documentID, through: side) }
+      let loader = loader ?? MemberLoader(for: side, in: scope)
+      guard let ids else { return try loader.holders(of: documentID) }
       return try ids.compactMap { id in
         if let member = try relation.known[id]?.model
-          ?? scope.object(id, of: side.target, includingDeleted: true)
+          ?? loader.member(withID: id)
         {
           return member
         }
@@ -72,6 +78,7 @@ extension ClassModel {
   /// Keeps the ids of related objects and lets go of the objects, which breaks their cycles.
   func releaseRelated(as type: ModelType) {
     for (position, relation) in _state.relations {
+      relation.shown?.members = nil
       guard let side = type.relationships[position], var members = relation.contents.members else {
         continue
       }
@@ -102,6 +109,17 @@ extension ClassModel {
   /// What a relationship's setter does.
   func setRelated(_ members: [any ClassModel], at position: Int) {
     let (relation, property) = (relation(position), shape.properties[position])
+    if relation.shown != nil {
+      do {
+        let all =
+          property.isToMany ? try allMembers(afterEditingShown: members, at: position) : members
+        show(nil, at: position)
+        return setRelated(all, at: position)
+      } catch {
+        relation.refusal = error as? StoreError
+        return report(error)
+      }
+    }
     // The caller built the new array from the empty one that a failed getter gave.
     let keepsIDs = property.isToMany && relation.contents.members == nil && relation.failure != nil
     if let record = _state.record, let side = record.type?.relationships[position] {
@@ -137,33 +155,6 @@ extension Relation {
 }
 
 extension Scope {
-  /// The members of an inverse side: the models whose stored side holds `id`, in their order.
-  fileprivate func holders(of id: DocumentID, through side: Relationship) throws
-    -> [any ClassModel]
-  {
-    guard side.isInverse, let stored = side.partner, let field = stored.field else { return [] }
-    let collection = try side.target.collection(in: transaction)
-    var query = try holdersQuery(of: id, in: field, of: collection)
-    query.sort = stored.rankField.map { [SortField(QueryField($0))] } ?? []
-    var members: [any ClassModel] = []
-    let fields = FieldReader()
-    try transaction.forEach(query, in: collection) { document in
-      guard let member = try object(for: document, of: side.target, in: collection) else {
-        return true
-      }
-      members.append(member)
-      if let rankField = stored.rankField, case let relation = member.relation(stored.position),
-        relation.contents.rank == nil
-      {
-        fields.read(document.json)
-        var reader = JSONReader(fields.value(of: rankField))
-        relation.contents.rank = try? reader.readDouble()
-      }
-      return true
-    }
-    return members
-  }
-
   /// The documents whose link `field` holds `id`, as the context would have them.
   func holdersQuery(of id: DocumentID, in field: Field, of collection: DocumentCollection) throws
     -> DocumentQuery

@@ -16,8 +16,20 @@ final class Relation {
     weak var model: (any ClassModel)?
   }
 
+  /// The members that a filtered prefetch has picked.
+  struct Shown {
+    let ids: [DocumentID]
+    /// Nil once a context has let go of them.
+    var members: [any ClassModel]?
+  }
+
   var contents: Contents {
     didSet { (typed, membership) = (nil, nil) }
+  }
+
+  /// Nil if the getter gives every member.
+  var shown: Shown? {
+    didSet { typed = nil }
   }
   /// Objects to use for ids in `storedIDs` that no store may have yet.
   var known: [DocumentID: WeakModel] = [:]

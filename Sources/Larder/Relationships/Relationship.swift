@@ -102,7 +102,9 @@ final class Relationship {
     let wantsUnique = property.options.contains {
       if case .index(isUnique: true) = $0.meaning { true } else { false }
     }
-    if wantsUnique || partner?.isToMany == false { owner.addIndex(on: [path], isUnique: true) }
+    if wantsUnique || partner?.isToMany == false {
+      owner.addIndex(IndexRule(fields: [path], isUnique: true))
+    }
     field = Field(FieldRule(path: path, kind: .id), format: .newest)
     guard !isToMany && partner?.isToMany == true else { return }
     rankField = Field(

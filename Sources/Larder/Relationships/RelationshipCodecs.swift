@@ -67,7 +67,8 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     try InterchangeSession.with { session in
       let relation = model.relation(position)
       let property = model.shape.properties[position]
-      let onlyIDs = session.leadsBack(property)
+      guard !session.leavesOut(property) else { return }
+      let onlyIDs = !session.nests(property)
       let items: [ModelOrID<Target>]
       if let json = relation.contents.storedIDs, onlyIDs {
         items = try LarderJSONDecoder.storage.decode(
@@ -122,7 +123,8 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     let model = owner(of: model, position)
     let (new, relation) = (unpack(value), model.relation(position))
     let record = model._state.record
-    guard isToMany, var visible = relation.typed.take(), visible.deletions == model.deletionCount,
+    guard isToMany, relation.shown == nil, var visible = relation.typed.take(),
+      visible.deletions == model.deletionCount,
       visible.isProperPrefix(of: new), model.canAppend(at: position)
     else { return model.setRelated(new, at: position) }
     let added = Array(new[visible.count...])
@@ -153,7 +155,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     {
       return array
     }
-    let array = try model.loadRelated(at: position).compactMap {
+    let array = try model.shownMembers(at: position).compactMap {
       $0._state.isDeleted ? nil : $0 as? Target
     }
     relation.typed = VisibleMembers(array, deletions: deletions)

@@ -33,12 +33,20 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
       return try store.withReadScope { scope in
         try store.whileCurrent(scope) {
           let run = try TypedQuery(query, in: scope)
-          let prefetched = try query.prefetched.isEmpty ? nil : run.fetch()
-          let found =
-            try prefetched?.compactMap(\._classModel).flatMap(\.loadedRevisions)
-            ?? run.keys().compactMap {
+          var (prefetched, found): ([M]?, [UInt64]) = (nil, [])
+          if query.prefetched.isEmpty {
+            found = try run.keys().compactMap {
               try scope.transaction.document(at: $0, in: run.collection)?.revision
             }
+          } else {
+            prefetched = try run.fetchWithoutPrefetching()
+            let objects = prefetched?.compactMap(\._classModel) ?? []
+            let prefetcher = Prefetcher(in: scope, notingRevisions: true)
+            try prefetcher.load(query.prefetched, of: objects, type: run.type)
+            found =
+              [UInt64(objects.count)] + objects.compactMap(\._state.revision)
+              + (prefetcher.revisions ?? [])
+          }
           let models = try found == revisions ? nil : prefetched ?? run.fetch()
           (revisions, snapshotID) = (found, scope.transaction.storage.snapshotID)
           return models
@@ -52,17 +60,6 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
 
   /// Starts observing.
   public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(store: store, query: query) }
-}
-
-extension ClassModel {
-  /// Its own revision and its loaded members'. Each list follows its length, so that a move shows too.
-  fileprivate var loadedRevisions: [UInt64] {
-    allRelations.sorted { $0.key < $1.key }.reduce(into: [_state.revision ?? 0]) {
-      revisions, side in
-      let members = side.value.contents.members ?? []
-      revisions += [UInt64(members.count)] + members.compactMap(\._state.revision)
-    }
-  }
 }
 
 extension DocumentStore {

@@ -6,6 +6,9 @@ final class ModelWriter {
   let documents: DocumentWriter
   @exclusivity(unchecked) private var writer: _Writer = _Writer()
   private let document: FieldReader = FieldReader()
+  lazy var scratchFields: FieldReader = FieldReader()
+  /// The index that the last upsert by values used, which the next most likely does too.
+  var uniqueKey: (collection: DocumentCollection, keyPaths: [AnyKeyPath], key: UniqueKey)?
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents
@@ -23,18 +26,32 @@ final class ModelWriter {
   func put<M: Model>(_ model: M, mode: WriteMode) throws {
     let type = try scope.store.modelType(M.self)
     let id = model.documentID
-    if !type.relationships.isEmpty, let object = model._classModel {
-      try checkInverseSides(of: object, type: type)
-    }
-    try type.encode(model, id: id, to: &writer)
-    // The writer's list of members is only right for names with no escapes.
-    if type.shape?.hasEscapedKeys == true { writer.members = [] }
+    try write(model, id: id, of: type)
     let revision = try put(
       writer.bytes.view, members: &writer.members, id: id, of: type,
       into: type.collection(in: documents), mode: mode, policy: .ordinary)
-    if type.isClass, let object = model._classModel, object._state.record == nil {
-      scope.journal?.didWrite(object, revision: revision)
-    }
+    if type.isClass { didWrite(model, revision: revision) }
+  }
+
+  /// The model's document, until the next call on the writer.
+  func encode<M: Model>(_ model: M, id: DocumentID, of type: ModelType) throws -> FieldReader {
+    try write(model, id: id, of: type)
+    document.read(writer.bytes.view, members: &writer.members)
+    return document
+  }
+
+  func didWrite(_ model: some Model, revision: UInt64) {
+    guard let journal = scope.journal, let object = model._classModel, object._state.record == nil
+    else { return }
+    journal.didWrite(object, revision: revision)
+  }
+
+  @inline(__always)
+  private func write<M: Model>(_ model: M, id: DocumentID, of type: ModelType) throws {
+    if !type.relationships.isEmpty { try checkInverseSides(of: model, type: type) }
+    try type.encode(model, id: id, to: &writer)
+    // The writer's list of members is only right for names with no escapes.
+    if type.shape?.hasEscapedKeys == true { writer.members = [] }
   }
 
   /// With a `type`, the fields that it does not know stay as they are stored.
@@ -60,7 +77,8 @@ final class ModelWriter {
   }
 
   /// Only the other side's documents can keep what an inverse side holds, so they must agree.
-  private func checkInverseSides(of object: any ClassModel, type: ModelType) throws {
+  func checkInverseSides(of model: some Model, type: ModelType) throws {
+    guard let object = model._classModel else { return }
     for side in type.relationships.values where side.isInverse {
       let relation = object.relation(side.position)
       if let refusal = relation.refusal { throw refusal }

@@ -7,6 +7,8 @@ final class Scope {
   let context: ModelContext?
   /// Set in a write to a store that has `@Model` classes.
   let journal: WriteJournal?
+  /// The steps that relationships have been loaded by, in a read with no context.
+  var hops: [ObjectIdentifier: Hop] = [:]
 
   init(
     store: DocumentStore, transaction: DocumentTransaction, context: ModelContext?,
@@ -48,6 +50,7 @@ final class Scope {
   /// Like `get`, but as a query does, it leaves out a pending model whose expiry has passed.
   func getUnlessExpired<M: Model>(_ swiftType: M.Type, id: DocumentID) throws -> M? {
     guard let model = try get(swiftType, id: id) else { return nil }
+    if context?.hasFilteredPrefetch == true { model._classModel?.showAllMembers() }
     let type = try store.modelType(swiftType)
     guard type.rules.expiry != nil, let context,
       context.table(named: type.name)[id.key]?.hasChange == true
@@ -57,6 +60,17 @@ final class Scope {
       transaction.isExpired(StoredDocument(key: id.key, json: $0, revision: 0), in: collection)
     }
     return isExpired == true ? nil : model
+  }
+
+  /// The model for one of a query's own results, whose relationships no earlier prefetch filters.
+  @inline(__always)
+  func result<M: Model>(
+    _ swiftType: M.Type, for document: StoredDocument, of type: ModelType,
+    in collection: DocumentCollection
+  ) throws -> M {
+    let model = try model(swiftType, for: document, of: type, in: collection)
+    if context?.hasFilteredPrefetch == true { model._classModel?.showAllMembers() }
+    return model
   }
 
   /// The model for a document that a query found.

@@ -37,7 +37,7 @@ public struct StoreTransaction<Access>: ~Copyable, ModelReader {
 }
 
 extension StoreTransaction where Access == TransactionAccess.ReadWrite {
-  private var writing: ModelWriter {
+  var writing: ModelWriter {
     guard let writer else { preconditionFailure("A write transaction always has a writer.") }
     return writer
   }

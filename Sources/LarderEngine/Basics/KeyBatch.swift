@@ -50,6 +50,12 @@ package struct KeyBatch: ~Copyable {
     claimed = slot.end
   }
 
+  /// Ends a key, and now and then drops all but the `count` lowest, so that memory follows that count.
+  package mutating func endKey(keepingLowest count: Int) {
+    endKey()
+    if slots.count / 2 >= count && slots.count >= 256 { keepLowest(count) }
+  }
+
   package mutating func removeAll() {
     bytes.truncate()
     slots.removeAll(keepingCapacity: true)

@@ -86,6 +86,9 @@ public struct StoreError: Error, CustomStringConvertible {
   /// Lines for the tool to show under the message.
   package var excerpt: [String] = []
 
+  /// For an index that is not a plain one, what sets it apart from others on its fields.
+  package var indexOptions: (ignoresCase: Bool, condition: String?) = (false, nil)
+
   package init(
     _ code: Code, _ message: String, advice: String? = nil, collection: String? = nil,
     idText: String? = nil, field: String? = nil, underlying: (any Error)? = nil

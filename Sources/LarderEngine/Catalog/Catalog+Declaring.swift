@@ -4,6 +4,14 @@ extension Catalog {
   /// A declared rule replaces the stored one for its field. The others stay, since another program
   /// or an operator may need them.
   package mutating func declare(_ declared: CollectionRules) {
+    self[declared.name]?.indexes.removeAll { stored in
+      stored.origin != .tool && declared.indexes.contains(where: stored.isOnSameFields)
+        && !declared.indexes.contains(where: stored.isSameIndex)
+    }
+    merge(declared)
+  }
+
+  private mutating func merge(_ declared: CollectionRules) {
     var rules = self[declared.name] ?? declared
     rules.id = declared.id
     for var field in declared.fields {
@@ -47,8 +55,7 @@ extension Catalog {
       isSame: { $0.path == $1.path }, areAlike: ==)
     added.indexes = missing(
       \.indexes, label: { "index on \($0.fields.label.quoted)" },
-      isSame: { $0.isSameIndex(as: $1) },
-      areAlike: ==)
+      isSame: { $0.isSameIndex(as: $1) }, areAlike: { $0.isUnique == $1.isUnique })
     added.links = missing(
       \.links, label: { "link on \($0.field.description.quoted)" },
       isSame: { $0.field == $1.field },
@@ -60,7 +67,7 @@ extension Catalog {
         { $0.expiry.map { [$0] } ?? [] }, label: { _ in "expiry" }, isSame: { _, _ in true },
         areAlike: { $0.field == $1.field }
       ).first
-    declare(added)
+    merge(added)
     return overruled
   }
 
@@ -90,12 +97,12 @@ extension Catalog {
     }
   }
 
-  /// Drops the ordered index on these fields, and returns whether there was one.
+  /// Drops every ordered index on these fields, and returns whether there was one.
   @discardableResult
   package mutating func dropIndex(on fields: [FieldPath], of collection: String) -> Bool {
     let before = self
     self[collection]?.indexes.removeAll(
-      where: IndexRule(fields: fields, isUnique: false).isSameIndex)
+      where: IndexRule(fields: fields, isUnique: false).isOnSameFields)
     return self != before
   }
 

@@ -40,7 +40,9 @@ extension CollectionRules {
     rules.indexes = indexes.compactMap { rule in
       var mapped = rule
       mapped.fields = rule.fields.compactMap(map)
-      return mapped.fields.count == rule.fields.count ? mapped : nil
+      mapped.condition = rule.condition?.mappingFields { map($0) ?? $0 }
+      return (rule.fields + (rule.condition?.ownFields ?? [])).allSatisfy { map($0) != nil }
+        ? mapped : nil
     }
     rules.links = links.compactMap { rule in
       var rule = rule

@@ -57,6 +57,11 @@ extension CollectionRules {
         "only an ordered index can be unique, unlike that on \(index.fields.label.quoted) of \(name)"
       )
     }
+    if let index = indexes.first(where: { $0.condition?.isComparison == false }) {
+      throw invalid(
+        "the condition of the index on \(index.fields.label.quoted) of \(name) can only compare the document's own fields with constants, by =, !=, <, <=, >, >= and in"
+      )
+    }
     if let field = expiry?.field, rule(for: field).kind == .id {
       throw invalid(
         "\(field.description.quoted) of \(name) holds ids, so it cannot be the expiry", field: field

@@ -7,7 +7,11 @@ struct CatalogRecord: Codable, Equatable {
     let fields: [FieldRule]
     let kind: String?
     let options: RawJSON?
-    let prefix: UInt32
+    let caseFolding: String?
+    let condition: FilterExpression?
+    /// How the condition reads its fields.
+    let conditionFields: [FieldRule]?
+    var prefix: UInt32 = 0
     /// Whether its entries are missing or out of date, so that it answers nothing; nil for false.
     var isStale: Bool?
   }
@@ -42,13 +46,19 @@ struct CatalogRecord: Codable, Equatable {
   mutating func place(_ rules: CollectionRules, keeping old: CollectionPrefixes?) {
     let prefix = old?.prefix ?? newPrefix()
     let indexes = rules.allIndexes.map { index in
-      let fields = index.fields.map { rules.rule(for: $0).forReading }
-      return old?.indexes.first {
-        $0.fields == fields && $0.kind == index.kind && $0.options == index.options
+      func reading(_ paths: [FieldPath]) -> [FieldRule] {
+        paths.map { rules.rule(for: $0).forReading }
       }
-        ?? IndexPrefix(
-          fields: fields, kind: index.kind, options: index.options, prefix: newPrefix(),
-          isStale: true)
+      var place = IndexPrefix(
+        fields: reading(index.fields), kind: index.kind, options: index.options,
+        caseFolding: index.caseFolding, condition: index.condition,
+        conditionFields: index.condition.map { reading($0.ownFields) })
+      for kept in old?.indexes ?? [] {
+        (place.prefix, place.isStale) = (kept.prefix, kept.isStale)
+        if place == kept { return kept }
+      }
+      (place.prefix, place.isStale) = (newPrefix(), true)
+      return place
     }
     places.append(CollectionPrefixes(name: rules.name, prefix: prefix, indexes: indexes))
   }

@@ -16,6 +16,7 @@ package final class DocumentCollection: Sendable {
   /// The links, in any collection, that lead here.
   package let incomingLinks: [Link]
   package let expires: Bool
+  package let hasPartialIndex: Bool
   /// The fields whose defaults a program must write into documents that lack them.
   let generatedFields: [Field]
   let uniqueIndexes: [IndexDefinition]
@@ -23,7 +24,7 @@ package final class DocumentCollection: Sendable {
   /// Whether an expired document can be in the way of a write to it.
   let expiresOrLinksToExpiring: Bool
   /// The fields that have been asked for, and that no index has.
-  private let otherFields: Locked<[FieldPath: Field]> = Locked([:])
+  private let otherFields: Locked<[FieldPath: (plain: Field, folded: Field)]> = Locked([:])
 
   init(
     _ rules: CollectionRules, format: StoreFormat, prefix: UInt32, position: Int,
@@ -42,6 +43,7 @@ package final class DocumentCollection: Sendable {
     expiryIndex = rules.expiry.flatMap { expiry in
       indexes.first { $0.rule.isOrdered(on: expiry.field) }
     }
+    hasPartialIndex = indexes.contains { $0.condition != nil }
     expires = rules.expiry != nil
     expiresOrLinksToExpiring = expires || linksToExpiring
     generatedFields = rules.fields.filter { $0.isGenerated == true }.map {
@@ -52,18 +54,22 @@ package final class DocumentCollection: Sendable {
   var prefixBytes: [UInt8] { ByteView.with(bytesOf: prefix.bigEndian) { $0.array } }
 
   /// The field at a path. It is the same object each time, so that its queries keep their plans.
-  package func field(_ path: FieldPath) -> Field {
-    for index in indexes {
+  package func field(_ path: FieldPath, foldingCase: Bool = false) -> Field {
+    for index in indexes where index.rule.ignoresCase == foldingCase {
       if let field = index.fields.first(where: { $0.rule.path == path }) { return field }
     }
-    return otherFields.withLock { fields in
+    let both = otherFields.withLock { fields in
       if let known = fields[path] { return known }
       // Filters that come from outside can name any number of fields.
       if fields.count == 256 { fields = [:] }
-      let field = Field(rules.rule(for: path), format: format)
-      fields[path] = field
-      return field
+      let rule = rules.rule(for: path)
+      let both = (
+        plain: Field(rule, format: format), folded: Field(rule, format: format, foldsCase: true)
+      )
+      fields[path] = both
+      return both
     }
+    return foldingCase ? both.folded : both.plain
   }
 
   /// A document as a message names it: `Person 7`.
@@ -79,11 +85,22 @@ package final class IndexDefinition: Sendable {
   /// A stale index is not kept up, and answers nothing until it has been built.
   package let isStale: Bool
   let format: StoreFormat
+  /// Nil if every document is in the index.
+  let condition: IndexCondition?
+  /// Every field that decides a document's entries.
+  let decidingFields: [Field]
 
   private init(rule: IndexRule, at place: CatalogRecord.IndexPrefix, format: StoreFormat) {
     self.rule = rule
     self.format = format
-    fields = place.fields.map { Field($0, format: format) }
+    fields = place.fields.map { Field($0, format: format, foldsCase: rule.ignoresCase) }
+    let tested = place.conditionFields?.map { Field($0, format: format) } ?? []
+    condition = rule.condition.map { expression in
+      IndexCondition(expression) { path in
+        tested.first { $0.rule.path == path } ?? Field(FieldRule(path: path), format: format)
+      }
+    }
+    decidingFields = fields + tested
     (prefix, isStale) = (place.prefix, place.isStale == true)
   }
 

@@ -4,9 +4,9 @@ package final class Field: Sendable {
   package let encoding: KeyEncoding
   let names: [[UInt8]]
 
-  package init(_ rule: FieldRule, format: StoreFormat) {
+  package init(_ rule: FieldRule, format: StoreFormat, foldsCase: Bool = false) {
     self.rule = rule.forReading
-    encoding = KeyEncoding(rule.kind, format: format)
+    encoding = KeyEncoding(rule.kind, format: format, foldsCase: foldsCase)
     names = rule.path.names.map { Array($0.utf8) }
   }
 
@@ -14,6 +14,12 @@ package final class Field: Sendable {
   package func readsLike(_ other: Field) -> Bool {
     // Most fields that differ have other names, which is quick to see.
     self === other || (names == other.names && encoding == other.encoding && rule == other.rule)
+  }
+
+  /// Whether it is `other` but for ignoring case.
+  func folds(_ other: Field) -> Bool {
+    encoding.foldsCase && !other.encoding.foldsCase && encoding.format == other.encoding.format
+      && names == other.names && rule == other.rule
   }
 
   /// The path in quotes, for a message.

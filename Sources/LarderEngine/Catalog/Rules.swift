@@ -37,6 +37,13 @@ package struct IndexRule: Codable, Equatable, Sendable {
   /// Whatever its kind needs to know, which the engine only compares.
   package var options: RawJSON?
 
+  /// For an index that ignores case, the version of Unicode whose folding it uses.
+  package var caseFolding: String?
+  /// For a partial index, what a document must pass to be in it.
+  package var condition: FilterExpression?
+  /// Set if an operator made it, so that a program's index on the same fields does not replace it.
+  package var origin: RuleOrigin?
+
   package init(fields: [FieldPath], isUnique: Bool, kind: String? = nil, options: RawJSON? = nil) {
     self.fields = fields
     self.isUnique = isUnique
@@ -46,12 +53,28 @@ package struct IndexRule: Codable, Equatable, Sendable {
 
   /// Whether the two are one index, although only one of them may be unique.
   package func isSameIndex(as other: IndexRule) -> Bool {
-    fields == other.fields && kind == other.kind && options == other.options
+    isOnSameFields(as: other) && options == other.options && caseFolding == other.caseFolding
+      && condition == other.condition
   }
 
-  /// Whether it is the ordered index on just this field, as links and expiry need.
+  package func isOnSameFields(as other: IndexRule) -> Bool {
+    fields == other.fields && kind == other.kind
+  }
+
+  package var ignoresCase: Bool {
+    get { caseFolding != nil }
+    set { caseFolding = newValue ? CaseFolding.version : nil }
+  }
+
+  /// What follows its fields in its name: ` ignoring case where deletedAt = null`.
+  package var qualifiers: String {
+    (ignoresCase ? " ignoring case" : "") + (condition.map { " where \($0)" } ?? "")
+  }
+
+  /// Whether it is the whole, unfolded, ordered index on just this field, as links and expiry need.
   func isOrdered(on field: FieldPath) -> Bool {
-    isSameIndex(as: IndexRule(fields: [field], isUnique: false))
+    fields.count == 1 && fields[0] == field && kind == nil && options == nil && !ignoresCase
+      && condition == nil
   }
 }
 

@@ -9,7 +9,10 @@ extension ByteBuffer {
     switch encoding.kind {
     case .plain, .decimal: break
     case .id:
-      if let id = DocumentID(json: json) { return appendKey(of: id) }
+      if let id = DocumentID(json: json) {
+        guard encoding.foldsCase, case .string(let text) = id else { return appendKey(of: id) }
+        return appendKey(of: DocumentID(CaseFolding.fold(text)))
+      }
     case .date(let epoch):
       if reader.kind != .null,
         let date = try? encoding.format == .one
@@ -20,6 +23,8 @@ extension ByteBuffer {
       reader = JSONReader(json)
     }
     switch reader.kind {
+    case .string where encoding.foldsCase:
+      (try? reader.readString()).map(CaseFolding.fold)?.withView { appendKey(ofText: $0) }
     case .string: (try? reader.readStringToken())?.withBytes { appendKey(ofText: $0) }
     case .number:
       guard let number = try? reader.readNumber() else { return }
@@ -28,15 +33,25 @@ extension ByteBuffer {
     case .array: append(.array)
     case .object:
       if encoding.format >= .two && appendKey(ofWrapper: json, as: encoding) { return }
-      // Escaped so that only the terminator is zero.
-      append(.object)
-      for byte in ValueKey.canonicalForm(of: json) {
-        if byte < 2 { append(1) }
-        append(byte < 2 ? byte + 1 : byte)
-      }
-      append(0)
+      appendKey(ofContents: json)
     case .null, nil: append(.null)
     }
+  }
+
+  /// Appends an object's key, or one that tells an array from others, which an index's key does not.
+  mutating func appendKey(ofContents json: ByteView) {
+    // Escaped so that only the terminator is zero.
+    append(.object)
+    for byte in ValueKey.canonicalForm(of: json) {
+      if byte < 2 { append(1) }
+      append(byte < 2 ? byte + 1 : byte)
+    }
+    append(0)
+  }
+
+  /// Turns the last keys, from `start` on, into ones that sort the other way.
+  mutating func invert(from start: Int) {
+    for position in start..<count { self[position] = ~self[position] }
   }
 
   /// Appends the key of what one of MongoDB's wrappers stands for, and returns false for any other object.

@@ -93,6 +93,14 @@ package enum DocumentID: Hashable, Sendable {
     }
   }
 
+  /// The `Int` whose key this is, if it is laid out as an integer's.
+  static func integer(withKey key: UUID) -> Int? {
+    let (high, low) = key.halves
+    guard high & ~7 == 0x8000 else { return nil }
+    return Int(
+      exactly: (Int128(high & 7) << 62 | Int128(low & ~(3 << 62))) + integerRange.lowerBound)
+  }
+
   /// Whether another id could have the same key. A UUID of most versions is only ever its own.
   package var mayShareKey: Bool {
     guard case .uuid(let uuid) = self else { return true }

@@ -15,10 +15,13 @@ package enum FieldKind: Hashable, Sendable {
 package struct KeyEncoding: Hashable, Sendable {
   package let kind: FieldKind
   package let format: StoreFormat
+  /// Whether strings that differ only in letter case have one key.
+  package let foldsCase: Bool
 
-  package init(_ kind: FieldKind, format: StoreFormat) {
+  package init(_ kind: FieldKind, format: StoreFormat, foldsCase: Bool = false) {
     self.kind = kind
     self.format = format
+    self.foldsCase = foldsCase
   }
 }
 

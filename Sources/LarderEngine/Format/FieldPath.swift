@@ -55,8 +55,12 @@ package struct FieldPath: Hashable, Sendable, Codable, CustomStringConvertible {
     names.map { name in
       guard name.isEmpty || name.unicodeScalars.contains(where: ".,`".unicodeScalars.contains)
       else { return name }
-      return "`" + name.unicodeScalars.map { $0 == "`" ? "``" : String($0) }.joined() + "`"
+      return Self.inBackticks(name)
     }.joined(separator: ".")
+  }
+
+  static func inBackticks(_ name: String) -> String {
+    "`" + name.unicodeScalars.map { $0 == "`" ? "``" : String($0) }.joined() + "`"
   }
 
   package init(from decoder: any Decoder) throws {

@@ -129,6 +129,20 @@ package struct KeySet: Equatable, Sendable {
     return KeySet(ranges: gaps.flatMap { KeySet(lower: $0, upper: $1).ranges })
   }
 
+  func isSubset(of other: KeySet) -> Bool { intersection(other.complement).ranges.isEmpty }
+
+  /// Whether any of the values is a string, and so could depend on letter case.
+  var hasStrings: Bool { !intersection(KeySet(from: .string, through: .string)).ranges.isEmpty }
+
+  /// The types of value that it has any of.
+  package var tags: ValueKey.Tags {
+    ValueKey.Tags(
+      rawValue: ranges.reduce(0) { tags, range in
+        let last = range.isPoint || range.upper.count > 1 ? range.upper[0] : range.upper[0] - 1
+        return tags | ((2 << last) - (1 << range.lower[0]))
+      })
+  }
+
   package var isAllPoints: Bool { ranges.allSatisfy(\.isPoint) }
 
   func contains(_ key: ByteView) -> Bool {

@@ -27,11 +27,22 @@ package enum ValueKey {
   /// The key of an integer in any field but a date, with no JSON in between.
   package static func make(_ integer: Int) -> [UInt8] { make(.integer(Int128(integer))) }
 
+  /// The key that the same value has where case is ignored.
+  static func folding(_ key: [UInt8], as encoding: KeyEncoding) -> [UInt8] {
+    var json = ByteBuffer()
+    guard key[0] == Tag.string.rawValue, key.withView({ json.appendJSON(ofKey: $0) }) else {
+      return key
+    }
+    return make(json.view, as: encoding)
+  }
+
   /// Where the key that starts at `start` ends, or the end of `bytes` if it has been cut.
   static func end(ofKeyAt start: Int, in bytes: ByteView) -> Int {
     guard start < bytes.count else { return bytes.count }
     func after(_ terminator: UInt8, from offset: Int) -> Int {
-      (bytes.dropFirst(offset).firstIndex(of: terminator) ?? bytes.count) + 1
+      var position = offset
+      while position < bytes.count && bytes[position] != terminator { position &+= 1 }
+      return position &+ 1
     }
     let end: Int
     switch Tag(rawValue: bytes[start]) {
@@ -53,22 +64,9 @@ package enum ValueKey {
     case .string:
       return .string(String(decoding: key.dropFirst().dropLast().map { $0 &- 1 }, as: UTF8.self))
     case .positive, .negative:
-      guard key.count >= 5 else { return nil }
-      let flip: UInt8 = key[0] == Tag.negative.rawValue ? 0xFF : 0
-      let wholeDigits = (Int(key[1] ^ flip) << 8 | Int(key[2] ^ flip)) - exponentBias
-      let digits = 2 * (key.count - 4)
-      guard wholeDigits <= 20 && digits <= wholeDigits + 1 else { return nil }
-      var value = key.slice(3, key.count - 1).reduce(Int128(0)) {
-        $0 * 100 + Int128(($1 ^ flip) &- 1)
+      return Number(key)?.integer.flatMap {
+        DocumentID.integerRange.contains($0) ? .integer($0) : nil
       }
-      if digits > wholeDigits {
-        guard value % 10 == 0 else { return nil }
-        value /= 10
-      } else {
-        value *= Int128(PowersOfTen.integer(wholeDigits - digits))
-      }
-      if flip != 0 { value = -value }
-      return DocumentID.integerRange.contains(value) ? .integer(value) : nil
     default: return nil
     }
   }

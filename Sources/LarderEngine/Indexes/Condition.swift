@@ -9,6 +9,8 @@ package enum Condition {
   case any([Condition])
   indirect case not(Condition)
   case test(QueryField, FieldTest)
+  /// A test of related documents.
+  case subquery(any Subquery)
   /// Anything else. No index helps, and it is tried after the tests beside it.
   case document((StoredDocument) throws -> Bool)
 
@@ -59,7 +61,8 @@ package enum Condition {
 
   /// The field is a string that starts with `prefix`, character by character as in Swift.
   package static func text(_ field: QueryField, startsWith prefix: String) -> Condition {
-    .all([
+    let prefix = field.field.encoding.foldsCase ? CaseFolding.fold(prefix) : prefix
+    return .all([
       .test(field, .within(KeySet(stringsStartingWith: prefix))),
       text(
         field, matching: prefix, asBytes: { $0.hasPrefix($1) },
@@ -69,7 +72,8 @@ package enum Condition {
 
   /// The field is a string that contains `part`, character by character as in Swift.
   package static func text(_ field: QueryField, contains part: String) -> Condition {
-    .all([
+    let part = field.field.encoding.foldsCase ? CaseFolding.fold(part) : part
+    return .all([
       .test(field, .within(KeySet(from: .string, through: .string))),
       text(
         field, matching: part,
@@ -86,6 +90,7 @@ package enum Condition {
   ) -> Condition {
     let bytes = Array(pattern.utf8)
     let isASCII = bytes.allSatisfy { $0 < 0x80 }
+    let foldsCase = field.field.encoding.foldsCase
     return .test(
       field,
       .satisfies { json in
@@ -95,6 +100,7 @@ package enum Condition {
           let token = try reader.kind == .string
             ? reader.readStringToken() : reader.readUnwrapping({ try $0.readStringToken() })
         else { return false }
+        guard !foldsCase else { return asString(CaseFolding.fold(token.string)) }
         // In ASCII with no escapes, and so no CRLF, each byte is a character.
         guard isASCII && token.isASCII && !token.hasEscapes else { return asString(token.string) }
         return bytes.withView { asBytes(token.text, $0) }
@@ -127,9 +133,17 @@ package enum Condition {
     case .all(let parts), .any(let parts): parts.allSatisfy(\.readsOnlyFields)
     case .not(let inner): inner.readsOnlyFields
     case .test: true
-    case .document: false
+    case .subquery, .document: false
     }
   }
+}
+
+/// A test that looks beyond the document, and can also find the documents that pass it.
+package protocol Subquery: AnyObject {
+  func matches(_ document: StoredDocument) throws -> Bool
+
+  /// A cursor that proves the conjunct at this position; nil if documents can only be tested.
+  func cursor(covering conjunct: Int) throws -> (any CandidateCursor)?
 }
 
 /// What a condition asks of one field.

@@ -53,11 +53,14 @@ package struct IndexKinds: Sendable {
     self.added = added
   }
 
-  /// Nil if this program lacks the index's kind.
-  subscript(rule: IndexRule) -> (any IndexKind.Type)? { self[named: rule.kind] }
+  /// Nil if this program lacks the index's kind, or its table of case foldings.
+  subscript(rule: IndexRule) -> (any IndexKind.Type)? {
+    self[named: rule.kind, caseFolding: rule.caseFolding]
+  }
 
-  subscript(named name: String?) -> (any IndexKind.Type)? {
-    name == nil ? OrderedIndex.self : added.first { $0.name == name }
+  subscript(named name: String?, caseFolding version: String? = nil) -> (any IndexKind.Type)? {
+    guard version == nil || version == CaseFolding.version else { return nil }
+    return name == nil ? OrderedIndex.self : added.first { $0.name == name }
   }
 
   func has(_ feature: Feature) -> Bool { added.contains { $0.feature?.name == feature.name } }

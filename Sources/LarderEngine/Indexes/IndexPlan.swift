@@ -5,13 +5,15 @@ import LarderPlatform
 package struct QueryShape {
   /// The conditions that must all hold.
   package let conjuncts: [Condition]
-  /// The order of the results, whose ties go by key. A last step by id is left out.
+  /// The order of the results, whose ties go by key. It ends before a step by id or by a computed value.
   package let sort: [SortField]
 
-  /// The tests of one field among the conjuncts, with their positions.
+  /// The tests of one field among the conjuncts, with their positions. A field that ignores case also
+  /// has the tests that heed it.
   package func tests(of field: Field) -> [(position: Int, field: QueryField, test: FieldTest)] {
     conjuncts.indices.compactMap { position in
-      guard case .test(let tested, let test) = conjuncts[position], tested.field.readsLike(field)
+      guard case .test(let tested, let test) = conjuncts[position],
+        tested.field.readsLike(field) || field.folds(tested.field)
       else { return nil }
       return (position, tested, test)
     }
@@ -67,6 +69,8 @@ package struct CursorTraits {
   package var order: Order
   /// Whether keys rise, so that it can `advance`.
   package var isInKeyOrder: Bool
+  /// Whether it works through another collection, and so can cost more than a scan of this one.
+  var isJoin: Bool = false
 
   package init(covered: [Int] = [], isNarrow: Bool, order: Order, isInKeyOrder: Bool) {
     self.covered = covered

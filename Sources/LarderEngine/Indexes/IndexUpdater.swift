@@ -65,7 +65,7 @@ struct IndexUpdater: ~Copyable {
   )
     -> StoreError
   {
-    let kind = index.rule.kind ?? ""
+    let kind = index.rule.kind ?? "case folding of Unicode \(index.rule.caseFolding ?? "")"
     let feature =
       reader.layout.catalog.features?.first { $0.indexKinds.contains(kind) }
       ?? Feature(name: kind, product: "that kind of index", need: .indexes)

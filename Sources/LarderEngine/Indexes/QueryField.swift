@@ -1,3 +1,5 @@
+import LarderJSON
+
 /// A field as a query reads it.
 package struct QueryField: Sendable {
   /// What an asker that has a type takes a field's keys to mean.
@@ -40,15 +42,29 @@ package struct QueryField: Sendable {
   }
 
   package var expectedKeys: KeySet? { expectation?.keys }
+
+  /// Whether an index's column orders the values that the asker expects as this field does.
+  func sortsLike(_ column: Field) -> Bool {
+    field.readsLike(column) || (column.folds(field) && expectedKeys?.hasStrings == false)
+  }
 }
 
-package struct SortField: Sendable {
-  package let field: QueryField
+/// One step of a sort.
+package struct SortField {
+  /// Appends the key that a document sorts by.
+  typealias Computation = (StoredDocument, inout ByteBuffer) throws -> Void
+
+  /// Nil for a computed value, whose order no index gives.
+  package let field: QueryField?
+  let compute: Computation?
   package let isDescending: Bool
 
   package init(_ field: QueryField, isDescending: Bool = false) {
-    self.field = field
-    self.isDescending = isDescending
+    (self.field, compute, self.isDescending) = (field, nil, isDescending)
+  }
+
+  init(isDescending: Bool, computing compute: @escaping Computation) {
+    (field, self.compute, self.isDescending) = (nil, compute, isDescending)
   }
 }
 

@@ -1,23 +1,24 @@
 import LarderJSON
 
 extension DocumentTransaction {
-  /// A message for each of these fields that no document has.
-  package final func hints(for fields: [FieldPath], in collection: DocumentCollection) throws
-    -> [String]
-  {
-    var seen: Set<FieldPath> = []
+  /// A message for each of these fields that no document has and no rule names.
+  func hints(for fields: [FieldPath], in collection: DocumentCollection) throws -> [String] {
+    let ruled = collection.rules.allIndexes.flatMap { $0.fields + ($0.condition?.ownFields ?? []) }
+    return try hints(forRuleOn: fields.filter { !ruled.contains($0) }, in: collection)
+  }
+
+  /// A message for each of a rule's fields that no document has and no program has declared.
+  func hints(forRuleOn fields: [FieldPath], in collection: DocumentCollection) throws -> [String] {
+    var seen = Set(collection.rules.id + collection.rules.fields.map(\.path))
     return try fields.filter { seen.insert($0).inserted }.compactMap {
       try hint(forUnknown: $0, in: collection)
     }
   }
 
-  /// Nil if a rule names the field or a document has it; otherwise a message with the nearest name.
-  private func hint(forUnknown path: FieldPath, in collection: DocumentCollection) throws
-    -> String?
+  /// Nil if a document has the field; otherwise a message with the nearest name.
+  private func hint(forUnknown path: FieldPath, in collection: DocumentCollection) throws -> String?
   {
-    let rules = collection.rules
-    let declared = rules.id + rules.fields.map(\.path) + rules.allIndexes.flatMap(\.fields)
-    guard !declared.contains(path), try count(of: collection) > 0 else { return nil }
+    guard try count(of: collection) > 0 else { return nil }
     let field = collection.field(path)
     let fields = FieldReader()
     var names: Set<String> = []
@@ -52,6 +53,38 @@ extension DocumentTransaction {
       if !isArray { paths.insert(FieldPath(names: names).description) }
       try gatherPaths(from: &reader, under: names, into: &paths)
       hasMore = try isArray ? reader.nextElement() : reader.nextMember()
+    }
+  }
+}
+
+/// An index or a link on a field that no document has, which is most often a misspelling.
+package struct IdleRule {
+  package enum Rule {
+    case index(IndexRule)
+    case link(LinkRule)
+  }
+
+  package let collection: String
+  package let rule: Rule
+  package let hint: String
+}
+
+extension Engine {
+  /// It reads documents only until it has met each rule's fields.
+  package func idleRules() throws -> [IdleRule] {
+    try read { transaction in
+      try transaction.layout.collections.flatMap { collection in
+        // A program's link, such as an optional relationship, cannot have a misspelt field.
+        let links = collection.rules.links.filter { $0.origin == .tool }
+        let rules: [(IdleRule.Rule, [FieldPath])] =
+          collection.rules.indexes.map { (.index($0), $0.fields) }
+          + links.map { (.link($0), [$0.field]) }
+        return try rules.compactMap { rule, fields in
+          try transaction.hints(forRuleOn: fields, in: collection).first.map {
+            IdleRule(collection: collection.name, rule: rule, hint: $0)
+          }
+        }
+      }
     }
   }
 }

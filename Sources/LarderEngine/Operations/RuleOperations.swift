@@ -9,28 +9,34 @@ package struct RuleOutcome<Rule> {
 // An operator's changes to a store's rules. Each is one transaction.
 extension Engine {
   /// Builds an ordered index. One that is unique already stays so.
-  package func makeIndex(on fields: [FieldPath], of name: String, isUnique: Bool) throws
-    -> RuleOutcome<IndexRule>
-  {
-    try changingRules(of: name, naming: fields) { rules in
-      var rule = IndexRule(fields: fields, isUnique: isUnique)
-      rule.isUnique = isUnique || rules.indexes.contains { $0.isSameIndex(as: rule) && $0.isUnique }
+  package func makeIndex(_ wanted: IndexRule, of name: String) throws -> RuleOutcome<IndexRule> {
+    let fields = wanted.fields + (wanted.condition?.ownFields ?? [])
+    let format = try read(\.layout.format)
+    return try changingRules(of: name, naming: fields) { rules in
+      var rule = wanted
+      let existing = rules.indexes.first(where: wanted.isSameIndex)
+      rule.isUnique = wanted.isUnique || existing?.isUnique == true
+      // Format 1 has one index for any fields, and no need to say whose it is.
+      let isNewInFormat2 = existing == nil && (format >= .two || !wanted.qualifiers.isEmpty)
+      rule.origin = isNewInFormat2 ? .tool : existing?.origin
       rules.indexes.replace(where: rule.isSameIndex, with: rule)
       return rule
     }
   }
 
-  package enum IndexDrop {
-    case dropped, missing
+  package enum IndexDrop: Equatable {
+    case dropped
+    /// With the other indexes on the same fields.
+    case missing([IndexRule])
     /// It is there, but only because of a link.
     case belongsToLink
   }
 
-  package func dropIndex(on fields: [FieldPath], of name: String) throws -> IndexDrop {
+  package func dropIndex(_ index: IndexRule, of name: String) throws -> IndexDrop {
     try changingRules(of: name) { rules in
-      let index = IndexRule(fields: fields, isUnique: false)
       guard rules.indexes.contains(where: index.isSameIndex) else {
-        return rules.links.contains { [$0.field] == fields } ? IndexDrop.belongsToLink : .missing
+        return rules.links.contains { index.isOrdered(on: $0.field) }
+          ? IndexDrop.belongsToLink : .missing(rules.indexes.filter(index.isOnSameFields))
       }
       rules.indexes.removeAll(where: index.isSameIndex)
       return .dropped
@@ -102,7 +108,7 @@ extension Engine {
       let collection = try writer.collection(named: name)
       var rules = collection.rules
       let outcome = RuleOutcome(
-        rule: try change(&rules), hints: try writer.hints(for: fields, in: collection))
+        rule: try change(&rules), hints: try writer.hints(forRuleOn: fields, in: collection))
       try writer.changeRules { $0[name] = rules }
       return outcome
     }

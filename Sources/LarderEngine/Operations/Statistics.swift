@@ -5,6 +5,10 @@ package struct Statistics: Encodable, Sendable {
     package let isUnique: Bool
     /// Nil for an ordered index.
     package let kind: String?
+    /// Nil unless it ignores case.
+    package let ignoresCase: Bool?
+    /// Nil unless it is partial.
+    package let condition: FilterExpression?
     /// Nil unless the index has to be built before it answers anything.
     package let isStale: Bool?
     package let entries: Int
@@ -65,6 +69,7 @@ extension Engine {
           let entries = try transaction.storage.measure(.entries, prefix: index.prefixBytes)
           return Statistics.Index(
             fields: index.rule.fields, isUnique: index.rule.isUnique, kind: index.rule.kind,
+            ignoresCase: index.rule.ignoresCase ? true : nil, condition: index.rule.condition,
             isStale: index.isStale ? true : nil,
             entries: entries.count,
             bytes: entries.keyBytes)

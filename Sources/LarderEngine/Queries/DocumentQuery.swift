@@ -42,7 +42,9 @@ package struct DocumentQuery {
   }
 
   /// How many results must be found to fill the offset and the limit; nil for all.
-  var wantedCount: Int? {
+  var wantedCount: Int? { Self.wantedCount(limit: limit, offset: offset) }
+
+  package static func wantedCount(limit: Int?, offset: Int) -> Int? {
     limit.map { $0.addingReportingOverflow(offset) }.flatMap { $0.overflow ? nil : $0.partialValue }
   }
 
@@ -55,23 +57,11 @@ package struct DocumentQuery {
   }
 
   /// Where a document stands in this query's order.
-  package func position(of document: StoredDocument) -> [UInt8] {
+  package func position(of document: StoredDocument) throws -> [UInt8] {
     let evaluator = Evaluator()
     var row = ByteBuffer()
     evaluator.read(document)
-    _ = evaluator.appendPosition(sortedBy: sort, to: &row)
+    _ = try evaluator.appendPosition(sortedBy: sort, to: &row)
     return row.view.array
-  }
-}
-
-/// How large a filter may be, in Swift or in the tool's language.
-package enum QueryLimits {
-  package static var levels: Int { 64 }
-  package static var tests: Int { 1000 }
-
-  package static var error: StoreError {
-    StoreError(
-      .limitExceeded, "a filter has more than \(tests) tests or \(levels) levels",
-      advice: "To match any of many values, use one `in`.")
   }
 }

@@ -122,12 +122,22 @@ package class DocumentTransaction: DocumentReader {
     }
   }
 
-  private func choosePath(for run: QueryRun) throws -> PathChoice {
+  /// Of ways that are otherwise as good, it takes an index that has the `preferred` fields.
+  final func choosePath(for run: QueryRun, preferring preferred: [Field] = []) throws -> PathChoice
+  {
     try DocumentQuery.check(limit: run.query.limit, offset: run.query.offset)
-    try flushIndexes()
-    let plan = plans.plan(for: run.conjuncts, sort: run.query.sort, in: run.collection)
     return try PathChoice(
-      among: plan.bind(run.conjuncts, in: self), conjuncts: run.conjuncts.count,
-      needsOrder: !run.query.ignoresOrder, hasLimit: run.query.wantedCount != nil)
+      among: ways(for: run, preferring: preferred), conjuncts: run.conjuncts.count,
+      needsOrder: !run.query.ignoresOrder, hasLimit: run.query.wantedCount != nil
+    ) { try count(of: run.collection) }
+  }
+
+  /// The cursors that can answer a query.
+  final func ways(for run: QueryRun, preferring preferred: [Field] = []) throws
+    -> [any CandidateCursor]
+  {
+    try flushIndexes()
+    return try plans.plan(for: run.conjuncts, sort: run.query.sort, in: run.collection)
+      .bind(run.conjuncts, in: self, preferring: preferred)
   }
 }

@@ -2,18 +2,20 @@ import LarderJSON
 import LarderPlatform
 
 /// Tests and orders one document at a time, on its JSON bytes.
-final class Evaluator {
+package final class Evaluator {
   private let fields: FieldReader = FieldReader()
   @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var document: StoredDocument = StoredDocument(
     key: UUID(high: 0, low: 0), json: .empty, revision: 0)
 
-  func read(_ document: StoredDocument) {
+  package init() {}
+
+  package func read(_ document: StoredDocument) {
     self.document = document
     fields.read(document.json)
   }
 
-  func matches(_ condition: Condition, fallback: ((StoredDocument) throws -> Bool)?) throws
+  package func matches(_ condition: Condition, fallback: ((StoredDocument) throws -> Bool)?) throws
     -> Bool
   {
     do {
@@ -24,15 +26,19 @@ final class Evaluator {
   }
 
   /// Appends its position: bytes that sort as the document does, and returns whether every value was expected.
-  func appendPosition(sortedBy sort: [SortField], to bytes: inout ByteBuffer) -> Bool {
+  func appendPosition(sortedBy sort: [SortField], to bytes: inout ByteBuffer) throws -> Bool {
     var isExpected = true
     for step in sort {
       let start = bytes.count
-      bytes.appendKey(of: fields.value(of: step.field.field), as: step.field.field.encoding)
-      if step.field.expectation?.keys.contains(bytes.view.slice(start, bytes.count)) == false {
-        isExpected = false
+      if let sorted = step.field {
+        bytes.appendKey(of: fields.value(of: sorted.field), as: sorted.field.encoding)
+        if sorted.expectation?.keys.contains(bytes.view.slice(start, bytes.count)) == false {
+          isExpected = false
+        }
+      } else {
+        try step.compute?(document, &bytes)
       }
-      if step.isDescending { for index in start..<bytes.count { bytes[index] = ~bytes[index] } }
+      if step.isDescending { bytes.invert(from: start) }
     }
     bytes.append(document.key)
     return isExpected
@@ -47,6 +53,7 @@ final class Evaluator {
       for part in parts where try evaluate(part) { return true }
       return false
     case .not(let inner): return try !evaluate(inner)
+    case .subquery(let subquery): return try subquery.matches(document)
     case .document(let test): return try test(document)
     case .test(let field, let test): return try evaluate(test, on: field)
     }

@@ -18,7 +18,9 @@ struct UniqueChecks: ~Copyable {
         guard index.hasNoNullOrArray(value),
           let other = try lookup.holder(of: value, otherThan: mutation.key)
         else { return }
-        guard policy.judgesUniquenessAtEnd else { throw try lookup.clash(id, with: other) }
+        guard policy.judgesUniquenessAtEnd else {
+          throw try lookup.clash(id, with: other, over: value)
+        }
         postponed.append((index.prefix, value.array, mutation.key))
       }
     }
@@ -37,7 +39,7 @@ struct UniqueChecks: ~Copyable {
           guard try lookup.document(at: key, has: value),
             let other = try lookup.holder(of: value, otherThan: key)
           else { return }
-          throw try lookup.clash(reader.id(at: key, in: collection), with: other)
+          throw try lookup.clash(reader.id(at: key, in: collection), with: other, over: value)
         }
       }
     }
@@ -54,16 +56,22 @@ extension IndexLookup {
         if holder < key { first = holder }
         return first == nil
       }
-      if let first { try report(clash(reader.id(at: key, in: collection), with: first)) }
+      if let first {
+        try report(clash(reader.id(at: key, in: collection), with: first, over: value))
+      }
     }
   }
 
-  fileprivate func clash(_ id: DocumentID, with other: UUID) throws -> StoreError {
+  func clash(_ id: DocumentID, with other: UUID, over value: ByteView) throws -> StoreError {
     let fields = index.rule.fields.label
     let holder = try collection.label(reader.id(at: other, in: collection))
-    return StoreError(
-      .uniqueViolation, "\(fields.quoted) of \(collection.label(id)) is already used by \(holder)",
+    var error = StoreError(
+      .uniqueViolation,
+      "\(fields.quoted) of \(collection.label(id)) is already used by \(holder): \(ValueKey.describe(value))"
+        + (index.rule.ignoresCase ? ", ignoring case" : ""),
       advice: "Change one of them, or drop the unique rule.", collection: collection.name, id: id,
       field: fields)
+    error.indexOptions = (index.rule.ignoresCase, index.rule.condition?.description)
+    return error
   }
 }

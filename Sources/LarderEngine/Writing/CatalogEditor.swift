@@ -10,10 +10,8 @@ struct CatalogEditor {
     let (catalog, added) = try withFeatures(proposed)
     try catalog.validate()
     try checkIDFields(in: catalog)
-    if let added {
-      try writer.approveFormatChange("adding the feature \(added.name.quoted)")
-      try FormatUpgrade(writer: writer).run()
-    }
+    if let added { try writer.approveFormatChange("adding the feature \(added.name.quoted)") }
+    if added != nil || catalog.format != proposed.format { try FormatUpgrade(writer: writer).run() }
     if policy.seesExpiry { try sweepForNewRules(in: catalog) }
     try install(writer.layout.record.assigningPrefixes(for: catalog))
   }
@@ -67,7 +65,9 @@ struct CatalogEditor {
       }
     }
     var record = writer.layout.record
-    record.markIndexes { $0.isStale == true && writer.kinds[named: $0.kind] == nil }
+    record.markIndexes {
+      $0.isStale == true && writer.kinds[named: $0.kind, caseFolding: $0.caseFolding] == nil
+    }
     try use(record)
   }
 
@@ -101,7 +101,9 @@ struct CatalogEditor {
     if let lacking = added.first(where: { $0.need != .indexes && !writer.kinds.has($0) }) {
       throw lacking.refusal(of: "taking in these rules")
     }
-    var catalog = added.isEmpty ? proposed : proposed.converted(to: .newest)
+    // Format 1 has only whole indexes that heed case.
+    let arePlain = proposed.collections.allSatisfy { $0.indexes.allSatisfy(\.qualifiers.isEmpty) }
+    var catalog = added.isEmpty && arePlain ? proposed : proposed.converted(to: .newest)
     if catalog.format >= .two { catalog.features = needed }
     return (catalog, added.first)
   }

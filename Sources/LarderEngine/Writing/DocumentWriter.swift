@@ -109,6 +109,9 @@ package final class DocumentWriter: DocumentTransaction {
     return true
   }
 
+  /// Throws what an index would for this mutation, and changes nothing.
+  func checkIndexes(accept mutation: Mutation) throws { try pipeline.prepare(mutation, in: self) }
+
   /// The holder's JSON without the ids that it loses; nil if it is gone.
   func json(after loss: DeletePlan.Nullification) throws -> [UInt8]? {
     try document(at: loss.holder.key, in: layout.collections[loss.holder.collection]).map {
@@ -162,9 +165,10 @@ package final class DocumentWriter: DocumentTransaction {
     if !collection.uniqueIndexes.isEmpty {
       try uniqueChecks.check(mutation, id: id, policy: policy, in: self)
     }
+    let changesLinks = collection.links.contains { !$0.index.isUntouched(by: mutation) }
     return try failingTransactionOnError {
       guard let revision = try pipeline.apply(mutation, in: self) else { return nil }
-      if !collection.links.isEmpty, let new = mutation.new {
+      if changesLinks, let new = mutation.new {
         try linkChecks.noteTargets(of: new, in: collection, reader: self)
       }
       return revision

@@ -4,11 +4,18 @@ extension DocumentCollection {
     StoreError(.limitExceeded, "\(label(id)) is larger than 256 MiB", collection: name, id: id)
   }
 
-  func cannotUpdate(_ id: DocumentID) -> StoreError {
+  package func cannotUpdate(_ id: DocumentID) -> StoreError {
     StoreError(
       .notFound, "\(label(id)) cannot be updated, because it does not exist",
       advice: "Use insert or upsert.",
       collection: name, id: id)
+  }
+
+  package func idChanged(_ id: DocumentID) -> StoreError {
+    StoreError(
+      .invalidID, "an update cannot change or remove the id of \(label(id))",
+      advice: "Insert a new document and delete this one.", collection: name, id: id,
+      field: rules.id.label)
   }
 
   func alreadyHas(_ id: DocumentID) -> StoreError {

@@ -2,7 +2,7 @@
 ///
 /// Invariant: the caller has just compared the two metatypes and found them equal.
 @inline(__always)
-func sameType<Source, Target>(
+package func sameType<Source, Target>(
   _ value: Source, from: Source.Type = Source.self, as type: Target.Type = Target.self
 ) -> Target {
   assert(Source.self == Target.self)

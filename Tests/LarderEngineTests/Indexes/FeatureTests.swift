@@ -56,7 +56,8 @@ import Testing
 
   @Test func aProgramWithoutItCanChangeOtherCollectionsAndRules() throws {
     try lacking.put([#"{"id":2}"#], into: "owners")
-    _ = try lacking.engine.makeIndex(on: FieldPath.list("size"), of: "c", isUnique: false)
+    _ = try lacking.engine.makeIndex(
+      IndexRule(fields: FieldPath.list("size"), isUnique: false), of: "c")
     #expect(try having.engine.statistics().features == ["buckets"])
     #expect(try having.explain("color = 7") == "buckets color")
   }

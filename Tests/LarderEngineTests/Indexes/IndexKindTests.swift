@@ -57,7 +57,8 @@ import Testing
       try writer.put(#"{"id":107,"color":8}"#)
       try writer.delete(7)
       let collection = try writer.collection(named: "c")
-      ids = try writer.ids(matching: DocumentQuery("color = 7", in: collection), in: collection)
+      ids = try writer.ids(
+        matching: DocumentQuery("color = 7", in: collection, of: writer), in: collection)
       try writer.put(#"{"id":1001,"color":7}"#)
     }
     #expect(ids == [.integer(207), .integer(1000)])
@@ -75,12 +76,15 @@ import Testing
 
   @Test func aFieldCanHaveAnOrderedIndexAndOthersWithOtherOptions() throws {
     try add(BucketIndex.rule(on: "color", buckets: 3))
-    _ = try store.engine.makeIndex(on: FieldPath.list("color"), of: "c", isUnique: false)
+    _ = try store.engine.makeIndex(
+      IndexRule(fields: FieldPath.list("color"), isUnique: false), of: "c")
     try store.put([#"{"id":1000,"color":99}"#])
     #expect(try entryCounts == [301, 301, 301, 301])
     #expect(try store.explain("color > 98") == "index color")
 
-    #expect(try store.engine.dropIndex(on: FieldPath.list("color"), of: "c") == .dropped)
+    #expect(
+      try store.engine.dropIndex(
+        IndexRule(fields: FieldPath.list("color"), isUnique: false), of: "c") == .dropped)
     #expect(try entryCounts == [301, 301, 301])
     #expect(try store.explain("color = 99") == "buckets color")
     #expect(try store.ids("color = 99") == [99, 199, 299, 1000])

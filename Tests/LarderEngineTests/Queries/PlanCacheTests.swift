@@ -38,7 +38,8 @@ import Testing
 
   @Test func aNewCatalogGetsNewPlans() throws {
     #expect(try store.explain("group = 1") == "index group")
-    _ = try store.engine.dropIndex(on: FieldPath.list("group"), of: "c")
+    _ = try store.engine.dropIndex(
+      IndexRule(fields: FieldPath.list("group"), isUnique: false), of: "c")
     #expect(try store.explain("group = 1") == "scan")
     #expect(try plansMade == 2)
   }
@@ -47,7 +48,8 @@ import Testing
     let counts = try (0..<3).map { group in
       try store.engine.writing { writer in
         let collection = try writer.collection(named: "c")
-        _ = try writer.count(DocumentQuery("group = \(group)", in: collection), in: collection)
+        _ = try writer.count(
+          DocumentQuery("group = \(group)", in: collection, of: writer), in: collection)
         return writer.plansMade
       }
     }
@@ -58,7 +60,7 @@ import Testing
     var counts: [Int] = []
     try store.ask("x = 0") { reader, outer, collection in
       try reader.forEach(outer, in: collection) { _ in
-        let inner = try DocumentQuery("x < \(counts.count)", in: collection)
+        let inner = try DocumentQuery("x < \(counts.count)", in: collection, of: reader)
         counts.append(try reader.ids(matching: inner, in: collection).count)
         return true
       }

@@ -44,7 +44,7 @@ import Testing
     let sort = random.array(0...3) {
       $0.pick(["", "-"]) + $0.pick(["a", "a", "b", "b", "s", "s", "c", "id", "tags"])
     }
-    var query = try DocumentQuery(filter.text, sort: sort, in: collection)
+    var query = try DocumentQuery(filter.text, sort: sort, in: collection, of: transaction)
     var documents = stored
     for _ in 0..<(random.oneIn(4) ? 10 : 0) {
       change(&documents, unsavedIn: &query, using: &random)
@@ -91,7 +91,7 @@ import Testing
       let (page, countBefore) = (next, ids.count)
       try transaction.forEach(page, in: collection) {
         ids.append(collection.id(of: $0))
-        next.after = query.position(of: $0)
+        next.after = try query.position(of: $0)
         return true
       }
       if ids.count == countBefore { break }

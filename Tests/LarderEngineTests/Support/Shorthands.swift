@@ -28,9 +28,13 @@ extension CollectionRules {
 
 extension DocumentQuery {
   /// An empty filter matches everything. A minus before a sort field means descending.
-  init(_ filter: String, sort: [String] = [], in collection: DocumentCollection) throws {
+  init(
+    _ filter: String, sort: [String] = [], in collection: DocumentCollection,
+    of transaction: DocumentTransaction
+  ) throws {
+    let translator = ExpressionTranslator(for: collection, in: transaction)
     self.init(
-      filter.isEmpty ? .all([]) : try ExpressionParser.parse(filter, for: collection).condition)
+      filter.isEmpty ? .all([]) : try translator.condition(ExpressionParser.parse(filter)))
     self.sort = sort.map {
       SortField(
         QueryField(collection.field(FieldPath(name: String($0.trimmingPrefix("-"))))),

@@ -81,7 +81,7 @@ final class TestStore {
   ) throws -> Result {
     try engine.read { transaction in
       let collection = try transaction.collection(named: name)
-      var query = try DocumentQuery(filter, sort: sort, in: collection)
+      var query = try DocumentQuery(filter, sort: sort, in: collection, of: transaction)
       query.limit = limit
       return try body(transaction, query, collection)
     }

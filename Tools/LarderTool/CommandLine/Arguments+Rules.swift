@@ -3,12 +3,15 @@ import LarderEngine
 extension Arguments {
   /// Runs an operation on the store's rules, and reports the lines that it returns.
   func changeRules(_ change: (Engine) throws -> [String]) throws {
-    let engine = try Engine(path: store)
+    var configuration = Engine.Configuration()
+    configuration.forcesUpgrade = has("force")
+    let engine = try Engine(path: store, configuration: configuration)
     do {
       for message in try change(engine) { Console.report(message) }
     } catch {
       // The engine's advice is for a Swift programmer, or for a rule that exists.
-      let failure = error as? Failure ?? Failure(Failure(error).message)
+      let advice = StoreError.Code.busy ~= error ? "Stop that process, or use --force." : nil
+      let failure = error as? Failure ?? Failure(Failure(error).message, advice: advice)
       throw Failure(failure, outcome: "Nothing was changed.", store: store)
     }
   }
@@ -16,5 +19,11 @@ extension Arguments {
 
 extension RuleOutcome {
   /// A line for each field that no document has.
-  var warnings: [String] { hints.map { "larder: \($0)" } }
+  func warnings(undoneBy command: String) -> [String] {
+    hints.map { ruleWarning($0, undoneBy: command) }
+  }
+}
+
+func ruleWarning(_ hint: String, undoneBy command: String) -> String {
+  "larder: \(hint)\(hint.hasSuffix("?") ? "" : ".") To drop the rule on it: \(command)"
 }

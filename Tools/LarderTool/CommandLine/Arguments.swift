@@ -4,6 +4,8 @@ import LarderEngine
 struct Arguments {
   private(set) var operands: [String] = []
   private(set) var wantsHelp: Bool = false
+  /// Every option with its value, as they were given.
+  private(set) var inOrder: [(option: String, text: String)] = []
   private var values: [String: String] = [:]
 
   init(_ words: ArraySlice<String>, for command: Command) throws {
@@ -48,7 +50,9 @@ struct Arguments {
       let hint = parts[0].suggestion(from: command.options.map { "--" + $0.name })
       throw UsageError("\(command.name) has no option \(parts[0].abridged)\(hint)")
     }
-    guard values[option.name] == nil else { throw UsageError("--\(option.name) is given twice") }
+    guard values[option.name] == nil || option.repeats else {
+      throw UsageError("--\(option.name) is given twice")
+    }
     guard option.takesValue || parts.count == 1 else {
       throw UsageError("--\(option.name) takes no value")
     }
@@ -60,6 +64,7 @@ struct Arguments {
         "--\(option.name) takes \(option.choices.joined(separator: ", ")), not \(value.quoted)")
     }
     values[option.name] = value
+    inOrder.append((option.name, value))
   }
 
   /// The first operand of every command that works on a store.
@@ -70,6 +75,12 @@ struct Arguments {
   subscript(option: String) -> String? { values[option] }
 
   func has(_ option: String) -> Bool { values[option] != nil }
+
+  /// Throws if any of `others` was given together with `option`.
+  func refuse(_ others: [String], with option: String) throws {
+    guard has(option), let other = others.first(where: has) else { return }
+    throw UsageError("--\(other) does not go with --\(option)")
+  }
 
   func choice<Choice: RawRepresentable<String>>(_ option: String) -> Choice? {
     values[option].flatMap(Choice.init)

@@ -6,6 +6,8 @@ struct Command {
     /// The placeholder for its value; nil for a flag that takes none.
     var value: String?
     var choices: [String] = []
+    /// Whether it may be given more than once.
+    var repeats: Bool = false
     let help: String
 
     /// As usage shows it: `--format json|jsonl`.
@@ -27,7 +29,8 @@ struct Command {
   let run: (Arguments) throws -> Void
 
   var usage: String {
-    (["larder", name] + operands + options.map { "[\($0.synopsis)]" }).joined(separator: " ")
+    (["larder", name] + operands + options.map { "[\($0.synopsis)]\($0.repeats ? "..." : "")" })
+      .joined(separator: " ")
   }
 
   var help: String {

@@ -10,34 +10,50 @@ extension Command {
         Option(
           name: "unique",
           help: "Refuse two documents with the same value; null and missing are free"),
-        Option(name: "drop", help: "Remove the index"),
+        Option(
+          name: "ignore-case", help: "Treat strings that differ only in letter case as the same"),
+        Option(name: "where", value: "EXPR", help: "Index only the documents for which EXPR holds"),
+        Option(
+          name: "drop", help: "Remove the index that has these fields, --ignore-case and --where"),
+        Option(
+          name: "force",
+          help: "Upgrade a format 1 store for it, although another process has it open"),
       ],
-      details: "Programs that have the store open keep the index up from their next write."
+      details: """
+        Programs that have the store open keep the index up from their next write.
+        EXPR compares the document's own fields with constants: 'deletedAt = null and age >= 18'.
+        --ignore-case and --where need format 2, and upgrade a store that is in format 1.
+        """
     ) { arguments in
-      let fields = try UsageError.blaming("FIELD") { try FieldPath.list(arguments.operands[2]) }
-      let isDropping = arguments.has("drop")
-      guard !(isDropping && arguments.has("unique")) else {
-        throw UsageError("--unique does not go with --drop")
-      }
+      try arguments.refuse(["unique"], with: "drop")
+      var rule = IndexRule(
+        fields: try UsageError.blaming("FIELD") { try FieldPath.list(arguments.operands[2]) },
+        isUnique: arguments.has("unique"))
+      (rule.ignoresCase, rule.condition) = (arguments.has("ignore-case"), try arguments.filter())
       let name = arguments.operands[1]
-      let label = "\(fields.label.quoted) of \(name)"
+      let label = "\(rule.fields.label.quoted) of \(name)\(rule.qualifiers)"
       try arguments.changeRules { engine in
-        if isDropping {
-          switch try engine.dropIndex(on: fields, of: name) {
+        if arguments.has("drop") {
+          switch try engine.dropIndex(rule, of: name) {
           case .dropped: return ["Dropped the index on \(label)."]
-          case .missing: throw Failure("there is no index on \(label)")
+          case .missing(let others):
+            let commands = others.map { $0.dropCommand(of: name, in: arguments.store) }
+            throw Failure(
+              "there is no index on \(label)"
+                + (others.isEmpty ? "" : "; did you mean \(commands.joined(separator: " or "))"))
           case .belongsToLink:
             throw Failure(
               "the index on \(label) belongs to its link; drop that with `larder link --drop`")
           }
         }
-        let isUnique = arguments.has("unique")
-        let outcome = try engine.makeIndex(on: fields, of: name, isUnique: isUnique)
+        let outcome = try engine.makeIndex(rule, of: name)
         let message =
-          outcome.rule.isUnique == isUnique
-          ? "Indexed \(label)\(isUnique ? ", unique" : "")."
+          outcome.rule.isUnique == rule.isUnique
+          ? "Indexed \(label)\(rule.isUnique ? ", unique" : "")."
           : "\(label) has a unique index already; drop it first to allow repeats."
-        return outcome.warnings + [message]
+        return outcome.warnings(undoneBy: rule.dropCommand(of: name, in: arguments.store)) + [
+          message
+        ]
       }
     }
   }

@@ -30,9 +30,10 @@ extension Command {
       try arguments.changeRules { engine in
         let outcome = try engine.makeLink(
           field, of: name, to: target, onDelete: arguments.choice("on-delete"))
-        return outcome.warnings + [
-          "Linked \(label) to \(target), on delete \(outcome.rule.onDelete)."
-        ]
+        return outcome.warnings(undoneBy: outcome.rule.dropCommand(of: name, in: arguments.store))
+          + [
+            "Linked \(label) to \(target), on delete \(outcome.rule.onDelete)."
+          ]
       }
     }
   }

@@ -8,7 +8,12 @@ extension Command {
       example: "library.larder", operands: ["STORE"],
       options: [Option(name: "json", help: "Print JSON, for scripts")]
     ) { arguments in
-      let statistics = try Engine(path: arguments.store, mode: .readOnly).statistics()
+      let engine = try Engine(path: arguments.store, mode: .readOnly)
+      let statistics = try engine.statistics()
+      // A damaged document is for `verify` to report.
+      for idle in (try? engine.idleRules()) ?? [] {
+        Console.report(idle.warning(in: arguments.store))
+      }
       guard arguments.has("json") else { return try Console.print(statistics.text) }
       var encoder = LarderJSONEncoder()
       encoder.outputFormatting = .prettyPrinted
@@ -79,7 +84,20 @@ extension Statistics {
 extension Statistics.Index {
   /// Its fields, and whatever sets it apart from a plain index: `isbn (unique)`.
   fileprivate var label: String {
-    let notes = [kind, isUnique ? "unique" : nil, isStale == true ? "stale" : nil].compactMap { $0 }
+    let notes = [
+      kind, isUnique ? "unique" : nil, ignoresCase == true ? "ignoring case" : nil,
+      condition.map { "where \($0)" }, isStale == true ? "stale" : nil,
+    ].compactMap { $0 }
     return fields.label + (notes.isEmpty ? "" : " (\(notes.joined(separator: ", ")))")
+  }
+}
+
+extension IdleRule {
+  fileprivate func warning(in store: String) -> String {
+    switch rule {
+    case .index(let index):
+      ruleWarning(hint, undoneBy: index.dropCommand(of: collection, in: store))
+    case .link(let link): ruleWarning(hint, undoneBy: link.dropCommand(of: collection, in: store))
+    }
   }
 }

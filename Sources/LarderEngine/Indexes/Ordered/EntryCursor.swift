@@ -27,7 +27,7 @@ final class EntryCursor: CandidateCursor {
 
   let traits: CursorTraits
   private let lookup: IndexLookup
-  private let lane: Int
+  let lane: Int
   private let order: EntryOrder
   /// The keys of the columns that are held to one value.
   private let fixedValues: [UInt8]
@@ -53,7 +53,8 @@ final class EntryCursor: CandidateCursor {
     entries = EntryRanges(ranges, of: lookup.index, lane: lane)
   }
 
-  var name: String { OrderedIndex.describe(lookup.index) }
+  var index: IndexDefinition { lookup.index }
+  var name: String { OrderedIndex.describe(index) }
 
   func start(_ pass: CursorPass) throws {
     try entries.open(in: lookup.reader)
@@ -68,8 +69,25 @@ final class EntryCursor: CandidateCursor {
   }
 
   func next() throws -> Candidate? {
-    guard let entry = try step() ?? firstOfNextSpan() else { return nil }
+    guard let entry = try nextEntry() else { return nil }
     return try candidate(for: entry)
+  }
+
+  @inline(__always)
+  func nextEntry() throws -> IndexEntry? { try step() ?? firstOfNextSpan() }
+
+  /// The start of an entry, which it shares with its neighbours if the sort leaves them in no order.
+  @inline(__always)
+  func tie(of entry: IndexEntry) -> ByteView? {
+    order.tieColumns.map { entry.value.slice(0, EntryOrder.end(of: $0, in: entry.value)) }
+  }
+
+  /// Whether it follows every step of a sort, so that its ties go by key.
+  func leavesOnlyKeysUnsorted(by sort: [SortField]) -> Bool { order.stepCount == sort.count }
+
+  /// A cursor over the same ranges in another lane, in the order of the entries.
+  func inLane(_ lane: Int) -> EntryCursor {
+    EntryCursor(lookup, lane: lane, ranges: entries.ranges, traits: traits)
   }
 
   /// Every column is fixed, so an entry is the one range's start and then a key.
@@ -91,8 +109,8 @@ final class EntryCursor: CandidateCursor {
     if entry.isCut && lane > 0 && !holdersOfCutElements.insert(candidate.key).inserted {
       candidate.evidence = .notACandidate
     }
-    if let columns = order.tieColumns {
-      candidate.tie = entry.value.slice(0, EntryOrder.end(of: columns, in: entry.value))
+    if let tie = tie(of: entry) {
+      candidate.tie = tie
     } else if entry.isCut && (order.sortedColumns > 0 || !order.runs.isEmpty) {
       candidate.tie = entry.value
     }

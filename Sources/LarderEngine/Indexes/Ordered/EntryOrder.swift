@@ -31,6 +31,9 @@ struct EntryOrder {
   private var steps: [(step: Step, isDescending: Bool)] = []
   private var fixedColumns: Int = 0
 
+  /// How many steps of the sort the index follows.
+  var stepCount: Int { steps.count }
+
   private init() {}
 
   /// - Parameters:

@@ -4,7 +4,7 @@ import LarderPlatform
 /// An entry of an ordered index, without the index's prefix and the lane that its key starts with.
 ///
 /// It is the keys of the index's fields and then the document's key. Lane 0 has exactly one entry for
-/// each document. Where field `n` is an array, lane `n + 1` has one more for each element.
+/// each document that is in the index. Where field `n` is an array, lane `n + 1` has one more for each element.
 ///
 /// The fields' keys are cut at `longestValue` bytes. In format 2, a hash of all of them then follows,
 /// so that long values which start alike can still be looked up.
@@ -52,6 +52,7 @@ extension IndexDefinition {
     of document: FieldReader, scratch: inout ByteBuffer,
     _ body: (_ lane: Int, _ value: ByteView) throws -> Void
   ) throws {
+    guard condition?.holds(for: document, scratch: &scratch) != false else { return }
     var array: (position: Int, keyOffset: Int)?
     scratch.truncate()
     for position in fields.indices {
@@ -79,6 +80,14 @@ extension IndexDefinition {
     }
   }
 
+  /// Whether one of the document's entries has this whole value.
+  func gives(_ value: ByteView, for document: FieldReader) throws -> Bool {
+    var scratch = ByteBuffer()
+    var isFound = false
+    try forEachValue(of: document, scratch: &scratch) { isFound = isFound || $1.equals(value) }
+    return isFound
+  }
+
   /// Appends the whole keys of the document's entries.
   func appendEntries(
     of document: FieldReader, key: UUID, scratch: inout ByteBuffer, to batch: inout KeyBatch
@@ -94,7 +103,7 @@ extension IndexDefinition {
   /// Whether a change leaves the text of every field of the index as it was.
   func isUntouched(by mutation: Mutation) -> Bool {
     guard let old = mutation.old, let new = mutation.new else { return false }
-    return fields.allSatisfy { old.value(of: $0).equals(new.value(of: $0)) }
+    return decidingFields.allSatisfy { old.value(of: $0).equals(new.value(of: $0)) }
   }
 
   /// Whether a value takes part in uniqueness and links: none of its fields is null or a whole array.

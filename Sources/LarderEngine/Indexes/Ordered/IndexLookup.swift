@@ -45,12 +45,7 @@ struct IndexLookup {
 
   func document(at key: UUID, has value: ByteView) throws -> Bool {
     guard let stored = try reader.document(at: key, in: collection) else { return false }
-    var scratch = ByteBuffer()
-    var isFound = false
-    try index.forEachValue(of: FieldReader().read(stored.json), scratch: &scratch) {
-      isFound = isFound || $1.equals(value)
-    }
-    return isFound
+    return try index.gives(value, for: FieldReader().read(stored.json))
   }
 
   /// Throws `damaged` unless the document that an entry names really gives it that entry.

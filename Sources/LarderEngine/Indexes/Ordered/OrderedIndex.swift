@@ -21,7 +21,9 @@ final class OrderedIndex: IndexKind {
     self.collection = collection
   }
 
-  static func describe(_ index: IndexDefinition) -> String { "index \(index.rule.fields.label)" }
+  static func describe(_ index: IndexDefinition) -> String {
+    "index \(index.rule.fields.label)\(index.rule.qualifiers)"
+  }
 
   static func offer(
     _ index: IndexDefinition, of collection: DocumentCollection, for question: QueryShape

@@ -27,7 +27,7 @@ final class OrderedPlan: IndexPlan {
   /// The most ranges that the columns of a compound index may multiply into.
   private static var mostRanges: Int { 4096 }
 
-  private let index: IndexDefinition
+  let index: IndexDefinition
   private let collection: DocumentCollection
   /// The first columns, as far as each has a test.
   private let columns: [Column]
@@ -39,13 +39,30 @@ final class OrderedPlan: IndexPlan {
     self.collection = collection
     columns = index.fields.map { Self.column(with: question.tests(of: $0)) }.prefix { $0 != nil }
       .compactMap(\.self)
-    sort = question.sort.map { (index.fields.firstIndex(where: $0.field.field.readsLike), $0) }
-    guard !columns.isEmpty || sort.first?.column == 0 else { return nil }
+    sort = question.sort.map {
+      ($0.field.flatMap { index.fields.firstIndex(where: $0.sortsLike) }, $0)
+    }
+    guard !columns.isEmpty || sort.first?.column == 0 || index.condition != nil else { return nil }
+  }
+
+  /// The narrowest part of an index that has every match, in no order; nil if it may lack some.
+  static func entries(
+    of index: IndexDefinition, in collection: DocumentCollection, for conjuncts: [Condition],
+    _ reader: DocumentReader
+  ) throws -> EntryCursor? {
+    let plan = OrderedPlan(index, of: collection, for: QueryShape(conjuncts: conjuncts, sort: []))
+    let bound = try plan?.bind(conjuncts, keyOrder: .other, in: reader) as? EntryCursor
+    guard bound == nil && index.condition == nil else { return bound }
+    return EntryCursor(
+      IndexLookup(index: index, collection: collection, reader: reader), lane: 0,
+      ranges: KeySet.all.ranges,
+      traits: CursorTraits(isNarrow: false, order: .unrelated, isInKeyOrder: false))
   }
 
   func bind(_ conjuncts: [Condition], keyOrder: KeyOrder, in reader: DocumentReader) throws
     -> (any CandidateCursor)?
   {
+    guard index.condition?.isImplied(by: conjuncts) != false else { return nil }
     let lookup = IndexLookup(index: index, collection: collection, reader: reader)
     var selection = Selection()
     for (position, column) in columns.enumerated() {
@@ -53,9 +70,15 @@ final class OrderedPlan: IndexPlan {
       else { break }
     }
     let order = try order(of: selection, keyOrder: keyOrder, lookup: lookup)
-    guard selection.ranges != nil || order.quality != .unrelated else { return nil }
+    let isNarrow = selection.ranges != nil || index.condition != nil
+    guard isNarrow || order.quality != .unrelated else { return nil }
+    if let condition = index.condition {
+      selection.covered += conjuncts.indices.filter {
+        !selection.covered.contains($0) && condition.implies(conjuncts[$0])
+      }
+    }
     let traits = CursorTraits(
-      covered: selection.covered, isNarrow: selection.ranges != nil, order: order.quality,
+      covered: selection.covered, isNarrow: isNarrow, order: order.quality,
       isInKeyOrder: selection.fixedColumns == index.fields.count && order.runs.isEmpty)
     let ranges = (selection.ranges ?? KeySet.all.ranges).cutLikeEntries(
       of: index, areWholeValues: selection.pointColumns == index.fields.count)
@@ -69,7 +92,9 @@ final class OrderedPlan: IndexPlan {
   func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool)
     throws -> Bool
   {
-    guard index.fields.count == 1, case .test(let field, .within(let values)) = test,
+    guard index.fields.count == 1, index.condition == nil,
+      case .test(let field, .within(let values)) = test,
+      field.field.encoding.foldsCase == index.rule.ignoresCase,
       values.ranges.count == 1, case let value = values.ranges[0], value.isPoint,
       value.lower.count < IndexEntry.longestValue,
       try !probe.finds(
@@ -115,19 +140,21 @@ final class OrderedPlan: IndexPlan {
     var (values, lane): (KeySet?, Int) = (nil, selection.lane)
     let coveredBefore = selection.covered.count
     if lane == 0, let test = column.elementTest,
-      case .test(_, .hasElement(let key)) = conjuncts[test],
+      case .test(let tested, .hasElement(let key)) = conjuncts[test],
       try !probe.finds(
         expectation?.unexpectedElementKeys, lane: position + 1, under: selection.ranges, in: lookup)
     {
-      (values, lane) = (KeySet(point: key), position + 1)
-      selection.covered.append(test)
+      let found = stored(KeySet(point: key), of: tested, in: position)
+      (values, lane) = (found?.keys, position + 1)
+      if found?.isProof == true { selection.covered.append(test) }
     } else {
       for test in column.valueTests {
         guard
-          let set = try keys(passing: conjuncts[test], at: position, in: selection, lookup: lookup)
+          let (set, isProof) = try keys(
+            passing: conjuncts[test], at: position, in: selection, lookup: lookup)
         else { continue }
         values = values?.intersection(set) ?? set
-        selection.covered.append(test)
+        if isProof { selection.covered.append(test) }
       }
     }
     guard let values,
@@ -148,15 +175,29 @@ final class OrderedPlan: IndexPlan {
   private func keys(
     passing test: Condition, at column: Int, in selection: Selection, lookup: IndexLookup
   ) throws
-    -> KeySet?
+    -> (keys: KeySet, isProof: Bool)?
   {
     switch test {
-    case .test(_, .within(let set)): set
-    case .test(_, .hasFewValues(let accepts)):
+    case .test(let tested, .within(let set)): stored(set, of: tested, in: column)
+    case .test(_, .hasFewValues(let accepts)) where !index.rule.ignoresCase:
       try IndexProbe.fewValues(
-        ofColumn: column, lane: selection.lane, under: selection.ranges, in: lookup, where: accepts)
+        ofColumn: column, lane: selection.lane, under: selection.ranges, in: lookup, where: accepts
+      ).map { ($0, true) }
     default: nil
     }
+  }
+
+  /// The column's keys for these values of a test. A column that ignores case has others among them.
+  @inline(__always)
+  private func stored(_ values: KeySet, of tested: QueryField, in column: Int) -> (
+    keys: KeySet, isProof: Bool
+  )? {
+    guard index.rule.ignoresCase, !tested.field.encoding.foldsCase, values.hasStrings else {
+      return (values, true)
+    }
+    guard values.isAllPoints else { return nil }
+    let encoding = index.fields[column].encoding
+    return (KeySet(points: values.ranges.map { ValueKey.folding($0.lower, as: encoding) }), false)
   }
 
   private func order(of selection: Selection, keyOrder: KeyOrder, lookup: IndexLookup) throws
@@ -192,7 +233,7 @@ final class OrderedPlan: IndexPlan {
     var prefixes = selection.fixedColumns == 0 ? nil : [KeySet.Range(point: selection.fixedValues)]
     var prefixedColumns = selection.fixedColumns
     for column in selection.fixedColumns..<selection.fixedColumns + count {
-      guard let expectation = sort.first(where: { $0.column == column })?.step.field.expectation,
+      guard let expectation = sort.first(where: { $0.column == column })?.step.field?.expectation,
         column == selection.fixedColumns || expectation.mayMislead
       else { continue }
       while prefixedColumns < column {

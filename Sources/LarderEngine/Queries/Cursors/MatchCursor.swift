@@ -57,24 +57,26 @@ final class MatchCursor {
         winner = rival
         return nil
       }
-      guard candidate.evidence != .notACandidate,
-        run.query.hidden.isEmpty || !run.query.hidden.contains(candidate.key)
-      else { continue }
-      let document = try candidate.document ?? read(candidate.key)
-      guard !run.reader.isExpired(document, in: run.collection) else { continue }
-      if uncoveredCondition != nil || after != nil || candidate.evidence == .doubtful {
-        guard
-          try passes(
-            document, candidate.evidence == .proven ? uncoveredCondition : run.query.condition)
-        else {
-          continue
-        }
-      }
+      guard let document = try document(ifMatching: candidate) else { continue }
       tie = candidate.tie
       matchCount &+= 1
       return document
     }
     return nil
+  }
+
+  @inline(__always)
+  func document(ifMatching candidate: Candidate) throws -> StoredDocument? {
+    guard candidate.evidence != .notACandidate,
+      run.query.hidden.isEmpty || !run.query.hidden.contains(candidate.key)
+    else { return nil }
+    let document = try candidate.document ?? read(candidate.key)
+    guard !run.reader.isExpired(document, in: run.collection) else { return nil }
+    guard uncoveredCondition != nil || after != nil || candidate.evidence == .doubtful else {
+      return document
+    }
+    let untested = candidate.evidence == .proven ? uncoveredCondition : run.query.condition
+    return try passes(document, untested) ? document : nil
   }
 
   @inline(__always)
@@ -100,7 +102,7 @@ final class MatchCursor {
     }
     guard let after else { return true }
     position.truncate()
-    _ = evaluator.appendPosition(sortedBy: run.query.sort, to: &position)
+    _ = try evaluator.appendPosition(sortedBy: run.query.sort, to: &position)
     return after.withView { position.view.compare($0) > 0 }
   }
 }

@@ -71,7 +71,7 @@ package final class ResultCursor {
   private func nextMerged(with unsaved: UnsavedMatches) throws -> StoredDocument? {
     let stored = try heldBack.take() ?? (hasStoredEnded ? nil : nextStored())
     hasStoredEnded = stored == nil
-    guard let first = unsaved.next(before: stored) else { return stored }
+    guard let first = try unsaved.next(before: stored) else { return stored }
     heldBack = stored
     return first
   }

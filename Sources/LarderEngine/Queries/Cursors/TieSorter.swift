@@ -59,13 +59,10 @@ final class TieSorter {
 
   private func add(_ document: StoredDocument) throws {
     evaluator.read(document)
-    guard evaluator.appendPosition(sortedBy: sort, to: &positions.bytes) else {
+    guard try evaluator.appendPosition(sortedBy: sort, to: &positions.bytes) else {
       throw UnexpectedValue()
     }
-    positions.endKey()
+    positions.endKey(keepingLowest: wantedCount ?? .max)
     sortedCount += 1
-    if let wantedCount, positions.count / 2 >= wantedCount, positions.count >= 256 {
-      positions.keepLowest(wantedCount)
-    }
   }
 }

@@ -20,7 +20,7 @@ final class UnsavedMatches {
         evaluator.read(document)
         guard !reader.isExpired(document, in: collection),
           try evaluator.matches(query.condition, fallback: query.fallback),
-          case let position = position(of: document),
+          case let position = try position(of: document),
           query.after?.withView({ position.compare($0) > 0 }) != false
         else { return }
         positions.append(position)
@@ -34,10 +34,10 @@ final class UnsavedMatches {
   var count: Int { positions.count }
 
   /// The next one, if it comes before `stored` or that is nil.
-  func next(before stored: StoredDocument?) -> StoredDocument? {
+  func next(before stored: StoredDocument?) throws -> StoredDocument? {
     guard nextPosition < positions.count else { return nil }
     let own = positions[nextPosition]
-    if let stored, own.compare(position(of: stored)) > 0 { return nil }
+    if let stored, try own.compare(position(of: stored)) > 0 { return nil }
     nextPosition += 1
     let key = own.uuid(at: own.count - 16)
     return extents[key].map {
@@ -45,10 +45,10 @@ final class UnsavedMatches {
     }
   }
 
-  private func position(of document: StoredDocument) -> ByteView {
+  private func position(of document: StoredDocument) throws -> ByteView {
     evaluator.read(document)
     scratch.truncate()
-    _ = evaluator.appendPosition(sortedBy: sort, to: &scratch)
+    _ = try evaluator.appendPosition(sortedBy: sort, to: &scratch)
     return scratch.view
   }
 }

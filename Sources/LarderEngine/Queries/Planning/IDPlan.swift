@@ -20,7 +20,7 @@ final class IDPlan {
     }
   }
 
-  /// The steps of the sort before one by id, after which nothing is tied.
+  /// The steps of the sort before one by id, after which nothing is tied, or one by a computed value.
   let sortBeforeID: [SortField]
   private let idStep: SortField?
   private let collection: DocumentCollection
@@ -36,7 +36,7 @@ final class IDPlan {
       if case .within = $0.test { true } else { false }
     }
     tests = found.map(\.position)
-    sortBeforeID = Array(sort.prefix { id?.readsLike($0.field.field) != true })
+    sortBeforeID = Array(sort.prefix { $0.field.map { id?.readsLike($0.field) != true } ?? false })
     idStep = sort.dropFirst(sortBeforeID.count).first
     isUUID =
       (found.first?.field ?? idStep?.field)?.expectedKeys == KeySet(from: .uuid, through: .uuid)
@@ -44,6 +44,7 @@ final class IDPlan {
 
   func keyOrder(in reader: DocumentReader) throws -> KeyOrder {
     guard let idStep else { return .ascending }
+    guard idStep.field != nil else { return .other }
     return try ranking(in: reader) == nil ? .other : idStep.isDescending ? .descending : .ascending
   }
 

@@ -5,6 +5,9 @@
 /// starts in order, and counts the rivals' entries as it goes. When one runs out, that one finishes the
 /// query. The cost is then within a small factor of the better way's.
 struct PathChoice {
+  /// About how many steps of a join cost as much as testing one document against it.
+  private static var joinStepsForOneTest: Int { 4 }
+
   private(set) var cursor: any CandidateCursor
   private(set) var rivals: [any CandidateCursor] = []
 
@@ -13,7 +16,11 @@ struct PathChoice {
   ///   - conjuncts: How many the query has.
   ///   - needsOrder: False if results may come in any order.
   ///   - hasLimit: Whether the query may stop early.
-  init(among all: [any CandidateCursor], conjuncts: Int, needsOrder: Bool, hasLimit: Bool) throws {
+  ///   - total: Counts the collection's documents.
+  init(
+    among all: [any CandidateCursor], conjuncts: Int, needsOrder: Bool, hasLimit: Bool,
+    total: () throws -> Int
+  ) throws {
     cursor = all[0]
     guard all.count > 1 else { return }
     func isOrdered(_ cursor: any CandidateCursor) -> Bool {
@@ -37,6 +44,11 @@ struct PathChoice {
       } else if ordered.traits.covered.count < conjuncts {
         rivals = narrow.filter { $0 !== ordered }
       }
+    } else if narrow.contains(where: \.traits.isJoin) {
+      // The other side may be so much larger that testing every document of this one is less work.
+      let race = try Race(among: narrow)
+      defer { race.close() }
+      cursor = try race.run(steps: Self.joinStepsForOneTest * total() + 64) ?? all[0]
     } else {
       cursor =
         best.traits.covered.count == conjuncts
@@ -44,9 +56,9 @@ struct PathChoice {
     }
   }
 
-  /// The cursor for one branch of an `or`. Counting is bounded, since the whole union may not be used.
-  static func forBranch(_ all: [any CandidateCursor], conjuncts: Int) throws -> any CandidateCursor
-  {
+  /// The cursor for one branch of an `or`, or for the inner side of a join. Counting is bounded, since
+  /// the whole may not be used.
+  static func forPart(_ all: [any CandidateCursor], conjuncts: Int) throws -> any CandidateCursor {
     let narrow = narrow(among: all)
     guard let best = narrow.first else { return all[0] }
     return best.traits.covered.count == conjuncts

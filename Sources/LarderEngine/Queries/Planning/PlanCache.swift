@@ -55,7 +55,7 @@ final class PlanCache {
     for conjunct in conjuncts { walkShape(of: conjunct, number: number, object: object) }
     for step in sort {
       number(step.isDescending ? 1 : 0)
-      walkShape(of: step.field, object: object)
+      if let field = step.field { walkShape(of: field, object: object) } else { number(2) }
     }
   }
 
@@ -70,8 +70,8 @@ final class PlanCache {
     switch condition {
     case .all(let parts): list(1, parts)
     case .any(let parts): list(2, parts)
-    // No index helps with these.
-    case .not, .document, .test(_, .satisfies): number(3)
+    // No plan is made for these.
+    case .not, .subquery, .document, .test(_, .satisfies): number(3)
     case .test(let field, let test):
       switch test {
       case .within: number(4)

@@ -27,10 +27,14 @@ final class QueryPlan {
   }
 
   /// The cursors that can answer these values. A scan is among them unless one leaves nothing to choose.
-  func bind(_ conjuncts: [Condition], in reader: DocumentReader) throws -> [any CandidateCursor] {
+  ///
+  /// An index that has the `preferred` fields comes before the others.
+  func bind(_ conjuncts: [Condition], in reader: DocumentReader, preferring preferred: [Field] = [])
+    throws -> [any CandidateCursor]
+  {
     let keyOrder = try ids.keyOrder(in: reader)
     var cursors: [any CandidateCursor] = []
-    for index in indexes {
+    for index in preferred.isEmpty ? indexes : indexes(having: preferred) {
       guard let cursor = try index.bind(conjuncts, keyOrder: keyOrder, in: reader) else { continue }
       if case let traits = cursor.traits,
         traits.order == .exact && traits.covered.count == conjuncts.count,
@@ -46,7 +50,7 @@ final class QueryPlan {
       guard case .any(let branches) = conjuncts[position] else { continue }
       let parts = try zip(plans, branches.map(\.conjuncts)).map { plan, conjuncts in
         (
-          cursor: try PathChoice.forBranch(
+          cursor: try PathChoice.forPart(
             plan.bind(conjuncts, in: reader), conjuncts: conjuncts.count), count: conjuncts.count
         )
       }
@@ -55,6 +59,22 @@ final class QueryPlan {
       cursors.append(
         UnionCursor(parts.map(\.cursor), covering: isProof ? [position] : [], order: orderOfKeys))
     }
+    for position in conjuncts.indices {
+      if case .subquery(let subquery) = conjuncts[position],
+        let cursor = try subquery.cursor(covering: position)
+      {
+        cursors.append(cursor)
+      }
+    }
     return [try ids.bind(conjuncts, keyOrder: keyOrder, in: reader)] + cursors
+  }
+
+  /// All the indexes' plans, with first those that have these fields.
+  private func indexes(having fields: [Field]) -> [any IndexPlan] {
+    func hasFields(_ plan: any IndexPlan) -> Bool {
+      let own = (plan as? OrderedPlan)?.index.fields ?? []
+      return fields.allSatisfy { own.contains(where: $0.readsLike) }
+    }
+    return indexes.filter(hasFields) + indexes.filter { !hasFields($0) }
   }
 }

@@ -4,6 +4,9 @@ enum FilterNode: @unchecked Sendable {
   case any([FilterNode])
   indirect case not(FilterNode)
   indirect case comparison(Comparison)
+  /// Some model or element at a key path passes.
+  indirect case members(at: AnyKeyPath, isToMany: Bool, passing: FilterNode)
+  case subquery(SubqueryFilter)
   case custom((_ model: Any) throws -> Bool)
   /// Takes the place of a filter that has passed a limit, since an operator cannot throw.
   case tooLarge
@@ -48,7 +51,10 @@ enum FilterNode: @unchecked Sendable {
     switch self {
     case .all(let parts), .any(let parts):
       return levels > 1 && parts.allSatisfy { $0.fits(levels: levels - 1, tests: &tests) }
-    case .not(let inner): return levels > 1 && inner.fits(levels: levels - 1, tests: &tests)
+    case .not(let inner), .members(_, _, let inner):
+      return levels > 1 && inner.fits(levels: levels - 1, tests: &tests)
+    case .subquery(let subquery):
+      return levels > 1 && subquery.query.filter.fits(levels: levels - 1, tests: &tests)
     case .tooLarge: return false
     case .comparison, .custom:
       tests += 1
@@ -56,16 +62,26 @@ enum FilterNode: @unchecked Sendable {
     }
   }
 
-  /// The filter's meaning in Swift, which the engine's answer must equal.
-  func matches(_ model: Any) throws -> Bool {
+  /// The parts that must all hold.
+  var conjuncts: [FilterNode] {
+    if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
+  }
+
+  /// The model's own properties that it compares.
+  var keyPaths: [AnyKeyPath] {
     switch self {
-    case .all(let parts): try parts.allSatisfy { try $0.matches(model) }
-    case .any(let parts): try parts.contains { try $0.matches(model) }
-    case .not(let inner): try !inner.matches(model)
-    case .comparison(let comparison):
-      model[keyPath: comparison.keyPath].map(comparison.matches) ?? false
-    case .custom(let test): try test(model)
-    case .tooLarge: throw QueryLimits.error
+    case .all(let parts), .any(let parts): parts.flatMap(\.keyPaths)
+    case .not(let inner): inner.keyPaths
+    case .comparison(let comparison): [comparison.keyPath]
+    case .members, .subquery, .custom, .tooLarge: []
+    }
+  }
+
+  /// This test of what some optionals lead to, each from the one before, as a test of where they start.
+  func through(_ optionals: [AnyKeyPath], acceptingNil: Bool) -> FilterNode {
+    optionals.reversed().reduce(self) { inner, keyPath in
+      let passes = FilterNode.members(at: keyPath, isToMany: false, passing: inner)
+      return acceptingNil ? .any([passes, .comparison(.isNil(keyPath))]) : passes
     }
   }
 }
@@ -85,8 +101,10 @@ struct Comparison {
     case other
   }
 
-  let keyPath: AnyKeyPath
+  var keyPath: AnyKeyPath
   let operation: Operation
+  /// Whether `operation` is meant without regard to case. `matches` sees to that itself.
+  var ignoresCase: Bool = false
   /// Takes the property's value.
   let matches: (Any) -> Bool
 
@@ -102,6 +120,15 @@ struct Comparison {
     self.keyPath = keyPath
     operation = .oneOf([value as Any])
     matches = { ($0 as? Value).map { $0 == value } ?? false }
+  }
+
+  /// Whether it is the test for nil.
+  var asksForNothing: Bool {
+    switch operation {
+    case .related(nil): true
+    case .oneOf(let values): values.count == 1 && unwrapped(values[0]) == nil
+    default: false
+    }
   }
 
   static func isNil(_ keyPath: AnyKeyPath) -> Comparison {

@@ -20,7 +20,7 @@ extension Comparison {
 
   private func condition(on named: NamedField, in collection: DocumentCollection) -> Condition {
     let view = named.view(in: collection)
-    let (traits, field) = (view.traits, view.query)
+    let (traits, field) = (view.traits, ignoresCase ? view.folded : view.query)
     /// Decodes the one field, and asks Swift.
     func inSwift(_ json: ByteView) throws -> Bool {
       guard let value = try? named.decode(json, format: field.field.encoding.format) else {
@@ -100,27 +100,36 @@ extension Comparison {
     }
   }
 
-  /// A link to an expired document reads as nothing, although it keeps the id until the sweep.
   private func relationshipCondition(
     for type: ModelType, in collection: DocumentCollection, scope: Scope
   ) throws -> Condition? {
-    guard let side = type.relationships.values.first(where: { $0.property.keyPath == keyPath }),
-      let link = side.field
-    else { return nil }
-    let field = QueryField(collection.field(link.rule.path))
-    let targets = try side.target.collection(in: scope.transaction)
-    switch operation {
-    case .related(let id?):
-      guard try !scope.hasExpired(id, in: targets) else {
-        return .test(field, .within(KeySet(points: [])))
-      }
-      let key = ValueKey.make(id)
-      return .test(field, side.isToMany ? .hasElement(key) : .within(KeySet(point: key)))
-    case .related(nil): break
-    case .oneOf(let values) where values.count == 1 && unwrapped(values[0]) == nil: break
-    default: return nil
+    guard let side = type.relationship(at: keyPath), !side.isInverse else { return nil }
+    if case .related(let id?) = operation {
+      return try side.condition(holding: id, in: collection, scope: scope)
     }
-    guard !side.isToMany else { return nil }
+    return asksForNothing && !side.isToMany
+      ? try side.condition(holdingNothingIn: collection, scope: scope) : nil
+  }
+}
+
+// Tests of a stored side. A link to an expired document reads as nothing, although it keeps the id until the sweep.
+extension Relationship {
+  func condition(holding id: DocumentID, in collection: DocumentCollection, scope: Scope) throws
+    -> Condition
+  {
+    let field = QueryField(collection.field(FieldPath(name: property.key)))
+    guard try !scope.hasExpired(id, in: target.collection(in: scope.transaction)) else {
+      return .test(field, .within(KeySet(points: [])))
+    }
+    let key = ValueKey.make(id)
+    return .test(field, isToMany ? .hasElement(key) : .within(KeySet(point: key)))
+  }
+
+  fileprivate func condition(holdingNothingIn collection: DocumentCollection, scope: Scope) throws
+    -> Condition
+  {
+    let field = QueryField(collection.field(FieldPath(name: property.key)))
+    let targets = try target.collection(in: scope.transaction)
     let isNull = Condition.test(field, .within(.null))
     guard try scope.transaction.countExpired(in: targets, upTo: 1) > 0 else { return isNull }
     let leadsToExpired = FieldTest.satisfies { json in

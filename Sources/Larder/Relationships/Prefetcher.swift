@@ -1,0 +1,79 @@
+import LarderPlatform
+
+/// A relationship that a query loads for its results.
+struct Prefetch: @unchecked Sendable {
+  let keyPath: AnyKeyPath
+  /// Which members to show, in what order, and what to load for them in turn.
+  var members: (any ErasedQuery)?
+}
+
+/// Loads relationships one level at a time, for all owners together.
+final class Prefetcher {
+  /// The revision of everything that it has shown. Each list follows its length, so that a move shows too.
+  private(set) var revisions: [UInt64]?
+  private let scope: Scope
+
+  init(in scope: Scope, notingRevisions: Bool = false) {
+    self.scope = scope
+    revisions = notingRevisions ? [] : nil
+  }
+
+  func load(_ prefetches: [Prefetch], of owners: [any ClassModel], type: ModelType) throws {
+    for prefetch in prefetches {
+      guard let path = type.relationshipPath(prefetch.keyPath),
+        case .relationship(let last) = path.end
+      else {
+        throw StoreError(
+          .invalidQuery,
+          "\(type.label(of: prefetch.keyPath)) is not a relationship, so it cannot be prefetched",
+          collection: type.name)
+      }
+      let nearest = try path.steps.reduce(owners) { try load($1, of: $0, showing: nil) }
+      let members = try load(last, of: nearest, showing: prefetch.members)
+      try load(prefetch.members?.prefetched ?? [], of: members, type: last.target)
+    }
+  }
+
+  /// Returns all owners' members, each once.
+  private func load(
+    _ side: Relationship, of owners: [any ClassModel], showing query: (any ErasedQuery)?
+  ) throws
+    -> [any ClassModel]
+  {
+    let loader = MemberLoader(for: side, in: scope, sharingMembers: owners.count > 1)
+    let run = try query.flatMap { $0.isEverything ? nil : try $0.bound(to: scope) }
+    let select = run.map { selector(for: $0, loader: loader) }
+    var (all, seen): ([any ClassModel], Set<ObjectIdentifier>) = ([], [])
+    for owner in owners {
+      let selected = try select?(owner)
+      owner.show(selected, at: side.position)
+      let members = try selected ?? owner.loadRelated(at: side.position, in: scope, loader: loader)
+      revisions? += [UInt64(members.count)] + members.compactMap(\._state.revision)
+      for member in members where seen.insert(ObjectIdentifier(member)).inserted {
+        all.append(member)
+      }
+    }
+    return all
+  }
+
+  /// Gives the members of one owner that a query picks. Only those become objects.
+  private func selector(for run: any BoundQuery, loader: MemberLoader) -> (any ClassModel) throws ->
+    [any ClassModel]
+  {
+    let (evaluator, query) = (Evaluator(), run.stored)
+    var verdicts: [HashedKey: Bool] = [:]
+    func passes(_ row: QueryRow) throws -> Bool {
+      if let known = verdicts[HashedKey(row.key)] { return known }
+      evaluator.read(try row.document())
+      let verdict = try evaluator.matches(query.condition, fallback: query.fallback)
+      verdicts[HashedKey(row.key)] = verdict
+      return verdict
+    }
+    return { owner in
+      try run.arranged(
+        loader.side.isInverse
+          ? loader.holders(of: owner.documentID, where: passes)
+          : loader.members(withIDs: owner.relation(loader.side.position).ids, where: passes))
+    }
+  }
+}

@@ -1,0 +1,68 @@
+extension ModelReader where Self: ~Copyable {
+  /// A selection's rows.
+  public func fetch<M, Row>(_ selection: QuerySelection<M, Row>) throws -> [Row] {
+    var rows: [Row] = []
+    try _source.run(selection.query) {
+      try SelectionRun(selection, of: $0).forEach { rows.append($0) }
+    }
+    return rows
+  }
+
+  /// A selection's first row, or nil.
+  public func first<M, Row>(_ selection: QuerySelection<M, Row>) throws -> Row? {
+    try fetch(selection.limitedToOne).first
+  }
+
+  /// Visits a selection's rows. In a write, they are all read first, so that `body` may change the store.
+  public func forEach<M, Row>(_ selection: QuerySelection<M, Row>, _ body: (Row) throws -> Void)
+    throws
+  {
+    if case .scope(let scope) = _source.origin, scope.transaction is DocumentWriter {
+      return try fetch(selection).forEach(body)
+    }
+    try _source.run(selection.query) { try SelectionRun(selection, of: $0).forEach(body) }
+  }
+
+  /// One page of a selection's rows, and the token for the next unless it is the last.
+  ///
+  /// The tokens are those of the query's own pages.
+  ///
+  /// - Throws: `invalidQuery` for groups, which are paged with `limit` and `offset`.
+  public func page<M, Row>(
+    _ selection: QuerySelection<M, Row>, size: Int, after token: String? = nil
+  ) throws
+    -> (items: [Row], next: String?)
+  {
+    try _source.run(selection.query) {
+      try SelectionRun(selection, of: $0).page(size: size, after: token)
+    }
+  }
+
+  /// How a selection would be answered. `index year alone` means that no document need be read.
+  public func explain<M, Row>(_ selection: QuerySelection<M, Row>) throws -> String {
+    try _source.run(selection.query) { try SelectionRun(selection, of: $0).explain() }
+  }
+
+  /// One value over all of a query's results, such as `.average(\.stars)`.
+  public func value<M, Value: Codable>(_ value: GroupValue<M, Value>, of query: Query<M> = M.all)
+    throws -> Value
+  {
+    let all = QuerySelection<M, Value>(
+      query: query, form: .groups(GroupPlan(keys: []), values: [value.summary])
+    ) {
+      try $0.next()
+    }
+    return try fetch(all)[0]
+  }
+}
+
+extension QuerySelection {
+  fileprivate var limitedToOne: QuerySelection {
+    guard case .groups(var plan, let values) = form else {
+      return QuerySelection(
+        query: query.limit(min(query.limit ?? 1, 1)), form: form, makeRow: makeRow)
+    }
+    plan.limit = min(plan.limit ?? 1, 1)
+    return QuerySelection(query: query, form: .groups(plan, values: values), makeRow: makeRow)
+  }
+}

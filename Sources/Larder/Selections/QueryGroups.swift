@@ -1,0 +1,146 @@
+/// A query's results in groups. `select` says what to give for each, after its keys.
+///
+/// ```swift
+/// let top: [(Int, Int)] = try tx.fetch(
+///   Film.all.grouped(byEach: \.castIDs).sorted(by: .count, .descending).limit(10).select(.count))
+/// ```
+///
+/// Groups come in the order of their keys unless they are sorted. A run takes memory for each group, and
+/// reads no document if one index has every field that it needs.
+public struct QueryGroups<M: Model, each Key: Codable>: Sendable {
+  let query: Query<M>
+  var plan: GroupPlan
+
+  /// Sorts the groups. A further call orders those that this one leaves tied, and then their keys do.
+  public func sorted(by value: GroupValue<M, some Any>, _ direction: SortDirection = .ascending)
+    -> Self
+  {
+    changing { $0.order.append((.value(value.summary), direction)) }
+  }
+
+  /// Sorts the groups by their keys.
+  public func sortedByKey(_ direction: SortDirection) -> Self {
+    changing { $0.order.append((.keys, direction)) }
+  }
+
+  /// Gives at most `count` groups.
+  public func limit(_ count: Int) -> Self { changing { $0.limit = count } }
+
+  /// Skips the first `count` groups.
+  public func offset(_ count: Int) -> Self { changing { $0.offset = count } }
+
+  /// Each group's keys and one value.
+  public func select<A: Codable>(_ a: GroupValue<M, A>) -> QuerySelection<M, (repeat each Key, A)> {
+    selection([a.summary]) { row in try (repeat row.next() as each Key, row.next()) }
+  }
+
+  /// Each group's keys and two values.
+  public func select<A: Codable, B: Codable>(_ a: GroupValue<M, A>, _ b: GroupValue<M, B>)
+    -> QuerySelection<M, (repeat each Key, A, B)>
+  {
+    selection([a.summary, b.summary]) { row in
+      try (repeat row.next() as each Key, row.next(), row.next())
+    }
+  }
+
+  /// Each group's keys and three values or more.
+  public func select<A: Codable, B: Codable, C: Codable, each More: Codable>(
+    _ a: GroupValue<M, A>, _ b: GroupValue<M, B>, _ c: GroupValue<M, C>,
+    _ more: repeat GroupValue<M, each More>
+  ) -> QuerySelection<M, (repeat each Key, A, B, C, repeat each More)> {
+    var values = [a.summary, b.summary, c.summary]
+    for value in repeat each more { values.append(value.summary) }
+    return selection(values) { row in
+      try (
+        repeat row.next() as each Key, row.next() as A, row.next() as B, row.next() as C,
+        repeat row.next() as each More
+      )
+    }
+  }
+
+  private func selection<Row>(
+    _ values: [ValueNode?], _ makeRow: @escaping (RowReader) throws -> Row
+  ) -> QuerySelection<M, Row> {
+    QuerySelection(query: query, form: .groups(plan, values: values), makeRow: makeRow)
+  }
+
+  private func changing(_ change: (inout GroupPlan) -> Void) -> Self {
+    var groups = self
+    change(&groups.plan)
+    return groups
+  }
+}
+
+/// How to group, without the types.
+struct GroupPlan: Sendable {
+  enum Criterion {
+    case keys
+    /// Nil for the count.
+    case value(ValueNode?)
+  }
+
+  let keys: [ValueNode]
+  var order: [(criterion: Criterion, direction: SortDirection)] = []
+  var limit: Int?
+  var offset: Int = 0
+}
+
+extension Query {
+  /// Groups the results by a property, which may lie beyond to-one relationships: `\.film?.year`.
+  public func grouped<A: Hashable>(by a: KeyPath<M, A>) -> QueryGroups<M, A> {
+    grouped(by: .field(a))
+  }
+
+  /// Groups the results by two properties.
+  public func grouped<A: Hashable, B: Hashable>(by a: KeyPath<M, A>, _ b: KeyPath<M, B>)
+    -> QueryGroups<M, A, B>
+  {
+    grouped(by: .field(a), .field(b))
+  }
+
+  /// Groups the results by three properties or more.
+  public func grouped<A: Hashable, B: Hashable, C: Hashable, each More: Hashable>(
+    by a: KeyPath<M, A>, _ b: KeyPath<M, B>, _ c: KeyPath<M, C>,
+    _ more: repeat KeyPath<M, each More>
+  ) -> QueryGroups<M, A, B, C, repeat each More> {
+    var keys: [ValueNode] = [.property(a), .property(b), .property(c)]
+    for keyPath in repeat each more { keys.append(.property(keyPath)) }
+    return QueryGroups(query: self, plan: GroupPlan(keys: keys))
+  }
+
+  /// Puts each result in a group for each different element of an array, a set or a to-many relationship.
+  public func grouped<A: Hashable>(byEach keyPath: KeyPath<M, some Collection<A>>) -> QueryGroups<
+    M, A
+  > {
+    QueryGroups(query: self, plan: GroupPlan(keys: [.each(keyPath)]))
+  }
+
+  /// Puts each result in a group for each different element of an optional array or set.
+  public func grouped<A: Hashable>(byEach keyPath: KeyPath<M, (some Collection<A>)?>)
+    -> QueryGroups<M, A>
+  {
+    QueryGroups(query: self, plan: GroupPlan(keys: [.each(keyPath)]))
+  }
+
+  /// Groups the results by a value such as `.via(\.filmID, \Film.year)`.
+  public func grouped<A: Hashable>(by a: QueryValue<M, A>) -> QueryGroups<M, A> {
+    QueryGroups(query: self, plan: GroupPlan(keys: [a.node]))
+  }
+
+  /// Groups the results by two values.
+  public func grouped<A: Hashable, B: Hashable>(by a: QueryValue<M, A>, _ b: QueryValue<M, B>)
+    -> QueryGroups<M, A, B>
+  {
+    QueryGroups(query: self, plan: GroupPlan(keys: [a.node, b.node]))
+  }
+
+  /// Groups the results by three values or more.
+  public func grouped<A: Hashable, B: Hashable, C: Hashable, each More: Hashable>(
+    by a: QueryValue<M, A>, _ b: QueryValue<M, B>, _ c: QueryValue<M, C>,
+    _ more: repeat QueryValue<M, each More>
+  ) -> QueryGroups<M, A, B, C, repeat each More> {
+    var keys = [a.node, b.node, c.node]
+    for value in repeat each more { keys.append(value.node) }
+    return QueryGroups(query: self, plan: GroupPlan(keys: keys))
+  }
+}

@@ -1,0 +1,47 @@
+import LarderJSON
+
+/// Numbers distinct byte strings in the order that they come, without an allocation for each.
+package struct KeyTable: ~Copyable {
+  /// Keys come from documents, so nobody must be able to choose ones that collide.
+  private static let seed: UInt64 = .random(in: 0 ... .max)
+
+  private var bytes: ByteBuffer = ByteBuffer()
+  private var ends: [Int] = []
+  /// Open addressing. A slot has a key's hash, and its number plus one; zero is a free slot.
+  private var slots: [(hash: UInt32, number: UInt32)] = []
+
+  package init() {}
+
+  package var count: Int { ends.count }
+
+  /// The key with this number, until the table next changes.
+  package subscript(number: Int) -> ByteView {
+    bytes.view.slice(number == 0 ? 0 : ends[number - 1], ends[number])
+  }
+
+  /// The key's number, which for a new key is the count of those before it.
+  package mutating func add(_ key: ByteView) -> (number: Int, isNew: Bool) {
+    if 2 * ends.count >= slots.count { grow() }
+    let hash = UInt32(truncatingIfNeeded: XXHash64.hash(key, seed: Self.seed))
+    var slot = Int(hash) & (slots.count &- 1)
+    while case let found = slots[slot], found.number != 0 {
+      let number = Int(found.number) &- 1
+      if found.hash == hash && self[number].equals(key) { return (number, false) }
+      slot = (slot &+ 1) & (slots.count &- 1)
+    }
+    bytes.append(key)
+    ends.append(bytes.count)
+    slots[slot] = (hash, UInt32(ends.count))
+    return (ends.count &- 1, true)
+  }
+
+  private mutating func grow() {
+    let old = slots
+    slots = Array(repeating: (0, 0), count: max(32, 2 * old.count))
+    for entry in old where entry.number != 0 {
+      var slot = Int(entry.hash) & (slots.count &- 1)
+      while slots[slot].number != 0 { slot = (slot &+ 1) & (slots.count &- 1) }
+      slots[slot] = entry
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import LarderJSON
+import LarderPlatform
+
+/// One document as columns read it. It may start as only a key or an index entry, and the document is
+/// then read if something needs it.
+package final class QueryRow {
+  package let collection: DocumentCollection
+  @exclusivity(unchecked) package private(set) var key: UUID = UUID(high: 0, low: 0)
+
+  private let reader: DocumentReader
+  private let fields: FieldReader = FieldReader()
+  @exclusivity(unchecked) private var stored: StoredDocument?
+  @exclusivity(unchecked) private var unsavedJSON: ByteBuffer = ByteBuffer()
+
+  /// Set while the row stands for a whole entry of this index.
+  @exclusivity(unchecked) private(set) var index: IndexDefinition?
+  /// The column whose key is that of one element of its array; -1 for none.
+  @exclusivity(unchecked) private(set) var elementColumn: Int = -1
+  @exclusivity(unchecked) private var entry: ByteView = .empty
+
+  package init(in collection: DocumentCollection, reader: DocumentReader) {
+    self.collection = collection
+    self.reader = reader
+  }
+
+  /// Whether it is a context's version of the document, which no rule has checked.
+  var isUnsaved: Bool { stored?.revision == 0 }
+
+  @discardableResult
+  package func read(_ document: StoredDocument) -> QueryRow {
+    (key, stored) = (document.key, document)
+    if index != nil { index = nil }
+    fields.read(document.json)
+    return self
+  }
+
+  /// Turns to a stored document that is known to exist.
+  func read(key: UUID) {
+    assert(index == nil)
+    (self.key, stored) = (key, nil)
+  }
+
+  func read(unsaved json: [UInt8], at key: UUID) {
+    unsavedJSON.truncate()
+    unsavedJSON.append(json)
+    read(StoredDocument(key: key, json: unsavedJSON.view, revision: 0))
+  }
+
+  /// Turns to the document at `key`, whose entry in this lane has these whole keys.
+  @inline(__always)
+  func read(entry: ByteView, at key: UUID, of index: IndexDefinition, lane: Int) {
+    (self.key, stored, self.entry, elementColumn) = (key, nil, entry, lane &- 1)
+    if self.index !== index { self.index = index }
+  }
+
+  /// The key in one column of the entry.
+  @inline(__always)
+  func indexedKey(_ column: Int) -> ByteView {
+    let start = EntryOrder.end(of: column, in: entry)
+    return entry.slice(start, ValueKey.end(ofKeyAt: start, in: entry))
+  }
+
+  package func document() throws -> StoredDocument {
+    if let stored { return stored }
+    let document = try reader.indexedDocument(at: key, in: collection)
+    stored = document
+    fields.read(document.json)
+    return document
+  }
+
+  /// The field as a read sees it. The view lasts until the next call.
+  @inline(__always)
+  package func json(of field: Field) throws -> ByteView {
+    if stored == nil { _ = try document() }
+    return fields.value(of: field)
+  }
+
+  func id() throws -> DocumentID {
+    if stored == nil { _ = try document() }
+    return try collection.id(of: fields)
+  }
+}

@@ -1,0 +1,170 @@
+import LarderJSON
+
+/// The groups that some documents make. It takes memory for each group, and none for a document.
+///
+/// A document is in one group for each way to pick a value from every key column, and in none twice.
+package final class GroupTable {
+  private let grouping: Grouping
+  /// Each group's keys, in a row.
+  @exclusivity(unchecked) private var keys: KeyTable = KeyTable()
+  @exclusivity(unchecked) private var counts: [Int] = []
+  /// The row that was added to each group last.
+  @exclusivity(unchecked) private var lastRows: [Int] = []
+  /// Each group's, one after another.
+  @exclusivity(unchecked) private var tallies: [Summary.Tally] = []
+  /// By group × key columns + column, where a key does not give its value back.
+  @exclusivity(unchecked) private var spellings: [Int: [UInt8]] = [:]
+
+  @exclusivity(unchecked) private var rowCount: Int = 0
+  /// The groups of the row that was placed last.
+  @exclusivity(unchecked) private var current: [Int] = []
+  /// The keys that have been picked so far for that row, and their spellings.
+  @exclusivity(unchecked) private var picked: ByteBuffer = ByteBuffer()
+  @exclusivity(unchecked) private var pickedSpellings: [ByteView?]
+  @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
+
+  package init(for grouping: Grouping) {
+    self.grouping = grouping
+    pickedSpellings = Array(repeating: nil, count: grouping.keys.count)
+    if grouping.keys.isEmpty { current = [pickedGroup()] }
+  }
+
+  package var count: Int { counts.count }
+
+  /// Whether a row with the same keys as the last can skip being placed.
+  var keysAreWholeValues: Bool { spellings.isEmpty }
+
+  /// With `isInSameGroups`, the row is known to have the keys of the one before it.
+  @inline(__always)
+  package func add(_ row: QueryRow, isInSameGroups: Bool = false) throws {
+    if !isInSameGroups && !grouping.keys.isEmpty {
+      rowCount &+= 1
+      current.removeAll(keepingCapacity: true)
+      picked.truncate()
+      try place(row, fromColumn: 0)
+    }
+    for position in current.indices { counts[current[position]] &+= 1 }
+    let width = grouping.summaries.count
+    for position in 0..<width where !current.isEmpty {
+      let summary = grouping.summaries[position]
+      try summary.column.forEachKey(of: row) { key, spelling in
+        for group in current {
+          try summary.add(
+            key, spelling: spelling, of: row, to: &tallies[group &* width &+ position])
+        }
+      }
+    }
+  }
+
+  /// The groups to give, in order.
+  package func ordered() throws -> [Int] {
+    try DocumentQuery.check(limit: grouping.limit, offset: grouping.offset)
+    let order = grouping.order + grouping.keys.indices.map { ($0, false) }
+    let ranks = try order.map { try self.ranks(byMember: $0.member) }
+    var positions = KeyBatch()
+    let wanted = DocumentQuery.wantedCount(limit: grouping.limit, offset: grouping.offset) ?? .max
+    for group in 0..<count {
+      for step in order.indices {
+        let start = positions.bytes.count
+        if let rank = ranks[step]?[group] {
+          positions.bytes.append(bytesOf: rank.bigEndian)
+        } else {
+          try appendKey(ofMember: order[step].member, of: group, to: &positions.bytes)
+        }
+        if order[step].isDescending { positions.bytes.invert(from: start) }
+      }
+      positions.bytes.append(bytesOf: group.bigEndian)
+      positions.endKey(keepingLowest: wanted)
+    }
+    positions.sort()
+    return (0..<min(wanted, positions.count)).dropFirst(grouping.offset).map {
+      positions[$0].load(Int.self, at: positions[$0].count - 8).bigEndian
+    }
+  }
+
+  /// One member of a group. The view lasts until the next call.
+  package func json(ofMember member: Int, of group: Int) throws -> ByteView {
+    text.truncate()
+    if member == grouping.countMember {
+      text.appendJSON(counts[group])
+    } else if member > grouping.countMember {
+      let (summary, tally) = summary(ofMember: member, of: group)
+      try summary.appendJSON(of: tally, to: &text)
+    } else if let spelling = spellings[group * grouping.keys.count + member] {
+      text.append(spelling)
+    } else {
+      text.appendJSON(ofKey: key(inColumn: member, of: group))
+    }
+    return text.view
+  }
+
+  private func place(_ row: QueryRow, fromColumn column: Int) throws {
+    let start = picked.count
+    try grouping.keys[column].forEachKey(of: row) { key, spelling in
+      picked.truncate(to: start)
+      picked.append(key)
+      pickedSpellings[column] = spelling
+      guard column + 1 == grouping.keys.count else { return try place(row, fromColumn: column + 1) }
+      let group = pickedGroup()
+      if lastRows[group] != rowCount { current.append(group) }
+      lastRows[group] = rowCount
+    }
+  }
+
+  private func pickedGroup() -> Int {
+    let (group, isNew) = keys.add(picked.view)
+    if isNew {
+      counts.append(0)
+      lastRows.append(0)
+      for _ in 0..<grouping.summaries.count { tallies.append(Summary.Tally()) }
+    }
+    // Of two spellings the lesser is kept, so that the order of documents does not matter.
+    for column in pickedSpellings.indices {
+      guard let spelling = pickedSpellings[column] else { continue }
+      let slot = group * pickedSpellings.count + column
+      if spellings[slot]?.withView(spelling.compare) ?? -1 < 0 { spellings[slot] = spelling.array }
+    }
+    return group
+  }
+
+  private func key(inColumn column: Int, of group: Int) -> ByteView {
+    let all = keys[group]
+    let start = EntryOrder.end(of: column, in: all)
+    return all.slice(start, ValueKey.end(ofKeyAt: start, in: all))
+  }
+
+  private func summary(ofMember member: Int, of group: Int) -> (Summary, Summary.Tally) {
+    let position = member - grouping.countMember - 1
+    return (grouping.summaries[position], tallies[group * grouping.summaries.count + position])
+  }
+
+  private func appendKey(ofMember member: Int, of group: Int, to bytes: inout ByteBuffer) throws {
+    if member < grouping.countMember {
+      bytes.append(key(inColumn: member, of: group))
+    } else if member == grouping.countMember {
+      bytes.append(bytesOf: counts[group].bigEndian)
+    } else {
+      let (summary, tally) = summary(ofMember: member, of: group)
+      try summary.appendKey(of: tally, to: &bytes, scratch: &text)
+    }
+  }
+
+  /// Each group's place by a member that has an order of its own; nil for any other member.
+  private func ranks(byMember member: Int) throws -> [Int]? {
+    guard member != grouping.countMember,
+      let precedes = member < grouping.countMember
+        ? grouping.keys[member].precedes
+        : grouping.summaries[member - grouping.countMember - 1].precedes
+    else { return nil }
+    let values = try (0..<count).map { try json(ofMember: member, of: $0).array }
+    func isLess(_ left: Int, _ right: Int) throws -> Bool {
+      try values[left].withView { left in try values[right].withView { try precedes(left, $0) } }
+    }
+    let sorted = try values.indices.sorted(by: isLess)
+    var ranks = [Int](repeating: 0, count: count)
+    for (before, group) in zip(sorted, sorted.dropFirst()) {
+      ranks[group] = try ranks[before] + (isLess(before, group) ? 1 : 0)
+    }
+    return ranks
+  }
+}

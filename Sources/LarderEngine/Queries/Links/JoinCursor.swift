@@ -1,0 +1,121 @@
+import LarderJSON
+import LarderPlatform
+
+/// The documents that are related to an inner query's results, each once and in no useful order.
+///
+/// A step reads one inner document or one index entry, so that a race can tell what the join costs.
+/// If it reaches its end, it keeps what it has found, and starting again repeats no work.
+final class JoinCursor: CandidateCursor {
+  private enum State {
+    case notBegun
+    case searching(MatchCursor)
+    case finished
+  }
+
+  let traits: CursorTraits
+  private let hop: Hop
+  private var inner: DocumentQuery
+  /// For a step forwards, the index that leads back from an id.
+  private let index: IndexDefinition?
+  private let row: QueryRow
+  @exclusivity(unchecked) private var holders: HolderCursor?
+  @exclusivity(unchecked) private var state: State = .notBegun
+  /// The inner query's unsaved results, which come before its stored ones.
+  private var unsaved: UnsavedMatches?
+  @exclusivity(unchecked) private var found: [UUID] = []
+  @exclusivity(unchecked) private var seen: Set<HashedKey> = []
+  @exclusivity(unchecked) private var givenCount: Int = 0
+
+  /// Nil if no index leads from the inner side to the outer.
+  init?(_ hop: Hop, inner: DocumentQuery, covering conjunct: Int) throws {
+    index = hop.direction == .forward ? hop.holding.index(in: hop.source) : nil
+    guard index != nil || hop.direction == .backward else { return nil }
+    self.hop = hop
+    self.inner = inner
+    row = QueryRow(in: hop.target, reader: hop.reader)
+    var traits = CursorTraits(
+      covered: [conjunct], isNarrow: true, order: .unrelated, isInKeyOrder: false)
+    traits.isJoin = true
+    self.traits = traits
+  }
+
+  var name: String {
+    let inner = (try? innerChoice())?.candidates.name ?? "scan"
+    return "\(index.map(OrderedIndex.describe) ?? "id") from \(hop.target.name) by \(inner)"
+  }
+
+  func start(_ pass: CursorPass) throws { givenCount = 0 }
+
+  func next() throws -> Candidate? {
+    if givenCount == found.count {
+      guard try step() else { return nil }
+      guard givenCount < found.count else {
+        return Candidate(key: UUID(high: 0, low: 0), evidence: .notACandidate)
+      }
+    }
+    givenCount &+= 1
+    return Candidate(key: found[givenCount &- 1], evidence: .proven)
+  }
+
+  func close() {
+    guard case .searching(let matches) = state else { return }
+    matches.close()
+    holders?.close()
+    (state, found, seen, givenCount) = (.notBegun, [], [], 0)
+  }
+
+  /// Returns false at the end.
+  private func step() throws -> Bool {
+    switch state {
+    case .finished: return false
+    case .notBegun: try begin()
+    case .searching(let matches):
+      if let key = try holders?.next() {
+        add(key)
+      } else if let document = try unsaved?.next(before: nil) {
+        try expand(document)
+      } else if let candidate = try matches.candidates.next() {
+        if let document = try matches.document(ifMatching: candidate) { try expand(document) }
+      } else {
+        matches.close()
+        holders?.close()
+        (state, seen) = (.finished, [])
+        return false
+      }
+    }
+    return true
+  }
+
+  private func begin() throws {
+    hop.pending?.apply(to: &inner)
+    if !inner.unsaved.isEmpty {
+      unsaved = try UnsavedMatches(of: inner, in: hop.target, reader: hop.reader)
+    }
+    if let index, holders == nil {
+      holders = try HolderCursor(
+        IndexLookup(index: index, collection: hop.source, reader: hop.reader))
+    }
+    let (candidates, run) = try innerChoice()
+    state = .searching(try MatchCursor(candidates, rivals: [], for: run, after: nil))
+  }
+
+  private func innerChoice() throws -> (candidates: any CandidateCursor, run: QueryRun) {
+    let run = QueryRun(inner, in: hop.target, reader: hop.reader)
+    return (try PathChoice.forPart(hop.reader.ways(for: run), conjuncts: run.conjuncts.count), run)
+  }
+
+  /// Turns to the outer documents that are related to one inner result.
+  private func expand(_ document: StoredDocument) throws {
+    row.read(document)
+    guard hop.direction == .backward else { return try holders?.start(at: row.id()) ?? () }
+    let exists = hop.isChecked && !row.isUnsaved
+    try hop.holding.forEachID(in: row.json(of: hop.holding.field)) { id in
+      if try exists || hop.reader.storedDocument(id: id, in: hop.source) != nil { add(id.key) }
+      return true
+    }
+  }
+
+  private func add(_ key: UUID) {
+    if seen.insert(HashedKey(key)).inserted { found.append(key) }
+  }
+}
