@@ -129,6 +129,9 @@ if Context.environment["LARDER_BENCHMARKS"] != nil {
     .target(
       name: "SimdjsonPeer", path: "Benchmarks/Peers/Simdjson",
       linkerSettings: [.linkedLibrary("simdjson")]),
+    .target(
+      name: "SQLitePeer", dependencies: ["BenchmarkHarness", "CSQLite"],
+      path: "Benchmarks/Peers/SQLite"),
     .target(name: "AllocationCounter", path: "Benchmarks/AllocationCounter"),
     .target(
       name: "BenchmarkHarness", dependencies: ["AllocationCounter"], path: "Benchmarks/Harness"),
@@ -136,8 +139,11 @@ if Context.environment["LARDER_BENCHMARKS"] != nil {
       name: "codec-benchmark", dependencies: ["BenchmarkHarness", "Larder", "SimdjsonPeer"],
       path: "Benchmarks/CodecBenchmark"),
     .executableTarget(
-      name: "store-benchmark", dependencies: ["BenchmarkHarness", "CLMDB", "CSQLite", "Larder"],
+      name: "store-benchmark", dependencies: ["BenchmarkHarness", "CLMDB", "Larder", "SQLitePeer"],
       path: "Benchmarks/StoreBenchmark"),
+    .executableTarget(
+      name: "catalogue-benchmark", dependencies: ["BenchmarkHarness", "Larder", "SQLitePeer"],
+      path: "Benchmarks/CatalogueBenchmark"),
     .executableTarget(
       name: "tool-benchmark", dependencies: ["BenchmarkHarness"], path: "Benchmarks/ToolBenchmark"),
     .executableTarget(name: "benchmark-chart", path: "Benchmarks/Chart"),

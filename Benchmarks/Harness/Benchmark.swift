@@ -83,6 +83,16 @@ public final class Benchmark {
         speed: Speed(of: own.times, against: other.times), required: required))
   }
 
+  /// Adds the geometric mean of a contender's headlines so far.
+  public func headline(geometricMeanOf contender: String, required: Double? = nil) {
+    let own = report.headlines.filter { $0.contender == contender }
+    guard let peer = own.first?.peer, own.count > 1 else { return }
+    report.headlines.append(
+      Headline(
+        comparison: "geometric mean", contender: contender, peer: peer,
+        speed: Speed(geometricMeanOf: own.map(\.speed)), required: required))
+  }
+
   /// Prints the headlines, and everything as JSON if that was asked for.
   public func finish() throws {
     if !report.headlines.isEmpty { show(Headline.heading) }

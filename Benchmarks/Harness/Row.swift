@@ -11,6 +11,13 @@ struct Speed: Encodable, CustomStringConvertible {
     (median, lowest, highest) = (speeds[speeds.count / 2], speeds[0], speeds[speeds.count - 1])
   }
 
+  init(geometricMeanOf speeds: [Speed]) {
+    func mean(_ part: (Speed) -> Double) -> Double {
+      exp(speeds.map { log(part($0)) }.reduce(0, +) / Double(speeds.count))
+    }
+    (median, lowest, highest) = (mean(\.median), mean(\.lowest), mean(\.highest))
+  }
+
   var description: String {
     let form = median < 0.01 ? ".4f" : median < 0.1 ? ".3f" : ".2f"
     return String(format: "%6\(form)x (%\(form) to %\(form))", median, lowest, highest)

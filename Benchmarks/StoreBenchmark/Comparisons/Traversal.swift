@@ -1,6 +1,7 @@
 import BenchmarkHarness
 import Foundation
 import Larder
+import SQLitePeer
 
 extension Benchmark {
   /// Walks from every artist to its albums and their tracks. An operation is one model reached.

@@ -1,3 +1,4 @@
+import BenchmarkHarness
 import Foundation
 
 /// Foundation's coders, made once, and set to the same text as Larder's documents.

@@ -46,8 +46,3 @@ extension MemberStore {
     for team in 0..<100 { try reader.lookUp(team: team, into: &checksum) }
   }
 }
-
-/// A failure of a peer's C library.
-struct PeerError: Error {
-  let message: String
-}

@@ -1,5 +1,6 @@
 import BenchmarkHarness
 import Foundation
+import SQLitePeer
 
 /// Members in SQLite, as typed columns or as Foundation's JSON beside the two indexed columns.
 final class SQLiteStore: MemberStore {

@@ -1,14 +1,15 @@
+import BenchmarkHarness
 import CSQLite
 import Foundation
 
 /// SQLite's C API for one thread: WAL, full durability, a mapped file and a cache that holds it all.
 ///
 /// Locking stays normal, because Larder too lets other processes in.
-final class SQLiteConnection {
+public final class SQLiteConnection {
   private static let configured: Void = sqlite3_disable_memory_statistics()
   fileprivate var handle: OpaquePointer?
 
-  init(path: String) throws {
+  public init(path: String) throws {
     _ = Self.configured
     let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
     try check(sqlite3_open_v2(path, &handle, flags, nil))
@@ -24,9 +25,12 @@ final class SQLiteConnection {
     sqlite3_close(handle)
   }
 
-  func execute(_ sql: String) throws { try check(sqlite3_exec(handle, sql, nil, nil, nil)) }
+  /// How many rows the last statement changed.
+  public var changedRows: Int { Int(sqlite3_changes(handle)) }
 
-  func transaction(_ body: () throws -> Void) throws {
+  public func execute(_ sql: String) throws { try check(sqlite3_exec(handle, sql, nil, nil, nil)) }
+
+  public func transaction(_ body: () throws -> Void) throws {
     try execute("BEGIN")
     try body()
     try execute("COMMIT")
@@ -42,13 +46,13 @@ final class SQLiteConnection {
 ///
 /// Bound bytes are copied into an arena that does not move, so SQLite never allocates for them. It
 /// is reused once the statement has run. A column's bytes last until the next row.
-final class SQLiteStatement {
+public final class SQLiteStatement {
   private let connection: SQLiteConnection
   @exclusivity(unchecked) private var handle: OpaquePointer?
   private let arena: UnsafeMutableRawBufferPointer = .allocate(byteCount: 1 << 18, alignment: 16)
   @exclusivity(unchecked) private var used: Int = 0
 
-  init(_ sql: String, on connection: SQLiteConnection) throws {
+  public init(_ sql: String, on connection: SQLiteConnection) throws {
     self.connection = connection
     try connection.check(
       sqlite3_prepare_v3(
@@ -60,22 +64,22 @@ final class SQLiteStatement {
     arena.deallocate()
   }
 
-  func bind(_ at: Int32, _ value: Int) { sqlite3_bind_int64(handle, at, Int64(value)) }
+  public func bind(_ at: Int32, _ value: Int) { sqlite3_bind_int64(handle, at, Int64(value)) }
 
-  func bind(_ at: Int32, _ value: Double) { sqlite3_bind_double(handle, at, value) }
+  public func bind(_ at: Int32, _ value: Double) { sqlite3_bind_double(handle, at, value) }
 
-  func bind(_ at: Int32, _ id: UUID) {
+  public func bind(_ at: Int32, _ id: UUID) {
     let start = used
     withUnsafeBytes(of: id.uuid, keep)
     sqlite3_bind_blob(handle, at, arena.baseAddress?.advanced(by: start), 16, nil)
   }
 
-  func bind(_ at: Int32, _ text: String) { bindText(at) { keep(text) } }
+  public func bind(_ at: Int32, _ text: String) { bindText(at) { keep(text) } }
 
-  func bind(_ at: Int32, text: Data) { bindText(at) { text.withUnsafeBytes(keep) } }
+  public func bind(_ at: Int32, text: Data) { bindText(at) { text.withUnsafeBytes(keep) } }
 
   /// Binds a list as one text, with a unit separator after each element.
-  func bind(_ at: Int32, _ list: [String]) {
+  public func bind(_ at: Int32, _ list: [String]) {
     bindText(at) {
       for text in list {
         keep(text)
@@ -85,7 +89,7 @@ final class SQLiteStatement {
   }
 
   /// Runs the statement to its end, calling `row` for each result.
-  func run(_ row: () throws -> Void = {}) throws {
+  public func run(_ row: () throws -> Void = {}) throws {
     var code = sqlite3_step(handle)
     while code == SQLITE_ROW {
       try row()
@@ -96,15 +100,17 @@ final class SQLiteStatement {
     try connection.check(code)
   }
 
-  func int(_ column: Int32) -> Int { Int(sqlite3_column_int64(handle, column)) }
+  public func int(_ column: Int32) -> Int { Int(sqlite3_column_int64(handle, column)) }
 
-  func double(_ column: Int32) -> Double { sqlite3_column_double(handle, column) }
+  public func double(_ column: Int32) -> Double { sqlite3_column_double(handle, column) }
 
-  func uuid(_ column: Int32) -> UUID { UUID(uuid: bytes(column).loadUnaligned(as: uuid_t.self)) }
+  public func uuid(_ column: Int32) -> UUID {
+    UUID(uuid: bytes(column).loadUnaligned(as: uuid_t.self))
+  }
 
-  func string(_ column: Int32) -> String { String(decoding: bytes(column), as: UTF8.self) }
+  public func string(_ column: Int32) -> String { String(decoding: bytes(column), as: UTF8.self) }
 
-  func strings(_ column: Int32) -> [String] {
+  public func strings(_ column: Int32) -> [String] {
     var rest = bytes(column)
     var list: [String] = []
     list.reserveCapacity(4)
@@ -118,7 +124,7 @@ final class SQLiteStatement {
   }
 
   /// Text too is read as a blob, which spares SQLite adding a terminator.
-  func bytes(_ column: Int32) -> UnsafeRawBufferPointer {
+  public func bytes(_ column: Int32) -> UnsafeRawBufferPointer {
     let value = sqlite3_column_value(handle, column)
     return .init(start: sqlite3_value_blob(value), count: Int(sqlite3_value_bytes(value)))
   }
