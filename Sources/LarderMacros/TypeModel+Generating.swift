@@ -117,6 +117,7 @@ extension TypeModel {
       if isTracked(property) {
         entry += ".tracked(\(keyPath), storage: \\\(name).\(storage(of: property)))"
       }
+      if kind == .modelClass { entry += ".chained(\\\(name)?.?.\(property.member))" }
       if let marker = property.relationship {
         entry += ".relationship(\(marker.arguments?.trimmedDescription ?? ""))"
       }

@@ -30,10 +30,12 @@ enum FilterNode: @unchecked Sendable {
 
   func and(_ other: FilterNode) -> FilterNode {
     if case .all(let parts) = self, parts.isEmpty { return other }
-    return FilterNode.all(
-      [self, other].flatMap { if case .all(let parts) = $0 { parts } else { [$0] } }
-    )
-    .limited
+    switch (self, other) {
+    case (.all(let left), .all(let right)): return FilterNode.all(left + right).limited
+    case (.all(let left), _): return FilterNode.all(left + [other]).limited
+    case (_, .all(let right)): return FilterNode.all([self] + right).limited
+    default: return FilterNode.all([self, other]).limited
+    }
   }
 
   func or(_ other: FilterNode) -> FilterNode {

@@ -94,6 +94,8 @@ public struct _Property {
   /// For a `var` of a class: makes the change and tells observers.
   var observing: ((any ClassModel, _ change: () -> Void) -> Void)?
 
+  /// For a property of a class: `\Film?.?.year`, which is how a key path goes on from a to-one relationship.
+  var keyPathFromOptional: AnyKeyPath?
   var target: (any ClassModel.Type)?
   var isToMany: Bool = false
   var isMarkedAsRelationship: Bool = false
@@ -105,6 +107,12 @@ public struct _Property {
   public func constant() -> _Property {
     var property = self
     (property.isConstant, property.mayBeMissing) = (true, true)
+    return property
+  }
+
+  public func chained(_ keyPath: AnyKeyPath) -> _Property {
+    var property = self
+    property.keyPathFromOptional = keyPath
     return property
   }
 

@@ -7,7 +7,7 @@ struct NestedProperty {
   ///
   /// Swift cannot take a key path apart, so this compares its description with each property's.
   init?(_ keyPath: AnyKeyPath, in shape: _Shape) {
-    guard let steps = Self.steps(matching: keyPath.components, in: shape), steps.count > 1
+    guard let steps = Self.steps(matching: Self.components(of: keyPath), in: shape), steps.count > 1
     else { return nil }
     self.steps = steps
   }
@@ -41,7 +41,7 @@ struct NestedProperty {
 
   private static func steps(matching text: Substring, in shape: _Shape) -> [_Property]? {
     for property in shape.properties where property.target == nil {
-      let own = property.keyPath.components
+      let own = components(of: property.keyPath)
       guard text.hasPrefix(own) else { continue }
       let rest = text.dropFirst(own.count).drop { $0 == "?" || $0 == "!" }
       if rest.isEmpty { return [property] }
@@ -56,4 +56,8 @@ struct NestedProperty {
     return nil
   }
 
+  /// The description without its root type: `.address?.city?` for `\Person.address?.city`.
+  private static func components(of keyPath: AnyKeyPath) -> Substring {
+    String(reflecting: keyPath).dropFirst(1 + String(describing: type(of: keyPath).rootType).count)
+  }
 }

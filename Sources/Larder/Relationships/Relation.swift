@@ -91,9 +91,8 @@ extension Model {
 
 extension ModelID {
   var json: [UInt8] {
-    var writer = _Writer()
+    if let integer = self as? Int { return Array(String(integer).utf8) }
     // Every kind of id can be written.
-    try? writer.encode(self)
-    return writer.bytes.view.array
+    return (try? storedJSON(of: self)) ?? []
   }
 }

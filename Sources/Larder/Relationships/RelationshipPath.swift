@@ -10,34 +10,44 @@ struct RelationshipPath {
     case isEmpty(Relationship)
   }
 
+  /// The most ways through to-one relationships that are tried for one key path.
+  private static var mostWays: Int { 1024 }
+
   /// The to-one relationships that lead to the model which has `end`.
   let steps: [Relationship]
   let end: End
 
-  /// Nil unless every part is stored. Such a path is still right when it is read from decoded models.
+  /// Nil unless every part is a stored property. Such a path is still right when it is read from decoded models.
   ///
-  /// Swift cannot take a key path apart, so this compares its description with each property's.
-  fileprivate static func matching(
-    _ text: Substring, in type: ModelType, after steps: [Relationship]
-  ) -> RelationshipPath? {
-    if !steps.isEmpty,
-      let field = type.fields.first(where: {
-        $0.key.components.withoutWrapping == text.withoutWrapping
-      })
-    {
-      return RelationshipPath(steps: steps, end: .field(field.value))
-    }
+  /// Swift cannot take a key path apart, so this puts together each that the relationships allow. One that is
+  /// made by appending through an optional is never `==` to the literal, but it has the same 64-bit hash.
+  fileprivate static func matching(_ keyPath: AnyKeyPath, in type: ModelType) -> RelationshipPath? {
+    let hash = keyPath.hashValue
+    func isSought(_ candidate: AnyKeyPath?) -> Bool { candidate?.hashValue == hash }
+    var ways: [(keyPath: AnyKeyPath, steps: [Relationship])] = []
     for side in type.relationships.values {
-      let own = side.property.keyPath.components
-      guard text.hasPrefix(own) else { continue }
-      let rest = text.dropFirst(own.count).drop { $0 == "?" }
-      switch (side.isToMany, rest.withoutWrapping) {
-      case (_, ""): return RelationshipPath(steps: steps, end: .relationship(side))
-      case (true, ".count"): return RelationshipPath(steps: steps, end: .count(side))
-      case (true, ".isEmpty"): return RelationshipPath(steps: steps, end: .isEmpty(side))
-      case (false, _) where rest.first == ".":
-        return matching(rest, in: side.target, after: steps + [side])
-      default: continue
+      let own = side.property.keyPath
+      if !side.isToMany { ways.append((own, [side])) }
+      guard let (count, isEmpty) = side.property.target?.listKeyPaths else { continue }
+      if isSought(own.appending(path: count)) {
+        return RelationshipPath(steps: [], end: .count(side))
+      }
+      if isSought(own.appending(path: isEmpty)) {
+        return RelationshipPath(steps: [], end: .isEmpty(side))
+      }
+    }
+    var position = 0
+    while position < min(ways.count, mostWays), let target = ways[position].steps.last?.target {
+      let (start, steps) = ways[position]
+      position += 1
+      for (place, property) in (target.shape?.properties ?? []).enumerated() {
+        guard let longer = property.keyPathFromOptional.flatMap(start.appending) else { continue }
+        let side = target.relationships[place]
+        if isSought(longer) {
+          let end = side.map(End.relationship) ?? target.fields[property.keyPath].map(End.field)
+          return end.map { RelationshipPath(steps: steps, end: $0) }
+        }
+        if let side, !side.isToMany, steps.count < 8 { ways.append((longer, steps + [side])) }
       }
     }
     return nil
@@ -49,14 +59,14 @@ extension ModelType {
     relationships.values.first { $0.property.keyPath == keyPath }
   }
 
-  /// Describing a key path is slow, so each answer is kept.
+  /// Finding one is slow, so each answer is kept.
   func relationshipPath(_ keyPath: AnyKeyPath) -> RelationshipPath? {
     guard !relationships.isEmpty else { return nil }
     if let side = relationship(at: keyPath) {
       return RelationshipPath(steps: [], end: .relationship(side))
     }
     if let known = knownPaths.withLock({ $0.paths[keyPath] }) { return known }
-    let path = RelationshipPath.matching(keyPath.components, in: self, after: [])
+    let path = RelationshipPath.matching(keyPath, in: self)
     knownPaths.withLock { known in
       // A key path with a subscript can be a new one each time.
       if known.paths.count == 1024 { known.paths = [:] }
@@ -71,14 +81,8 @@ extension ModelType {
   }
 }
 
-extension AnyKeyPath {
-  /// The description without its root type: `.address?.city?` for `\Person.address?.city`.
-  var components: Substring {
-    String(reflecting: self).dropFirst(1 + String(describing: Self.rootType).count)
+extension ClassModel {
+  fileprivate static var listKeyPaths: (count: AnyKeyPath, isEmpty: AnyKeyPath) {
+    (\[Self].count, \[Self].isEmpty)
   }
-}
-
-extension Substring {
-  /// A path through an optional ends by wrapping its value, which its description shows.
-  fileprivate var withoutWrapping: Substring { hasSuffix("?") ? dropLast() : self }
 }

@@ -6,8 +6,7 @@ struct ModelColumn {
   let decoder: ValueDecoder
   /// Whether one model can have several values.
   var isMultiple: Bool = false
-  /// Whether it takes a decoded model.
-  var isComputed: Bool = false
+
   var isDecimal: Bool = false
 }
 
@@ -43,7 +42,7 @@ struct ColumnTranslation {
     let summary = Summary(
       function, of: values.column, label: values.decoder.label, isDecimal: values.isDecimal)
     guard function != .min && function != .max else { return (summary, values.decoder) }
-    let decoder = ValueDecoder(label: values.decoder.label, for: filter)
+    let decoder = ValueDecoder(of: .named(values.decoder.label), for: filter)
     decoder.isSum = function == .sum
     return (summary, decoder)
   }
@@ -140,7 +139,8 @@ struct ColumnTranslation {
       column: FieldColumn(
         .field(field), encoding: field.encoding, spread: side.isToMany ? .elements : .oneValue,
         typing: typing),
-      decoder: ValueDecoder(label: side.label, for: filter), isMultiple: side.isToMany)
+      decoder: ValueDecoder(of: .property(side.property.keyPath), for: filter),
+      isMultiple: side.isToMany)
   }
 
   private func following(

@@ -8,6 +8,8 @@ public struct GroupValue<M: Model, Value>: Sendable {
   /// A summary of the values that a group's models give; nil for the number of those models.
   let summary: ValueNode?
 
+  @usableFromInline var selected: SelectedValue { SelectedValue(node: summary) }
+
   private init(_ function: SummaryFunction, _ values: ValueNode?) {
     summary = values.map { .summary(function, $0) }
   }

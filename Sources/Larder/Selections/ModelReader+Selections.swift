@@ -1,10 +1,10 @@
 extension ModelReader where Self: ~Copyable {
   /// A selection's rows.
+  @inlinable
   public func fetch<M, Row>(_ selection: QuerySelection<M, Row>) throws -> [Row] {
     var rows: [Row] = []
-    try _source.run(selection.query) {
-      try SelectionRun(selection, of: $0).forEach { rows.append($0) }
-    }
+    let makeRow = selection.makeRow
+    try _source.forEachRow(of: selection) { rows.append(try makeRow($0)) }
     return rows
   }
 
@@ -18,9 +18,10 @@ extension ModelReader where Self: ~Copyable {
     throws
   {
     if case .scope(let scope) = _source.origin, scope.transaction is DocumentWriter {
-      return try fetch(selection).forEach(body)
+      for row in try fetch(selection) { try body(row) }
+      return
     }
-    try _source.run(selection.query) { try SelectionRun(selection, of: $0).forEach(body) }
+    try _source.forEachRow(of: selection) { try body(selection.makeRow($0)) }
   }
 
   /// One page of a selection's rows, and the token for the next unless it is the last.
@@ -34,13 +35,13 @@ extension ModelReader where Self: ~Copyable {
     -> (items: [Row], next: String?)
   {
     try _source.run(selection.query) {
-      try SelectionRun(selection, of: $0).page(size: size, after: token)
+      try SelectionRun(selection.form, of: $0).page(size: size, after: token, selection.makeRow)
     }
   }
 
   /// How a selection would be answered. `index year alone` means that no document need be read.
   public func explain<M, Row>(_ selection: QuerySelection<M, Row>) throws -> String {
-    try _source.run(selection.query) { try SelectionRun(selection, of: $0).explain() }
+    try _source.run(selection.query) { try SelectionRun(selection.form, of: $0).explain() }
   }
 
   /// One value over all of a query's results, such as `.average(\.stars)`.
@@ -53,6 +54,15 @@ extension ModelReader where Self: ~Copyable {
       try $0.next()
     }
     return try fetch(all)[0]
+  }
+}
+
+extension _ModelSource {
+  @usableFromInline
+  func forEachRow<M, Row>(of selection: QuerySelection<M, Row>, _ body: (RowReader) throws -> Void)
+    throws
+  {
+    try run(selection.query) { try SelectionRun(selection.form, of: $0).forEachRow(body) }
   }
 }
 

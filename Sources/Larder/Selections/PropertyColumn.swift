@@ -38,7 +38,7 @@ struct PropertyColumn {
 
   var column: ModelColumn {
     let stored = named?.view(in: filter.collection).query.field
-    let decoder = ValueDecoder(label: filter.type.label(of: keyPath), for: filter)
+    let decoder = ValueDecoder(of: .property(keyPath), for: filter)
     if case .date(let epoch) = stored?.encoding.kind { decoder.epoch = epoch }
     if named == nil, let model = traits.baseType as? any ClassModel.Type {
       decoder.objectType = try? filter.scope.store.modelType(model)
@@ -60,7 +60,7 @@ struct PropertyColumn {
       encoding: KeyEncoding(kind, format: filter.collection.format, foldsCase: use.ignoresCase),
       spread: isEach ? .elements : .oneValue, typing: typing(decoder: decoder))
     return ModelColumn(
-      column: column, decoder: decoder, isMultiple: isEach, isComputed: named == nil,
+      column: column, decoder: decoder, isMultiple: isEach,
       isDecimal: isDecimal)
   }
 

@@ -30,15 +30,19 @@ public struct QueryGroups<M: Model, each Key: Codable>: Sendable {
   public func offset(_ count: Int) -> Self { changing { $0.offset = count } }
 
   /// Each group's keys and one value.
-  public func select<A: Codable>(_ a: GroupValue<M, A>) -> QuerySelection<M, (repeat each Key, A)> {
-    selection([a.summary]) { row in try (repeat row.next() as each Key, row.next()) }
+  @inlinable public func select<A: Codable>(_ a: GroupValue<M, A>) -> QuerySelection<
+    M, (repeat each Key, A)
+  > {
+    selection([a.selected]) { row in try (repeat row.next() as each Key, row.next()) }
   }
 
   /// Each group's keys and two values.
-  public func select<A: Codable, B: Codable>(_ a: GroupValue<M, A>, _ b: GroupValue<M, B>)
+  @inlinable public func select<A: Codable, B: Codable>(
+    _ a: GroupValue<M, A>, _ b: GroupValue<M, B>
+  )
     -> QuerySelection<M, (repeat each Key, A, B)>
   {
-    selection([a.summary, b.summary]) { row in
+    selection([a.selected, b.selected]) { row in
       try (repeat row.next() as each Key, row.next(), row.next())
     }
   }
@@ -48,8 +52,8 @@ public struct QueryGroups<M: Model, each Key: Codable>: Sendable {
     _ a: GroupValue<M, A>, _ b: GroupValue<M, B>, _ c: GroupValue<M, C>,
     _ more: repeat GroupValue<M, each More>
   ) -> QuerySelection<M, (repeat each Key, A, B, C, repeat each More)> {
-    var values = [a.summary, b.summary, c.summary]
-    for value in repeat each more { values.append(value.summary) }
+    var values = [a.selected, b.selected, c.selected]
+    for value in repeat each more { values.append(value.selected) }
     return selection(values) { row in
       try (
         repeat row.next() as each Key, row.next() as A, row.next() as B, row.next() as C,
@@ -58,10 +62,11 @@ public struct QueryGroups<M: Model, each Key: Codable>: Sendable {
     }
   }
 
-  private func selection<Row>(
-    _ values: [ValueNode?], _ makeRow: @escaping (RowReader) throws -> Row
+  @usableFromInline
+  func selection<Row>(
+    _ values: [SelectedValue], _ makeRow: @escaping (RowReader) throws -> Row
   ) -> QuerySelection<M, Row> {
-    QuerySelection(query: query, form: .groups(plan, values: values), makeRow: makeRow)
+    QuerySelection(query: query, form: .groups(plan, values: values.map(\.node)), makeRow: makeRow)
   }
 
   private func changing(_ change: (inout GroupPlan) -> Void) -> Self {

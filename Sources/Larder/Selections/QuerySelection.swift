@@ -7,32 +7,41 @@
 /// Stored properties are read from the JSON, or from an index that has them all. Any other key path
 /// decodes the model.
 public struct QuerySelection<M: Model, Row>: @unchecked Sendable {
-  enum Form {
-    case models([ValueNode])
-    /// A nil value is the count.
-    case groups(GroupPlan, values: [ValueNode?])
-  }
-
   let query: Query<M>
-  let form: Form
+  let form: SelectionForm
   /// It captures nothing but types.
-  let makeRow: (RowReader) throws -> Row
+  @usableFromInline let makeRow: (RowReader) throws -> Row
+}
+
+/// What a selection gives, without the types.
+enum SelectionForm {
+  case models([ValueNode])
+  /// A nil value is the count.
+  case groups(GroupPlan, values: [ValueNode?])
+}
+
+/// A `ValueNode` that inlined code can pass on.
+@usableFromInline
+struct SelectedValue {
+  let node: ValueNode?
 }
 
 // With one parameter pack for every length, Swift could not infer `fetch(…).map(\.1)`.
 extension Query {
   /// One property of each result.
-  public func select<A: Codable>(_ a: KeyPath<M, A>) -> QuerySelection<M, A> { select(.field(a)) }
+  @inlinable public func select<A: Codable>(_ a: KeyPath<M, A>) -> QuerySelection<M, A> {
+    select(.field(a))
+  }
 
   /// Two properties of each result.
-  public func select<A: Codable, B: Codable>(_ a: KeyPath<M, A>, _ b: KeyPath<M, B>)
+  @inlinable public func select<A: Codable, B: Codable>(_ a: KeyPath<M, A>, _ b: KeyPath<M, B>)
     -> QuerySelection<M, (A, B)>
   {
     select(.field(a), .field(b))
   }
 
   /// Three properties of each result.
-  public func select<A: Codable, B: Codable, C: Codable>(
+  @inlinable public func select<A: Codable, B: Codable, C: Codable>(
     _ a: KeyPath<M, A>, _ b: KeyPath<M, B>, _ c: KeyPath<M, C>
   )
     -> QuerySelection<M, (A, B, C)>
@@ -50,24 +59,26 @@ extension Query {
   }
 
   /// One value of each result.
-  public func select<A: Codable>(_ a: QueryValue<M, A>) -> QuerySelection<M, A> {
-    QuerySelection(query: self, form: .models([a.node])) { try $0.next() }
+  @inlinable public func select<A: Codable>(_ a: QueryValue<M, A>) -> QuerySelection<M, A> {
+    selection([a.selected]) { try $0.next() }
   }
 
   /// Two values of each result: `select(.field(\.stars), .via(\.filmID, \Film.title))`.
-  public func select<A: Codable, B: Codable>(_ a: QueryValue<M, A>, _ b: QueryValue<M, B>)
+  @inlinable public func select<A: Codable, B: Codable>(
+    _ a: QueryValue<M, A>, _ b: QueryValue<M, B>
+  )
     -> QuerySelection<M, (A, B)>
   {
-    QuerySelection(query: self, form: .models([a.node, b.node])) { try ($0.next(), $0.next()) }
+    selection([a.selected, b.selected]) { try ($0.next(), $0.next()) }
   }
 
   /// Three values of each result.
-  public func select<A: Codable, B: Codable, C: Codable>(
+  @inlinable public func select<A: Codable, B: Codable, C: Codable>(
     _ a: QueryValue<M, A>, _ b: QueryValue<M, B>, _ c: QueryValue<M, C>
   )
     -> QuerySelection<M, (A, B, C)>
   {
-    QuerySelection(query: self, form: .models([a.node, b.node, c.node])) {
+    selection([a.selected, b.selected, c.selected]) {
       try ($0.next(), $0.next(), $0.next())
     }
   }
@@ -77,10 +88,17 @@ extension Query {
     _ a: QueryValue<M, A>, _ b: QueryValue<M, B>, _ c: QueryValue<M, C>, _ d: QueryValue<M, D>,
     _ more: repeat QueryValue<M, each More>
   ) -> QuerySelection<M, (A, B, C, D, repeat each More)> {
-    var nodes = [a.node, b.node, c.node, d.node]
-    for value in repeat each more { nodes.append(value.node) }
-    return QuerySelection(query: self, form: .models(nodes)) { row in
+    var values = [a.selected, b.selected, c.selected, d.selected]
+    for value in repeat each more { values.append(value.selected) }
+    return selection(values) { row in
       try (row.next(), row.next(), row.next(), row.next(), repeat row.next() as each More)
     }
+  }
+
+  @usableFromInline
+  func selection<Row>(_ values: [SelectedValue], _ makeRow: @escaping (RowReader) throws -> Row)
+    -> QuerySelection<M, Row>
+  {
+    QuerySelection(query: self, form: .models(values.compactMap(\.node)), makeRow: makeRow)
   }
 }

@@ -13,6 +13,8 @@ import LarderPlatform
 public struct QueryValue<M: Model, Value>: Sendable {
   let node: ValueNode
 
+  @usableFromInline var selected: SelectedValue { SelectedValue(node: node) }
+
   init(_ node: ValueNode) {
     self.node = node
   }

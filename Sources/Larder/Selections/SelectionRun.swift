@@ -1,54 +1,17 @@
 import LarderPlatform
 
-/// Gives one row's values in turn, each as the type that is asked for.
-final class RowReader {
-  fileprivate enum Source {
-    case none
-    case model(QueryRow)
-    case group(Int, GroupTable)
-  }
-
-  fileprivate let columns: [any QueryColumn]
-  private let decoders: [ValueDecoder]
-  /// For groups, each value's position among their members.
-  private let members: [Int]
-  @exclusivity(unchecked) private var source: Source = .none
-  @exclusivity(unchecked) private var position: Int = 0
-
-  fileprivate init(columns: [any QueryColumn] = [], members: [Int] = [], decoders: [ValueDecoder]) {
-    (self.columns, self.members, self.decoders) = (columns, members, decoders)
-  }
-
-  fileprivate func reading(_ source: Source) -> RowReader {
-    (self.source, position) = (source, 0)
-    return self
-  }
-
-  func next<Value>() throws -> Value {
-    let current = position
-    position &+= 1
-    switch source {
-    case .none: preconditionFailure("A reader is given a row before it is read.")
-    case .model(let row):
-      return try decoders[current].value(columns[current].json(of: row), of: row)
-    case .group(let group, let table):
-      return try decoders[current].value(table.json(ofMember: members[current], of: group))
-    }
-  }
-}
-
 /// A selection bound to one snapshot.
-struct SelectionRun<M: Model, Row> {
+struct SelectionRun<M: Model> {
   private let run: TypedQuery<M>
-  private let makeRow: (RowReader) throws -> Row
+
   private let reader: RowReader
   /// Nil if each row is one model's.
   private let grouping: Grouping?
 
-  init(_ selection: QuerySelection<M, Row>, of run: TypedQuery<M>) throws {
-    (self.run, makeRow) = (run, selection.makeRow)
+  init(_ form: SelectionForm, of run: TypedQuery<M>) throws {
+    self.run = run
     let translation = ColumnTranslation(run.filter)
-    switch selection.form {
+    switch form {
     case .models(let values):
       let columns = try values.map { try translation.column(for: $0, as: .selected) }
       (reader, grouping) = (
@@ -59,10 +22,10 @@ struct SelectionRun<M: Model, Row> {
     }
   }
 
-  func forEach(_ body: (Row) throws -> Void) throws {
+  func forEachRow(_ body: (RowReader) throws -> Void) throws {
     guard let grouping else {
       return try run.forEachRow(for: reader.columns) {
-        try body(makeRow(reader.reading(.model($0))))
+        try body(reader.reading($0))
       }
     }
     let table: GroupTable
@@ -72,10 +35,12 @@ struct SelectionRun<M: Model, Row> {
     } else {
       table = try run.scope.transaction.groups(grouping, of: run.stored, in: run.collection).table
     }
-    for group in try table.ordered() { try body(makeRow(reader.reading(.group(group, table)))) }
+    for group in try table.ordered() { try body(reader.reading(group, of: table)) }
   }
 
-  func page(size: Int, after token: String?) throws -> (items: [Row], next: String?) {
+  func page<Row>(size: Int, after token: String?, _ makeRow: (RowReader) throws -> Row) throws -> (
+    items: [Row], next: String?
+  ) {
     guard grouping == nil else {
       throw StoreError(
         .invalidQuery, "groups have no page tokens", advice: "Give them a limit and an offset.",
@@ -83,7 +48,7 @@ struct SelectionRun<M: Model, Row> {
     }
     let row = QueryRow(in: run.collection, reader: run.scope.transaction)
     return try run.page(size: size, after: token) {
-      try makeRow(reader.reading(.model(row.read($0))))
+      try makeRow(reader.reading(row.read($0)))
     }
   }
 
@@ -103,7 +68,8 @@ struct SelectionRun<M: Model, Row> {
     let keys = try plan.keys.map { try translation.column(for: $0, as: .groupKey) }
     var grouping = Grouping()
     (grouping.keys, grouping.limit, grouping.offset) = (keys.map(\.column), plan.limit, plan.offset)
-    var decoders = keys.map(\.decoder) + [ValueDecoder(label: "a count", for: translation.filter)]
+    var decoders =
+      keys.map(\.decoder) + [ValueDecoder(of: .named("a count"), for: translation.filter)]
     var known: [ValueNode] = []
     /// A value that is both selected and sorted by is worked out once.
     func member(for value: ValueNode?) throws -> Int {

@@ -2,8 +2,13 @@ import LarderPlatform
 
 /// Reads the JSON that one column gives as the Swift value that a query asks for.
 final class ValueDecoder {
-  /// What messages call the value.
-  let label: String
+  /// What the value is. Most are never named, so the words are made only for a message.
+  enum Subject {
+    case property(AnyKeyPath)
+    case named(String)
+  }
+
+  private let subject: Subject
   /// How a date that is a bare number is read.
   var epoch: DateEpoch?
   /// Set if the JSON is the id of one of these models, or an array of ids.
@@ -14,9 +19,16 @@ final class ValueDecoder {
   private var general: (type: Any.Type, read: (inout _Reader) throws -> Any)?
 
   /// `filter` is for the model that has the value.
-  init(label: String, for filter: FilterTranslation) {
-    self.label = label
+  init(of subject: Subject, for filter: FilterTranslation) {
+    self.subject = subject
     self.filter = filter
+  }
+
+  var label: String {
+    switch subject {
+    case .property(let keyPath): filter.type.label(of: keyPath)
+    case .named(let name): name
+    }
   }
 
   /// `row` is the result that the value is for, if it is for one.
@@ -25,9 +37,6 @@ final class ValueDecoder {
     var reader = JSONReader(json)
     if Value.self == String.self, let text = try? reader.readString() { return sameType(text) }
     if Value.self == Int.self, let integer = try? reader.readInt() { return sameType(integer) }
-    if Value.self == Double?.self, let number = try? reader.readDouble() {
-      return sameType(Optional(number))
-    }
     guard let value = try anyValue(json, as: Value.self, of: row) as? Value else {
       throw StoreError(
         .decodingFailed, "\(label) is \(json.string.abridged), which is not a \(Value.self)",

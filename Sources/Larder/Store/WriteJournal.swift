@@ -5,16 +5,29 @@
 final class WriteJournal {
   private var isOpen: Bool = true
   /// Objects learn that they are stored only if the write commits.
-  private var written: [(object: any ClassModel, revision: UInt64)] = []
+  private var written: [(object: AnyObject, state: _ModelState, revision: UInt64)] = []
+  /// How many of those there may be before the ones that nothing else holds are let go.
+  private var writtenLimit: Int = 256
   /// Objects that have changed since the write last read or wrote them.
   private var edited: [ObjectIdentifier: any ClassModel] = [:]
   /// Each unloads a relationship that was loaded from the write's uncommitted state.
   private var unloads: [() -> Void] = []
 
   func didWrite(_ object: any ClassModel, revision: UInt64) {
-    written.append((object, revision))
+    if written.count == writtenLimit { forgetUnheldObjects() }
+    written.append((object, object._state, revision))
     object._state.journal = self
     if !edited.isEmpty { edited[ObjectIdentifier(object)] = nil }
+  }
+
+  private func forgetUnheldObjects() {
+    var kept = 0
+    for position in written.indices where !isKnownUniquelyReferenced(&written[position].object) {
+      written.swapAt(kept, position)
+      kept += 1
+    }
+    written.removeLast(written.count - kept)
+    writtenLimit = 2 * kept + 256
   }
 
   func didEdit(_ object: any ClassModel) {
@@ -58,8 +71,7 @@ final class WriteJournal {
   }
 
   func didCommit(to store: DocumentStore) {
-    for (object, revision) in written {
-      let state = object._state
+    for (object, state, revision) in written {
       (state.store, state.revision) = (store, revision)
       state.isModified = edited[ObjectIdentifier(object)] != nil
     }

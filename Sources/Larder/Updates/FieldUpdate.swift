@@ -3,6 +3,8 @@ public struct FieldUpdate<M: Model> {
   let keyPath: AnyKeyPath
   /// The new value, if it does not depend on the old one.
   let constant: Any?
+  /// The amount, for the commonest change of all: adding to an `Int`.
+  private(set) var addedInteger: Int?
   /// Takes the property's old value.
   let newValue: (Any) throws -> Any
   let apply: (inout M) throws -> Void
@@ -30,7 +32,9 @@ public struct FieldUpdate<M: Model> {
   public static func increment<Value: Numeric>(
     _ keyPath: WritableKeyPath<M, Value>, by amount: Value = 1
   ) -> FieldUpdate {
-    FieldUpdate(keyPath) { try sum($0, amount) }
+    var update = FieldUpdate(keyPath) { try sum($0, amount) }
+    update.addedInteger = amount as? Int
+    return update
   }
 
   /// Adds to an optional number, of which nil counts as zero.

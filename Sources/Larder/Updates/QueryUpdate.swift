@@ -4,6 +4,8 @@ import LarderPlatform
 struct QueryUpdate<M: Model> {
   private enum Step {
     case edit(DocumentEdit)
+    /// Adds to an `Int`.
+    case add(Field, Int)
     /// Works out the field's new value from its old one.
     case change(NamedField, (Any) throws -> Any)
   }
@@ -27,7 +29,9 @@ struct QueryUpdate<M: Model> {
         return
       }
       let set = try change.constant.map { try edit(setting: named, to: $0) }
-      steps?.append(set.map(Step.edit) ?? .change(named, change.newValue))
+      steps?.append(
+        set.map(Step.edit) ?? change.addedInteger.map { .add(named.field, $0) }
+          ?? .change(named, change.newValue))
     }
   }
 
@@ -37,6 +41,20 @@ struct QueryUpdate<M: Model> {
     for step in steps {
       switch step {
       case .edit(let edit): json = try edit.applied(to: json, in: collection)
+      case .add(let field, let amount):
+        var edited = ByteBuffer()
+        let isAdded = try json.withView { json in
+          var reader = JSONReader(fields.read(json).value(of: field))
+          guard let (sum, overflows) = (try? reader.readInt())?.addingReportingOverflow(amount),
+            !overflows
+          else { return false }
+          try String(sum).withView {
+            try edited.append(json, setting: field.rule.path.names[0], to: $0)
+          }
+          return true
+        }
+        guard isAdded else { return try editThroughModel(document) }
+        json = edited.view.array
       case .change(let named, let newValue):
         guard
           let old = json.withView({

@@ -104,6 +104,11 @@ package final class IndexDefinition: Sendable {
     (prefix, isStale) = (place.prefix, place.isStale == true)
   }
 
+  /// Whether each of these is one of its fields.
+  func has(_ wanted: some Sequence<Field>) -> Bool {
+    wanted.allSatisfy { fields.contains(where: $0.readsLike) }
+  }
+
   static func all(
     of rules: CollectionRules, at place: CatalogRecord.CollectionPrefixes, format: StoreFormat
   )

@@ -3,11 +3,14 @@ package final class Field: Sendable {
   package let rule: FieldRule
   package let encoding: KeyEncoding
   let names: [[UInt8]]
+  /// Whether it is a member of the document itself, with no default, as most are.
+  let isPlainMember: Bool
 
   package init(_ rule: FieldRule, format: StoreFormat, foldsCase: Bool = false) {
     self.rule = rule.forReading
     encoding = KeyEncoding(rule.kind, format: format, foldsCase: foldsCase)
     names = rule.path.names.map { Array($0.utf8) }
+    isPlainMember = names.count == 1 && rule.default == nil
   }
 
   /// Whether the two give every document the same value and the same key.

@@ -14,7 +14,10 @@ package class DocumentReader {
   final let clock: StoreClock
   /// Made when expiry is first judged.
   @exclusivity(unchecked) private var cachedNow: [UInt8]?
-  private lazy var expiryReader: FieldReader = FieldReader()
+  /// For a look at one document that ends before any other begins.
+  final lazy var spareFields: FieldReader = FieldReader()
+  /// The prefixes of indexes that are known to have no entry for an array's element.
+  @exclusivity(unchecked) final var indexesWithoutElements: [UInt32] = []
   @exclusivity(unchecked) private var expiryKey: ByteBuffer = ByteBuffer()
 
   init(_ storage: any StorageTransaction, layout: Layout, clock: StoreClock) {
@@ -26,6 +29,7 @@ package class DocumentReader {
   /// Tells a reader that is used again which snapshot its storage has moved to.
   final func didMove(to snapshotID: Int) {
     (fixedSnapshotID, cachedNow) = (snapshotID, nil)
+    if !indexesWithoutElements.isEmpty { indexesWithoutElements = [] }
   }
 
   package final func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
@@ -128,7 +132,7 @@ package class DocumentReader {
   /// Whether the field is a date that is not in the future.
   final func hasPassed(_ field: Field, of document: StoredDocument) -> Bool {
     expiryKey.truncate()
-    expiryKey.appendKey(of: expiryReader.read(document.json).value(of: field), as: field.encoding)
+    expiryKey.appendKey(of: spareFields.read(document.json).value(of: field), as: field.encoding)
     return expiryKey[0] == ValueKey.Tag.date.rawValue
       && now.withView { expiryKey.view.compare($0) <= 0 }
   }

@@ -42,7 +42,13 @@ package final class FieldReader {
   /// The field as a read sees it: its default applied, and `null` if it is missing.
   ///
   /// The view lasts until the next call.
+  @inline(__always)
   package func value(of field: Field) -> ByteView {
+    guard field.isPlainMember else { return valueOrDefault(of: field) }
+    return field.names[0].withView { member(named: $0) } ?? ByteView("null")
+  }
+
+  private func valueOrDefault(of field: Field) -> ByteView {
     let found = storedValue(of: field)
     guard let fallback = field.rule.default, field.takesDefault(for: found) else {
       return found ?? ByteView("null")
@@ -77,37 +83,44 @@ package final class FieldReader {
   }
 
   private func member(named name: ByteView) -> ByteView? {
-    var position = 0
-    while position < members.count || scanNextMember() {
+    let json = json
+    @inline(__always) func value(of member: Member) -> ByteView? {
+      let isNamed =
+        member.hasEscapes
+        ? hasEscapedName(member, name) : json.slice(member.nameStart, member.nameEnd).equals(name)
+      return isNamed ? json.slice(member.nameEnd &+ 2, member.valueEnd) : nil
+    }
+    var end = 0
+    for position in 0..<members.count {
       let member = members[position]
-      var key = JSONReader(json, at: member.nameStart - 1)
-      if member.hasEscapes
-        ? (try? key.readKey().equals(name)) == true
-        : json.slice(member.nameStart, member.nameEnd).equals(name)
-      {
-        return json.slice(member.nameEnd + 2, member.valueEnd)
-      }
-      position += 1
+      if let found = value(of: member) { return found }
+      end = member.valueEnd
+    }
+    while let member = Self.member(of: json, at: end &+ 1) {
+      if members.capacity == 0 { members.reserveCapacity(16) }
+      members.append(member)
+      if let found = value(of: member) { return found }
+      end = member.valueEnd
     }
     return nil
   }
 
-  private func scanNextMember() -> Bool {
-    var reader = JSONReader(json, at: (members.last?.valueEnd ?? 0) + 1)
-    let nameStart = reader.offset + 1
-    guard reader.current == .quote else { return false }
-    do {
-      let name = try reader.readKey()
-      try reader.skipValue()
-      var member = Member(
-        nameStart: nameStart, nameEnd: nameStart + name.text.count, valueEnd: reader.offset)
-      member.hasEscapes = name.hasEscapes
-      if members.capacity == 0 { members.reserveCapacity(16) }
-      members.append(member)
-      return true
-    } catch {
-      return false
-    }
+  @inline(never)
+  private func hasEscapedName(_ member: Member, _ name: ByteView) -> Bool {
+    var key = JSONReader(json, at: member.nameStart - 1)
+    return (try? key.readKey().equals(name)) == true
+  }
+
+  @inline(__always)
+  private static func member(of json: ByteView, at offset: Int) -> Member? {
+    var reader = JSONReader(json, at: offset)
+    guard reader.current == .quote, let name = try? reader.readKey(),
+      (try? reader.skipValue()) != nil
+    else { return nil }
+    var member = Member(
+      nameStart: offset &+ 1, nameEnd: offset &+ 1 &+ name.text.count, valueEnd: reader.offset)
+    member.hasEscapes = name.hasEscapes
+    return member
   }
 
   /// Appends each value at `names`, with a comma after it, looking inside every array on the way.

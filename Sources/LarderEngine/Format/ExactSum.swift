@@ -9,16 +9,21 @@ struct ExactSum {
 
   /// Adds the number that has this key, and returns false for a key of anything else.
   @inline(__always)
-  mutating func add(_ key: ByteView) -> Bool {
+  mutating func add(_ key: ByteView, times: Int = 1) -> Bool {
     guard let number = ValueKey.Number(key) else { return key[0] == ValueKey.Tag.zero.rawValue }
-    if let integer = number.integer { whole &+= integer } else { addInParts(number) }
+    if let integer = number.integer {
+      whole &+= integer &* Int128(times)
+    } else {
+      addInParts(number, times: times)
+    }
     return true
   }
 
-  private mutating func addInParts(_ number: ValueKey.Number) {
+  private mutating func addInParts(_ number: ValueKey.Number, times: Int) {
     for start in stride(from: 0, to: number.pairCount, by: 9) {
       let end = min(start + 9, number.pairCount)
-      let part = (start..<end).reduce(Int128(0)) { $0 &* 100 &+ Int128(number.pair($1)) }
+      let part =
+        (start..<end).reduce(Int128(0)) { $0 &* 100 &+ Int128(number.pair($1)) } &* Int128(times)
       let (power, multiple) = (number.wholeDigits - 2 * end, number.isNegative ? -part : part)
       if let known = terms.firstIndex(where: { $0.power == power }) {
         terms[known].multiple &+= multiple
@@ -44,7 +49,9 @@ struct ExactSum {
 
   /// The sum as the nearest `Double`, which is infinite if it is too large.
   var double: Double {
-    guard !terms.isEmpty else { return Int64(exactly: whole).map(Double.init) ?? Double(whole) }
+    guard !terms.isEmpty else {
+      return whole.magnitude < 1 << 62 ? Double(Int64(truncatingIfNeeded: whole)) : Double(whole)
+    }
     return Double(text) ?? .nan
   }
 

@@ -22,17 +22,29 @@ package struct KeyTable: ~Copyable {
   /// The key's number, which for a new key is the count of those before it.
   package mutating func add(_ key: ByteView) -> (number: Int, isNew: Bool) {
     if 2 * ends.count >= slots.count { grow() }
-    let hash = UInt32(truncatingIfNeeded: XXHash64.hash(key, seed: Self.seed))
-    var slot = Int(hash) & (slots.count &- 1)
-    while case let found = slots[slot], found.number != 0 {
-      let number = Int(found.number) &- 1
-      if found.hash == hash && self[number].equals(key) { return (number, false) }
-      slot = (slot &+ 1) & (slots.count &- 1)
-    }
+    let (slot, hash) = place(of: key)
+    guard slots[slot].number == 0 else { return (Int(slots[slot].number) &- 1, false) }
     bytes.append(key)
     ends.append(bytes.count)
     slots[slot] = (hash, UInt32(ends.count))
     return (ends.count &- 1, true)
+  }
+
+  package func contains(_ key: ByteView) -> Bool {
+    !slots.isEmpty && slots[place(of: key).slot].number != 0
+  }
+
+  /// The slot that has the key, or else the free one that it would take.
+  @inline(__always)
+  private func place(of key: ByteView) -> (slot: Int, hash: UInt32) {
+    let hash = UInt32(truncatingIfNeeded: XXHash64.hash(key, seed: Self.seed))
+    var slot = Int(hash) & (slots.count &- 1)
+    while case let found = slots[slot], found.number != 0,
+      found.hash != hash || !self[Int(found.number) &- 1].equals(key)
+    {
+      slot = (slot &+ 1) & (slots.count &- 1)
+    }
+    return (slot, hash)
   }
 
   private mutating func grow() {

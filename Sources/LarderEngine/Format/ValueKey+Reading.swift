@@ -42,6 +42,14 @@ extension ValueKey {
     }
   }
 
+  /// The `Int` that has this key, if one does.
+  @inline(__always)
+  static func integer(_ key: ByteView) -> Int? {
+    guard let integer = Number(key)?.integer else { return key[0] == Tag.zero.rawValue ? 0 : nil }
+    return integer >= Int128(Int.min) && integer <= Int128(Int.max)
+      ? Int(truncatingIfNeeded: integer) : nil
+  }
+
   /// Some of the types of value, as the tags of their keys.
   package struct Tags: OptionSet, Sendable {
     package let rawValue: UInt16
@@ -62,10 +70,11 @@ extension ValueKey {
   ///
   /// Keys are normalised. That changes no ASCII, but it makes "K", ";" and "`" of three other characters.
   static func isOnlySpelling(_ key: ByteView) -> Bool {
-    !key.dropFirst().dropLast().contains { stored in
-      let byte = stored &- 1
-      return byte >= 0x80 || byte == 0x4B || byte == 0x3B || byte == 0x60
+    for position in 1..<max(1, key.count &- 1) {
+      let byte = key[position] &- 1
+      if byte >= 0x80 || byte == 0x4B || byte == 0x3B || byte == 0x60 { return false }
     }
+    return true
   }
 
   /// The values that some keys in a row stand for, for a message: `"ann@example.com"`, or `7, 12`.
@@ -93,7 +102,7 @@ extension ByteBuffer {
     case .zero: append(.digitZero)
     case .positive, .negative:
       guard let number = ValueKey.Number(key) else { return false }
-      if let small = number.integer.flatMap({ Int(exactly: $0) }) {
+      if let small = ValueKey.integer(key) {
         appendJSON(small)
       } else {
         let digits = (0..<number.pairCount).flatMap {

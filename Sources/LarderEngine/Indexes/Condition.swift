@@ -17,9 +17,12 @@ package enum Condition {
   /// Joins with `and`, flattening and putting the cheap tests first.
   package static func and(_ parts: [Condition]) -> Condition {
     guard parts.count != 1 else { return parts[0] }
-    let flat = parts.flatMap(\.conjuncts)
-    return flat.count == 1
-      ? flat[0] : .all(flat.filter(\.readsOnlyFields) + flat.filter { !$0.readsOnlyFields })
+    let flat = Condition.all(parts).conjuncts
+    guard flat.count != 1 else { return flat[0] }
+    guard !flat.drop(while: \.readsOnlyFields).allSatisfy({ !$0.readsOnlyFields }) else {
+      return .all(flat)
+    }
+    return .all(flat.filter(\.readsOnlyFields) + flat.filter { !$0.readsOnlyFields })
   }
 
   /// Joins with `or`. Ranges of one field become one set of ranges, which one index scan answers.
@@ -125,7 +128,12 @@ package enum Condition {
 
   /// The parts that must all hold.
   package var conjuncts: [Condition] {
-    if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
+    guard case .all(let parts) = self else { return [self] }
+    guard parts.contains(where: { if case .all = $0 { true } else { false } }) else { return parts }
+    var flat: [Condition] = []
+    flat.reserveCapacity(parts.count + 2)
+    for part in parts { if case .all = part { flat += part.conjuncts } else { flat.append(part) } }
+    return flat
   }
 
   private var readsOnlyFields: Bool {

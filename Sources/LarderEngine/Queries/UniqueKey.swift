@@ -36,7 +36,7 @@ package struct UniqueKey {
       guard let key = try lookup.holder(of: value) else { return }
       let stored = try reader.indexedDocument(at: key, in: collection)
       // An entry has no checksum, and this document is about to be replaced.
-      guard try index.gives(value, for: FieldReader().read(stored.json)) else {
+      guard try index.gives(value, for: reader.spareFields.read(stored.json)) else {
         throw collection.indexDisagrees
       }
       if !reader.isExpired(stored, in: collection) { found = stored }

@@ -16,12 +16,15 @@ struct LinkChecks: ~Copyable {
     }
   }
 
+  private static var mostRemembered: Int { 1 << 16 }
+
   /// Whether each reference's target was deleted under a rule that denies it.
   private var references: [Reference: Bool] = [:]
   /// Holders that were deleted under a `deny` rule while this target existed.
   private var deniedHolders: [(index: UInt32, holder: DocumentID, target: DocumentID)] = []
-  /// The last target found for each link, as children tend to arrive together.
-  private var lastFound: [UInt32: DocumentID] = [:]
+  /// Targets that are known to exist, each after its link's prefix, since many documents share one.
+  private var found: KeyTable = KeyTable()
+  private var sought: ByteBuffer = ByteBuffer()
   private var scratch: ByteBuffer = ByteBuffer()
 
   /// Looks for the documents that one which has just been written refers to.
@@ -32,10 +35,13 @@ struct LinkChecks: ~Copyable {
       let index = link.index
       try index.forEachValue(of: document, scratch: &scratch) { _, value in
         guard index.hasNoNullOrArray(value) else { return }
-        let id = ValueKey.id(value)
-        guard id == nil || lastFound[index.prefix] != id else { return }
+        sought.truncate()
+        sought.append(bytesOf: index.prefix)
+        sought.append(value)
+        guard !found.contains(sought.view) else { return }
         guard try !LinkRules(reader: reader).targetExists(value, of: link) else {
-          lastFound[index.prefix] = id
+          if found.count == Self.mostRemembered { found = KeyTable() }
+          _ = found.add(sought.view)
           return
         }
         let reference = Reference(index: index.prefix, value: value.array)
@@ -46,7 +52,7 @@ struct LinkChecks: ~Copyable {
 
   /// Takes over what a delete could not settle.
   mutating func note(_ plan: DeletePlan) {
-    if !lastFound.isEmpty { lastFound = [:] }
+    if found.count > 0 { found = KeyTable() }
     for (link, id) in plan.deniedTargets {
       references[Reference(index: link.index.prefix, value: ValueKey.make(id))] = true
     }

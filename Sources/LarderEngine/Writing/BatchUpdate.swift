@@ -15,6 +15,9 @@ package struct BatchUpdate {
     /// Of the document that `json` was made from.
     let revision: UInt64
     let json: [UInt8]
+    /// Whether any index, and so any rule, depends on what changes.
+    let isIndexed: Bool
+
   }
 
   private let writer: DocumentWriter
@@ -36,6 +39,7 @@ package struct BatchUpdate {
         let change = try change(to: document, edit)
       else { continue }
       try change.json.withView { json in
+        guard change.isIndexed else { return }
         let mutation = Mutation(collection: collection, key: key, old: old, new: new.read(json))
         try writer.checkIndexes(accept: mutation)
         try forecast.add(mutation, id: change.id)
@@ -56,7 +60,12 @@ package struct BatchUpdate {
       let id = try collection.id(of: old.read(document.json))
       guard view.count <= StoredDocument.largestSize else { throw collection.tooLarge(id) }
       guard (try? collection.id(of: new.read(view))) == id else { throw collection.idChanged(id) }
-      return Change(key: document.key, id: id, revision: document.revision, json: json)
+      let mutation = Mutation(collection: collection, key: document.key, old: old, new: new)
+      return Change(
+        key: document.key, id: id, revision: document.revision, json: json,
+        isIndexed: !collection.indexes.allSatisfy {
+          $0.rule.kind == nil && $0.isUntouched(by: mutation)
+        })
     }
   }
 
@@ -70,7 +79,10 @@ package struct BatchUpdate {
       else { return false }
       change = current
     }
-    _ = try change.json.withView {
+    try change.json.withView {
+      guard change.isIndexed else {
+        return try writer.rewrite(new.read($0), at: change.key, in: collection)
+      }
       try writer.put(
         new.read($0), id: change.id, into: collection, mode: .update, policy: .unitOfWork)
     }

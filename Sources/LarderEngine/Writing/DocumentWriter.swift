@@ -109,6 +109,14 @@ package final class DocumentWriter: DocumentTransaction {
     return true
   }
 
+  /// Replaces a document that exists with one that has the same id, and the same in every indexed field.
+  func rewrite(_ document: FieldReader, at key: UUID, in collection: DocumentCollection) throws {
+    // For all that any stage reads of the old document, the new one can stand in.
+    let mutation = Mutation(collection: collection, key: key, old: document, new: document)
+    try pipeline.prepare(mutation, in: self)
+    _ = try failingTransactionOnError { try pipeline.apply(mutation, in: self) }
+  }
+
   /// Throws what an index would for this mutation, and changes nothing.
   func checkIndexes(accept mutation: Mutation) throws { try pipeline.prepare(mutation, in: self) }
 

@@ -104,8 +104,9 @@ final class EntryCursor: CandidateCursor {
 
   @inline(__always)
   private func candidate(for entry: IndexEntry) throws -> Candidate {
-    if confirms { try lookup.confirm(entry, lane: lane) }
+
     var candidate = Candidate(key: entry.documentKey, evidence: entry.isCut ? .doubtful : .proven)
+    if confirms { candidate.document = try lookup.confirm(entry, lane: lane) }
     if entry.isCut && lane > 0 && !holdersOfCutElements.insert(candidate.key).inserted {
       candidate.evidence = .notACandidate
     }

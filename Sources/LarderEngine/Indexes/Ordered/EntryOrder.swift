@@ -94,8 +94,11 @@ struct EntryOrder {
   }
 
   /// Where the first `columns` keys of an entry's value end.
+  @inline(__always)
   static func end(of columns: Int, in value: ByteView) -> Int {
-    (0..<columns).reduce(0) { offset, _ in ValueKey.end(ofKeyAt: offset, in: value) }
+    var offset = 0
+    for _ in 0..<columns { offset = ValueKey.end(ofKeyAt: offset, in: value) }
+    return offset
   }
 
   private mutating func addRun(endingAt end: Int, isDescending: Bool) {

@@ -11,9 +11,13 @@ struct EntryRanges: ~Copyable {
   private var sought: ByteBuffer = ByteBuffer()
   /// The range that the cursor is in.
   private var position: Int = 0
+  /// Whether the one range has every entry of the lane, so that no entry need be compared with it.
+  private let isWholeLane: Bool
 
   init(_ ranges: [KeySet.Range], of index: IndexDefinition, lane: Int) {
     self.ranges = ranges
+    isWholeLane =
+      ranges.count == 1 && ranges[0].lower.count == 1 && ranges[0] == KeySet.all.ranges[0]
     sought.appendHeader(of: index, lane: lane)
   }
 
@@ -33,7 +37,10 @@ struct EntryRanges: ~Copyable {
   }
 
   @inline(__always)
-  mutating func next() throws -> IndexEntry? { try settleForwards(on: cursor?.next()) }
+  mutating func next() throws -> IndexEntry? {
+    let found = try cursor?.next()
+    return try isWholeLane ? entry(inLane: found) : settleForwards(on: found)
+  }
 
   /// The last entry before `bound`, or with nil the last of all.
   mutating func last(before bound: [UInt8]?) throws -> IndexEntry? {

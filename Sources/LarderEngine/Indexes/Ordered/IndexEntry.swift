@@ -103,7 +103,7 @@ extension IndexDefinition {
   /// Whether a change leaves the text of every field of the index as it was.
   func isUntouched(by mutation: Mutation) -> Bool {
     guard let old = mutation.old, let new = mutation.new else { return false }
-    return decidingFields.allSatisfy { old.value(of: $0).equals(new.value(of: $0)) }
+    return old === new || decidingFields.allSatisfy { old.value(of: $0).equals(new.value(of: $0)) }
   }
 
   /// Whether a value takes part in uniqueness and links: none of its fields is null or a whole array.

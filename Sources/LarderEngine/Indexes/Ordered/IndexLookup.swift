@@ -22,7 +22,7 @@ struct IndexLookup {
     prefix.appendHeader(of: index, lane: 0)
     prefix.append(entryValue: value, format: index.format)
     var wantsMore = true
-    for lane in 0...index.fields.count where wantsMore {
+    for lane in try 0...(hasElements() ? index.fields.count : 0) where wantsMore {
       prefix[4] = UInt8(lane)
       try reader.storage.scan(.entries, prefix: prefix.view) { key, _ in
         let entry = try IndexEntry(key: key)
@@ -32,6 +32,21 @@ struct IndexLookup {
         return wantsMore
       }
     }
+  }
+
+  /// Whether any lane but the first has an entry. Most indexes have none, which spares a search of each lane.
+  private func hasElements() throws -> Bool {
+    guard !reader.indexesWithoutElements.contains(index.prefix) else { return false }
+    var start = ByteBuffer()
+    start.appendHeader(of: index, lane: 1)
+    var isFound = false
+    try reader.storage.scan(.entries, prefix: start.view.slice(0, 4), from: start.view) { _, _ in
+      isFound = true
+      return false
+    }
+    _ = consume start
+    if !isFound { reader.indexesWithoutElements.append(index.prefix) }
+    return isFound
   }
 
   func holder(of value: ByteView, otherThan key: UUID? = nil) throws -> UUID? {
@@ -51,15 +66,17 @@ struct IndexLookup {
   /// Throws `damaged` unless the document that an entry names really gives it that entry.
   ///
   /// An entry has no checksum, so this comes before anything is deleted or changed on its word.
-  func confirm(_ entry: IndexEntry, lane: Int) throws {
+  @discardableResult
+  func confirm(_ entry: IndexEntry, lane: Int) throws -> StoredDocument {
     let document = try reader.indexedDocument(at: entry.documentKey, in: collection)
     var scratch = ByteBuffer()
     var isGiven = false
-    try index.forEachValue(of: FieldReader().read(document.json), scratch: &scratch) {
+    try index.forEachValue(of: reader.spareFields.read(document.json), scratch: &scratch) {
       let kept = $1.slice(0, min($1.count, IndexEntry.longestValue))
       isGiven = isGiven || ($0 == lane && kept.equals(entry.value))
     }
     guard isGiven else { throw collection.indexDisagrees }
+    return document
   }
 
   /// Visits the complete values that the documents give the index, whatever entries it has.

@@ -16,6 +16,9 @@ final class OrderedIndex: IndexKind {
   /// Entries wait here so that they go into the tree in order, which is faster and fills its pages.
   @exclusivity(unchecked) private var waiting: KeyBatch = KeyBatch()
 
+  /// From the first removal on, changes wait here, each with its number and then 1 to add or 0 to remove.
+  @exclusivity(unchecked) private var numbered: KeyBatch = KeyBatch()
+
   init(_ index: IndexDefinition, of collection: DocumentCollection) {
     self.index = index
     self.collection = collection
@@ -48,36 +51,63 @@ final class OrderedIndex: IndexKind {
   func apply(in reader: DocumentReader) throws -> Int {
     var held = 0
     try newEntries.forEachDifference(from: oldEntries) { entry, isAdded in
-      if !isAdded {
-        // The entry may be one of those that wait.
-        try flush(in: reader)
-        try reader.storage.delete(entry, in: .entries)
-      } else if index.rule.isUnique {
+      if isAdded && entry[IndexEntry.headerLength - 1] > 0 { reader.indexesWithoutElements = [] }
+      if index.rule.isUnique {
         // The next write's check must see it.
-        try reader.storage.put(.empty, for: entry, in: .entries, overwriting: true)
-      } else {
-        waiting.append(entry)
-        held += entry.count
+        return try Self.write(entry, isAdded: isAdded, in: reader.storage)
       }
+      held += entry.count
+      guard !isAdded || numbered.count > 0 else { return waiting.append(entry) }
+      let number = UInt32(numbered.count)
+      numbered.bytes.append(entry)
+      numbered.bytes.append(bytesOf: number.bigEndian)
+      numbered.bytes.append(isAdded ? 1 : 0)
+      numbered.endKey()
     }
     return held
   }
 
   func flush(in reader: DocumentReader) throws {
-    guard waiting.count > 0 else { return }
-    waiting.sort()
     let storage = reader.storage
-    for position in 0..<waiting.count {
-      waiting.warm(from: position)
-      try storage.put(.empty, for: waiting[position], in: .entries, overwriting: true)
+    try Self.drain(&waiting) { try Self.write($0[$1], isAdded: true, in: storage) }
+    try Self.drain(&numbered) { changes, position in
+      let change = changes[position]
+      let entry = change.slice(0, change.count - 5)
+      // Only the last change to an entry counts.
+      guard position + 1 == changes.count || !changes[position + 1].hasPrefix(entry) else { return }
+      try Self.write(entry, isAdded: change[change.count - 1] == 1, in: storage)
+    }
+  }
+
+  @inline(__always)
+  private static func drain(
+    _ batch: inout KeyBatch, _ body: (borrowing KeyBatch, _ position: Int) throws -> Void
+  ) throws {
+    guard batch.count > 0 else { return }
+    batch.sort()
+    for position in 0..<batch.count {
+      batch.warm(from: position)
+      try body(batch, position)
     }
     // Many indexes may each have had a large batch, which must not all keep their room.
-    if waiting.bytes.count > 1 << 20 { waiting = KeyBatch() } else { waiting.removeAll() }
+    if batch.bytes.count > 1 << 20 { batch = KeyBatch() } else { batch.removeAll() }
+  }
+
+  @inline(__always)
+  private static func write(_ entry: ByteView, isAdded: Bool, in storage: any StorageTransaction)
+    throws
+  {
+    if isAdded {
+      try storage.put(.empty, for: entry, in: .entries, overwriting: true)
+    } else {
+      try storage.delete(entry, in: .entries)
+    }
   }
 
   func build(in reader: DocumentReader) throws {
     let fields = FieldReader()
     var resumeAt: UUID?
+    reader.indexesWithoutElements = []
     // Nothing can be written during a scan, so it stops whenever a batch is full.
     repeat {
       try reader.scan(collection, from: resumeAt.take()) { document in

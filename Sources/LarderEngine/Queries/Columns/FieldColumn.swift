@@ -35,12 +35,14 @@ package final class FieldColumn: QueryColumn {
 
   let spread: Spread
   private let source: Source
+  /// Nil for a computed value.
+  private let field: Field?
   private let encoding: KeyEncoding
   private let typing: Typing
   /// The keys that need no spelling.
   private let plainKeys: ValueKey.Tags
   /// The index that was met last, and the field's column in it.
-  @exclusivity(unchecked) private var place: (index: IndexDefinition, column: Int?)?
+  @exclusivity(unchecked) private var place: (index: ObjectIdentifier, column: Int?)?
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
 
@@ -49,6 +51,11 @@ package final class FieldColumn: QueryColumn {
     _ source: Source, encoding: KeyEncoding, spread: Spread = .oneValue, typing: Typing? = nil
   ) {
     self.source = source
+    field =
+      switch source {
+      case .field(let field), .id(let field, _): field
+      case .computed: nil
+      }
     self.encoding = encoding
     self.spread = spread
     self.typing = typing ?? Typing()
@@ -71,15 +78,9 @@ package final class FieldColumn: QueryColumn {
   package var precedes: ValueOrder? { typing.precedes }
 
   package func forEachKey(of row: QueryRow, _ body: (ByteView, ByteView?) throws -> Void) throws {
-    if let column = column(in: row) {
-      let key = row.indexedKey(column)
-      let isElement = column == row.elementColumn
-      if plainKeys.contains(tagOf: key) && (isElement ? spread != .oneValue : spread != .elements) {
-        return try body(key, nil)
-      }
-      // The document has all its elements, and this entry stands for only one.
-      if isElement && spread != .oneValue { throw UnexpectedValue() }
-    }
+    if let key = entryKey(of: row) { return try body(key, nil) }
+    // The document has all its elements, and such an entry stands for only one.
+    if spread != .oneValue && column(in: row) == row.elementColumn { throw UnexpectedValue() }
     let json = try value(of: row)
     guard spread == .elements || (spread == .elementsOrValue && json[0] == .openBracket) else {
       return try give(json, to: body)
@@ -91,24 +92,62 @@ package final class FieldColumn: QueryColumn {
   }
 
   package func json(of row: QueryRow) throws -> ByteView {
-    if let column = column(in: row), column != row.elementColumn,
-      case let key = row.indexedKey(column), typing.exactKeys.contains(tagOf: key),
-      key[0] != ValueKey.Tag.string.rawValue || ValueKey.isOnlySpelling(key)
-    {
+    if let key = selectableKey(of: row) {
       text.truncate()
       if text.appendJSON(ofKey: key) { return text.view }
     }
     return try value(of: row)
   }
 
+  /// The value of an `Int` field, with no JSON in between; nil unless it is plainly an integer.
+  package func integer(of row: QueryRow) throws -> Int? {
+    if let key = selectableKey(of: row) { return ValueKey.integer(key) }
+    guard let field else { return nil }
+    var reader = JSONReader(try row.json(of: field))
+    return reader.kind == .number ? try? reader.readInt() : nil
+  }
+
+  /// The value of a `String` field, likewise; nil unless it is plainly a string.
+  package func string(of row: QueryRow) throws -> String? {
+    if let key = selectableKey(of: row), key[0] == ValueKey.Tag.string.rawValue, key.count >= 2 {
+      text.truncate()
+      text.append(key.slice(1, key.count &- 1), adding: 0xFF)
+      return text.view.string
+    }
+    guard let field else { return nil }
+    var reader = JSONReader(try row.json(of: field))
+    return reader.current == .quote ? try? reader.readString() : nil
+  }
+
+  /// Whether the row's entry says all that there is to say of the value.
+  func isGivenByEntry(of row: QueryRow) -> Bool { entryKey(of: row) != nil }
+
+  @inline(__always)
+  private func entryKey(of row: QueryRow) -> ByteView? {
+    guard let column = column(in: row),
+      column == row.elementColumn ? spread != .oneValue : spread != .elements,
+      case let key = row.indexedKey(column), plainKeys.contains(tagOf: key)
+    else { return nil }
+    return key
+  }
+
+  @inline(__always)
+  private func selectableKey(of row: QueryRow) -> ByteView? {
+    guard let column = column(in: row), column != row.elementColumn,
+      case let key = row.indexedKey(column), typing.exactKeys.contains(tagOf: key),
+      key[0] != ValueKey.Tag.string.rawValue || ValueKey.isOnlySpelling(key)
+    else { return nil }
+    return key
+  }
+
   /// The field's column in the row's entry, if it has one that is keyed as this column is.
   @inline(__always)
   private func column(in row: QueryRow) -> Int? {
-    guard let index = row.index else { return nil }
-    if place?.index !== index {
+    guard let index = row.indexID else { return nil }
+    if place?.index != index {
       var column: Int?
       if case .field(let field) = source, field.encoding == encoding {
-        column = index.fields.firstIndex(where: field.readsLike)
+        column = row.index?.fields.firstIndex(where: field.readsLike)
       }
       place = (index, column)
     }

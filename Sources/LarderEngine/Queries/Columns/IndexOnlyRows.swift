@@ -25,8 +25,7 @@ struct IndexOnlyRows {
   /// Visits the results in order until `body` returns false.
   ///
   /// - Throws: `UnexpectedValue` at an entry that is cut, after the results before it.
-  func forEach(_ body: (QueryRow) throws -> Bool) throws {
-    let row = QueryRow(in: run.collection, reader: run.reader)
+  func forEach(as row: QueryRow, _ body: (QueryRow) throws -> Bool) throws {
     let (index, lane, isExact) = (cursor.index, cursor.lane, cursor.traits.order == .exact)
     var (toSkip, toGive) = (run.query.offset, run.query.limit ?? .max)
     func give(_ value: ByteView, at key: UUID) throws {
@@ -49,6 +48,7 @@ struct IndexOnlyRows {
     }
     defer { cursor.close() }
     try cursor.start(.reading(after: nil, confirming: false))
+
     while toGive > 0, let entry = try cursor.nextEntry() {
       guard !entry.isCut else { throw UnexpectedValue() }
       guard !isExact else {
@@ -73,42 +73,54 @@ extension DocumentTransaction {
     of query: DocumentQuery, in collection: DocumentCollection, for columns: [any QueryColumn],
     _ body: (QueryRow) throws -> Bool
   ) throws {
-    var rest = query
-    if let rows = try indexOnlyRows(of: query, in: collection, for: columns) {
-      do {
-        return try rows.forEach { row in
-          (rest.offset, rest.limit) = (rest.offset &+ 1, rest.limit.map { $0 &- 1 })
-          return try body(row)
-        }
-      } catch is UnexpectedValue {
-        // The documents give the rest.
-      }
-    }
     let row = QueryRow(in: collection, reader: self)
-    try forEach(rest, in: collection) { try body(row.read($0)) }
+    guard let (run, choice, fields) = try choosePath(for: query, in: collection, reading: columns)
+    else {
+      return try forEach(query, in: collection) { try body(row.read($0)) }
+    }
+    guard let rows = try IndexOnlyRows(choice, for: run, reading: fields) else {
+      let results = try ResultCursor(run, choice: choice)
+      defer { results.close() }
+      while let document = try results.next(), try body(row.read(document)) {}
+      return
+    }
+    var given = 0
+    do {
+      try rows.forEach(as: row) { row in
+        given &+= 1
+        return try body(row)
+      }
+    } catch is UnexpectedValue {
+      var rest = query
+      (rest.offset, rest.limit) = (query.offset + given, query.limit.map { $0 - given })
+      try forEach(rest, in: collection) { try body(row.read($0)) }
+    }
   }
 
   /// How `forEachRow` would find the results.
   package final func explain(
     _ query: DocumentQuery, in collection: DocumentCollection, for columns: [any QueryColumn]
   ) throws -> String {
-    try indexOnlyRows(of: query, in: collection, for: columns)?.name
-      ?? explain(query, in: collection)
+    try choosePath(for: query, in: collection, reading: columns).flatMap {
+      try IndexOnlyRows($0.choice, for: $0.run, reading: $0.fields)?.name
+    } ?? explain(query, in: collection)
   }
 
-  private func indexOnlyRows(
-    of query: DocumentQuery, in collection: DocumentCollection, for columns: [any QueryColumn]
-  ) throws -> IndexOnlyRows? {
-    let sources = columns.compactMap { column in
-      (column as? FieldColumn).flatMap { $0.isSelectableFromKeys ? $0.sourceFields : nil }
+  /// Nil, with nothing planned, unless some index has all that the columns read.
+  private func choosePath(
+    for query: DocumentQuery, in collection: DocumentCollection, reading columns: [any QueryColumn]
+  ) throws
+    -> (run: QueryRun, choice: PathChoice, fields: [Field])?
+  {
+    guard !columns.isEmpty, !query.isEverything else { return nil }
+    var fields: [Field] = []
+    for column in columns {
+      guard let own = column as? FieldColumn, own.isSelectableFromKeys, let read = own.sourceFields
+      else { return nil }
+      fields += read
     }
-    let fields = Array(sources.joined())
-    guard sources.count == columns.count, !columns.isEmpty, !query.isEverything,
-      collection.indexes.contains(where: { index in
-        fields.allSatisfy { index.fields.contains(where: $0.readsLike) }
-      })
-    else { return nil }
+    guard collection.indexes.contains(where: { $0.has(fields) }) else { return nil }
     let run = QueryRun(query, in: collection, reader: self)
-    return try IndexOnlyRows(choosePath(for: run, preferring: fields), for: run, reading: fields)
+    return (run, try choosePath(for: run, preferring: fields), fields)
   }
 }

@@ -14,6 +14,8 @@ package final class QueryRow {
 
   /// Set while the row stands for a whole entry of this index.
   @exclusivity(unchecked) private(set) var index: IndexDefinition?
+  /// The same, in a form that can be compared without counting references.
+  @exclusivity(unchecked) private(set) var indexID: ObjectIdentifier?
   /// The column whose key is that of one element of its array; -1 for none.
   @exclusivity(unchecked) private(set) var elementColumn: Int = -1
   @exclusivity(unchecked) private var entry: ByteView = .empty
@@ -29,7 +31,7 @@ package final class QueryRow {
   @discardableResult
   package func read(_ document: StoredDocument) -> QueryRow {
     (key, stored) = (document.key, document)
-    if index != nil { index = nil }
+    if indexID != nil { (index, indexID) = (nil, nil) }
     fields.read(document.json)
     return self
   }
@@ -50,7 +52,9 @@ package final class QueryRow {
   @inline(__always)
   func read(entry: ByteView, at key: UUID, of index: IndexDefinition, lane: Int) {
     (self.key, stored, self.entry, elementColumn) = (key, nil, entry, lane &- 1)
-    if self.index !== index { self.index = index }
+    if indexID != ObjectIdentifier(index) {
+      (self.index, indexID) = (index, ObjectIdentifier(index))
+    }
   }
 
   /// The key in one column of the entry.
@@ -58,6 +62,13 @@ package final class QueryRow {
   func indexedKey(_ column: Int) -> ByteView {
     let start = EntryOrder.end(of: column, in: entry)
     return entry.slice(start, ValueKey.end(ofKeyAt: start, in: entry))
+  }
+
+  /// The key of a field's whole value, if the row is an entry that has it.
+  func indexedKey(of field: Field) -> ByteView? {
+    index?.fields.firstIndex(where: field.readsLike).flatMap {
+      $0 == elementColumn ? nil : indexedKey($0)
+    }
   }
 
   package func document() throws -> StoredDocument {

@@ -7,7 +7,7 @@ package enum SummaryFunction: String, CaseIterable, Sendable {
 }
 
 /// A function over a column's values, such as the sum of a price.
-package struct Summary {
+package final class Summary {
   /// What a summary has made of the values so far.
   struct Tally {
     fileprivate var count: Int = 0
@@ -41,14 +41,16 @@ package struct Summary {
   var precedes: ValueOrder? { order }
 
   @inline(__always)
-  func add(_ key: ByteView, spelling: ByteView?, of row: QueryRow, to tally: inout Tally) throws {
+  func add(
+    _ key: ByteView, spelling: ByteView?, times: Int = 1, of row: QueryRow, to tally: inout Tally
+  ) throws {
     guard key[0] != ValueKey.Tag.null.rawValue else { return }
-    tally.count &+= 1
+    tally.count &+= times
     switch function {
     case .count: break
-    case .sum, .average: if !tally.sum.add(key) { throw try notANumber(key, in: row) }
+    case .sum, .average: if !tally.sum.add(key, times: times) { throw try notANumber(key, in: row) }
     case .min, .max:
-      if try tally.count == 1 || isBetter(key, spelling: spelling, than: tally) {
+      if try tally.count == times || isBetter(key, spelling: spelling, than: tally) {
         tally.best = (key.array, spelling?.array)
       }
     }
@@ -65,12 +67,19 @@ package struct Summary {
     case .average:
       if isDecimal, let sum = Decimal(string: tally.sum.text) {
         try json.appendJSON(sum / Decimal(tally.count))
-      } else if case let sum = tally.sum.double, sum.isFinite {
-        try json.appendJSON(sum / Double(tally.count))
+      } else if let average = average(of: tally) {
+        try json.appendJSON(average)
       } else {
         throw StoreError(.limitExceeded, "the sum of \(label) is too large to take an average of")
       }
     }
+  }
+
+  /// Nil for another function, for no values, and for a sum that is too large.
+  func average(of tally: Tally) -> Double? {
+    guard function == .average, tally.count > 0, case let sum = tally.sum.double, sum.isFinite
+    else { return nil }
+    return sum / Double(tally.count)
   }
 
   /// Appends the key that the result sorts by. `scratch` is left with its JSON, unless it is a count.

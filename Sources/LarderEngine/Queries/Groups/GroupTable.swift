@@ -34,23 +34,31 @@ package final class GroupTable {
   /// Whether a row with the same keys as the last can skip being placed.
   var keysAreWholeValues: Bool { spellings.isEmpty }
 
-  /// With `isInSameGroups`, the row is known to have the keys of the one before it.
-  @inline(__always)
-  package func add(_ row: QueryRow, isInSameGroups: Bool = false) throws {
-    if !isInSameGroups && !grouping.keys.isEmpty {
-      rowCount &+= 1
-      current.removeAll(keepingCapacity: true)
-      picked.truncate()
-      try place(row, fromColumn: 0)
-    }
-    for position in current.indices { counts[current[position]] &+= 1 }
+  package func add(_ row: QueryRow) throws {
+    try place(row)
+    try count(row, times: 1)
+  }
+
+  /// Finds a row's groups, to which `count` then adds.
+  func place(_ row: QueryRow) throws {
+    guard !grouping.keys.isEmpty else { return }
+    rowCount &+= 1
+    current.removeAll(keepingCapacity: true)
+    picked.truncate()
+    try place(row, fromColumn: 0)
+  }
+
+  /// Adds so many documents with the row's values to the groups that were found last.
+  func count(_ row: QueryRow, times: Int) throws {
+    for position in 0..<current.count { counts[current[position]] &+= times }
     let width = grouping.summaries.count
     for position in 0..<width where !current.isEmpty {
       let summary = grouping.summaries[position]
       try summary.column.forEachKey(of: row) { key, spelling in
-        for group in current {
+        for place in 0..<current.count {
           try summary.add(
-            key, spelling: spelling, of: row, to: &tallies[group &* width &+ position])
+            key, spelling: spelling, times: times, of: row,
+            to: &tallies[current[place] &* width &+ position])
         }
       }
     }
@@ -63,7 +71,11 @@ package final class GroupTable {
     let ranks = try order.map { try self.ranks(byMember: $0.member) }
     var positions = KeyBatch()
     let wanted = DocumentQuery.wantedCount(limit: grouping.limit, offset: grouping.offset) ?? .max
-    for group in 0..<count {
+    let isInKeyOrder =
+      grouping.order.isEmpty && ranks.allSatisfy { $0 == nil }
+      && (0..<count).dropFirst().allSatisfy { keys[$0 &- 1].compare(keys[$0]) < 0 }
+    guard !isInKeyOrder else { return Array((0..<min(wanted, count)).dropFirst(grouping.offset)) }
+    for group in candidates(forFirst: wanted) {
       for step in order.indices {
         let start = positions.bytes.count
         if let rank = ranks[step]?[group] {
@@ -82,6 +94,21 @@ package final class GroupTable {
     }
   }
 
+  /// A count, or a key that is an integer, with no JSON in between; nil for any other member.
+  package func integer(ofMember member: Int, of group: Int) -> Int? {
+    guard member < grouping.countMember else {
+      return member == grouping.countMember ? counts[group] : nil
+    }
+    return ValueKey.integer(key(inColumn: member, of: group))
+  }
+
+  /// The same for an average; nil for any other member, and for the average of nothing.
+  package func average(ofMember member: Int, of group: Int) -> Double? {
+    guard member > grouping.countMember else { return nil }
+    let (summary, tally) = summary(ofMember: member, of: group)
+    return summary.average(of: tally)
+  }
+
   /// One member of a group. The view lasts until the next call.
   package func json(ofMember member: Int, of group: Int) throws -> ByteView {
     text.truncate()
@@ -96,6 +123,21 @@ package final class GroupTable {
       text.appendJSON(ofKey: key(inColumn: member, of: group))
     }
     return text.view
+  }
+
+  /// The groups that can be among the first. For the largest few, their counts alone rule out most.
+  private func candidates(forFirst wanted: Int) -> [Int] {
+    guard let first = grouping.order.first, first.member == grouping.countMember,
+      first.isDescending,
+      wanted > 0, wanted <= 256
+    else { return Array(0..<count) }
+    var largest: [Int] = []
+    for size in counts where largest.count < wanted || size > largest[wanted &- 1] {
+      largest.insert(size, at: largest.firstIndex { $0 < size } ?? largest.count)
+      if largest.count > wanted { largest.removeLast() }
+    }
+    let least = largest.last ?? 0
+    return counts.indices.filter { counts[$0] >= least }
   }
 
   private func place(_ row: QueryRow, fromColumn column: Int) throws {

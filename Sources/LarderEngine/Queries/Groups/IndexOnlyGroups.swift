@@ -2,7 +2,8 @@ import LarderJSON
 
 /// Makes groups from the entries of an index that has every field which they need.
 ///
-/// Entries with the same keys lie together, so a run of them is placed in its groups once.
+/// Entries with the same keys lie together, so a run of them is placed in its groups once. Those that agree in
+/// every field are only counted, and added all at once.
 struct IndexOnlyGroups {
   let index: IndexDefinition
   private let query: DocumentQuery
@@ -16,6 +17,9 @@ struct IndexOnlyGroups {
   /// How many columns at the start of an entry decide its groups; nil if the document's key has a say.
   private let decidingColumns: Int?
 
+  /// The summaries' columns; nil if any is not one of the document's own fields.
+  private let summedColumns: [FieldColumn]?
+
   /// Nil if no index will do, or another way is narrower.
   static func plan(
     _ grouping: Grouping, of query: DocumentQuery, in collection: DocumentCollection,
@@ -28,7 +32,7 @@ struct IndexOnlyGroups {
     else { return nil }
     let plans = try collection.indexes.compactMap { index -> IndexOnlyGroups? in
       guard index.rule.kind == nil, !index.isStale,
-        sources.joined().allSatisfy({ index.fields.contains(where: $0.readsLike) })
+        index.has(sources.joined())
       else { return nil }
       return try IndexOnlyGroups(index, for: grouping, of: query, in: collection, reader: reader)
     }
@@ -74,6 +78,8 @@ struct IndexOnlyGroups {
     else { return nil }
     (self.index, self.query, self.collection, self.reader) = (index, query, collection, reader)
     (self.cursor, self.tests, spreadColumns) = (cursor, tests, cursor.lane == 0 ? spread : [])
+    let own = grouping.summaries.compactMap { $0.column as? FieldColumn }
+    summedColumns = own.count == grouping.summaries.count ? own : nil
     let deciding = grouping.keys.map(positions)
     decidingColumns = deciding.contains([]) ? nil : deciding.joined().max().map { $0 + 1 } ?? 0
   }
@@ -103,25 +109,37 @@ struct IndexOnlyGroups {
     // The keys that decided the last entry's groups; nil if the next entry cannot share those.
     var deciding: ByteView?
     var count = 0
-    scan: while let entry = try entries.nextEntry() {
+    var next = try entries.nextEntry()
+    scan: while let entry = next {
       count &+= 1
+      next = try entries.nextEntry()
       guard !entry.isCut else { throw UnexpectedValue() }
       guard !hasHidden || !query.hidden.contains(entry.documentKey) else { continue }
-      row.read(entry: entry.value, at: entry.documentKey, of: index, lane: lane)
-      for test in tests {
-        let key = row.indexedKey(test.column)
-        guard test.expected?.contains(key) != false else { throw UnexpectedValue() }
-        guard test.passing.contains(key) else { continue scan }
+      let value = entry.value
+      row.read(entry: value, at: entry.documentKey, of: index, lane: lane)
+      for position in 0..<tests.count {
+        let key = row.indexedKey(tests[position].column)
+        guard tests[position].expected?.contains(key) != false else { throw UnexpectedValue() }
+        guard tests[position].passing.contains(key) else { continue scan }
       }
-      if let deciding, entry.value.hasPrefix(deciding) {
-        try groups.add(row, isInSameGroups: true)
-        continue
+      if deciding.map(value.hasPrefix) != true {
+        for column in arrayColumns where row.indexedKey(column)[0] == ValueKey.Tag.array.rawValue {
+          continue scan
+        }
+        try groups.place(row)
+        deciding = decidingKeys(of: row, in: entry, groups: groups)
       }
-      for column in arrayColumns where row.indexedKey(column)[0] == ValueKey.Tag.array.rawValue {
-        continue scan
+      var times = 1
+      if deciding != nil, !hasHidden,
+        summedColumns?.allSatisfy({ $0.isGivenByEntry(of: row) }) == true
+      {
+        while let following = next, following.value.equals(value) {
+          times &+= 1
+          next = try entries.nextEntry()
+        }
       }
-      try groups.add(row)
-      deciding = decidingKeys(of: row, in: entry, groups: groups)
+      count &+= times &- 1
+      try groups.count(row, times: times)
     }
     return count
   }

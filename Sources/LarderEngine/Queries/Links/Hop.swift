@@ -104,6 +104,10 @@ package final class Hop {
   package func forEachTarget(of row: QueryRow, _ body: (QueryRow) throws -> Bool) throws {
     guard direction == .forward else { return try forEachHolder(of: row.id(), body) }
     let exists = isChecked && !row.isUnsaved
+    if exists, let id = row.indexedKey(of: holding.field).flatMap(ValueKey.id) {
+      _ = try target(withID: id, isKnownToExist: true).map(body)
+      return
+    }
     try holding.forEachID(in: row.json(of: holding.field)) { id in
       try target(withID: id, isKnownToExist: exists).map(body) ?? true
     }

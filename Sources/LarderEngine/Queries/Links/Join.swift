@@ -9,6 +9,9 @@ package final class Join: Subquery {
   /// The most verdicts that are remembered.
   private static var mostRemembered: Int { 1 << 20 }
 
+  /// About how many index entries can be counted in the time that it takes to test one document.
+  private static var entriesForOneDocument: Int { 24 }
+
   private let hop: Hop
   private let inner: DocumentQuery
   private let acceptsAny: Bool
@@ -16,6 +19,10 @@ package final class Join: Subquery {
   private let evaluator: Evaluator = Evaluator()
   /// Many documents can share a related one. Without this, each level of joins would multiply the work.
   @exclusivity(unchecked) private var verdicts: [HashedKey: Bool] = [:]
+
+  /// Every stored document that may match, once an index has shown them to be few.
+  @exclusivity(unchecked) private var possible: Set<HashedKey>?
+  @exclusivity(unchecked) private var readCount: Int = 0
 
   /// `fallback` judges a related document whose field is not of the expected type.
   package init(
@@ -41,8 +48,25 @@ package final class Join: Subquery {
     try JoinCursor(hop, inner: inner, covering: conjunct)
   }
 
+  /// Tries to list the inner query's candidates, for about as much work as reading documents has taken so far.
+  private func findPossible() throws {
+    let mostSteps = Self.entriesForOneDocument * readCount
+    let ways = try hop.reader.ways(for: QueryRun(inner, in: hop.target, reader: hop.reader))
+    for cursor in ways.reversed() where cursor is EntryCursor && cursor.traits.isNarrow {
+      guard try cursor.size(upTo: mostSteps) < mostSteps else { continue }
+      defer { cursor.close() }
+      try cursor.start(.measuring)
+      var keys: Set<HashedKey> = []
+      while let candidate = try cursor.next() { keys.insert(HashedKey(candidate.key)) }
+      possible = possible?.intersection(keys) ?? keys
+    }
+  }
+
   private func passes(_ related: QueryRow) throws -> Bool {
+    if possible?.contains(HashedKey(related.key)) == false && !related.isUnsaved { return false }
     if let known = verdicts[HashedKey(related.key)] { return known }
+    readCount &+= 1
+    if possible == nil && readCount >= 16 && readCount.nonzeroBitCount == 1 { try findPossible() }
     evaluator.read(try related.document())
     let verdict = try evaluator.matches(inner.condition, fallback: inner.fallback)
     if verdicts.count == Self.mostRemembered { verdicts.removeAll(keepingCapacity: true) }

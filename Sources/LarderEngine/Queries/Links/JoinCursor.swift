@@ -3,7 +3,7 @@ import LarderPlatform
 
 /// The documents that are related to an inner query's results, each once and in no useful order.
 ///
-/// A step reads one inner document or one index entry, so that a race can tell what the join costs.
+/// A step is about the work of one index entry, so that a race can tell what the join costs.
 /// If it reaches its end, it keeps what it has found, and starting again repeats no work.
 final class JoinCursor: CandidateCursor {
   private enum State {
@@ -12,7 +12,11 @@ final class JoinCursor: CandidateCursor {
     case finished
   }
 
+  /// Reading a document costs about as much as this many index entries.
+  private static var stepsForOneDocument: Int { 8 }
+
   let traits: CursorTraits
+
   private let hop: Hop
   private var inner: DocumentQuery
   /// For a step forwards, the index that leads back from an id.
@@ -25,6 +29,8 @@ final class JoinCursor: CandidateCursor {
   @exclusivity(unchecked) private var found: [UUID] = []
   @exclusivity(unchecked) private var seen: Set<HashedKey> = []
   @exclusivity(unchecked) private var givenCount: Int = 0
+  /// While it is measured, the steps that it has yet to show for the document that it read last.
+  @exclusivity(unchecked) private var owedSteps: Int?
 
   /// Nil if no index leads from the inner side to the outer.
   init?(_ hop: Hop, inner: DocumentQuery, covering conjunct: Int) throws {
@@ -44,11 +50,18 @@ final class JoinCursor: CandidateCursor {
     return "\(index.map(OrderedIndex.describe) ?? "id") from \(hop.target.name) by \(inner)"
   }
 
-  func start(_ pass: CursorPass) throws { givenCount = 0 }
+  func start(_ pass: CursorPass) throws {
+    givenCount = 0
+    owedSteps = if case .measuring = pass { 0 } else { nil }
+  }
 
   func next() throws -> Candidate? {
     if givenCount == found.count {
-      guard try step() else { return nil }
+      if let owed = owedSteps, owed > 0 {
+        owedSteps = owed &- 1
+      } else if try !step() {
+        return nil
+      }
       guard givenCount < found.count else {
         return Candidate(key: UUID(high: 0, low: 0), evidence: .notACandidate)
       }
@@ -75,6 +88,7 @@ final class JoinCursor: CandidateCursor {
       } else if let document = try unsaved?.next(before: nil) {
         try expand(document)
       } else if let candidate = try matches.candidates.next() {
+        owedSteps? += Self.stepsForOneDocument
         if let document = try matches.document(ifMatching: candidate) { try expand(document) }
       } else {
         matches.close()

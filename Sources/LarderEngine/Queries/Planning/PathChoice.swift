@@ -6,7 +6,7 @@
 /// query. The cost is then within a small factor of the better way's.
 struct PathChoice {
   /// About how many steps of a join cost as much as testing one document against it.
-  private static var joinStepsForOneTest: Int { 4 }
+  private static var joinStepsForOneTest: Int { 16 }
 
   private(set) var cursor: any CandidateCursor
   private(set) var rivals: [any CandidateCursor] = []

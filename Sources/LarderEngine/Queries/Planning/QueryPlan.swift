@@ -3,8 +3,12 @@
 /// Which is best depends on the values and on the data, so `bind` gives a cursor for each, and a
 /// `PathChoice` picks among them.
 final class QueryPlan {
+  private static var fewCount: Int { 16 }
+
   private let ids: IDPlan
   let indexes: [any IndexPlan]
+  /// The first of those that is a link's.
+  private let linkIndex: (any IndexPlan)?
   /// For each `or` among the conjuncts, the plans of its branches.
   private let unions: [(position: Int, branches: [QueryPlan])]
 
@@ -17,6 +21,9 @@ final class QueryPlan {
     self.ids = ids
     indexes = collection.indexes.filter { !$0.isStale }.compactMap {
       kinds[$0.rule]?.offer($0, of: collection, for: question)
+    }
+    linkIndex = indexes.first { plan in
+      collection.links.contains { $0.index === (plan as? OrderedPlan)?.index }
     }
     unions = conjuncts.indices.compactMap { position in
       guard case .any(let branches) = conjuncts[position] else { return nil }
@@ -33,6 +40,11 @@ final class QueryPlan {
     throws -> [any CandidateCursor]
   {
     let keyOrder = try ids.keyOrder(in: reader)
+    if indexes.count > 1,
+      let few = try fewCandidates(for: conjuncts, keyOrder: keyOrder, in: reader)
+    {
+      return [few]
+    }
     var cursors: [any CandidateCursor] = []
     for index in preferred.isEmpty ? indexes : indexes(having: preferred) {
       guard let cursor = try index.bind(conjuncts, keyOrder: keyOrder, in: reader) else { continue }
@@ -69,11 +81,20 @@ final class QueryPlan {
     return [try ids.bind(conjuncts, keyOrder: keyOrder, in: reader)] + cursors
   }
 
+  /// A cursor for one id in a link, if so few documents have it that comparing ways would cost more than reading them.
+  private func fewCandidates(
+    for conjuncts: [Condition], keyOrder: KeyOrder, in reader: DocumentReader
+  ) throws -> (any CandidateCursor)? {
+    guard let linkIndex, let cursor = try linkIndex.bind(conjuncts, keyOrder: keyOrder, in: reader),
+      cursor.traits.isInKeyOrder, try cursor.size(upTo: Self.fewCount + 1) <= Self.fewCount
+    else { return nil }
+    return cursor
+  }
+
   /// All the indexes' plans, with first those that have these fields.
   private func indexes(having fields: [Field]) -> [any IndexPlan] {
     func hasFields(_ plan: any IndexPlan) -> Bool {
-      let own = (plan as? OrderedPlan)?.index.fields ?? []
-      return fields.allSatisfy { own.contains(where: $0.readsLike) }
+      (plan as? OrderedPlan)?.index.has(fields) == true
     }
     return indexes.filter(hasFields) + indexes.filter { !hasFields($0) }
   }

@@ -1,0 +1,80 @@
+import LarderPlatform
+
+/// Gives one row's values in turn, each as the type that is asked for.
+@usableFromInline
+final class RowReader {
+  let columns: [any QueryColumn]
+  /// Those of `columns` that are the model's own fields.
+  private let fields: [FieldColumn?]
+  private let decoders: [ValueDecoder]
+  /// For groups, each value's position among their members.
+  private let members: [Int]
+  @exclusivity(unchecked) private var row: QueryRow?
+  @exclusivity(unchecked) private var groups: GroupTable?
+  @exclusivity(unchecked) private var group: Int = 0
+  @exclusivity(unchecked) private var position: Int = 0
+
+  init(columns: [any QueryColumn] = [], members: [Int] = [], decoders: [ValueDecoder]) {
+    (self.columns, self.members, self.decoders) = (columns, members, decoders)
+    fields = columns.map { $0 as? FieldColumn }
+  }
+
+  @inline(__always)
+  func reading(_ row: QueryRow) -> RowReader {
+    if self.row !== row { self.row = row }
+    position = 0
+    return self
+  }
+
+  func reading(_ group: Int, of groups: GroupTable) -> RowReader {
+    (self.groups, self.group, position) = (groups, group, 0)
+    return self
+  }
+
+  /// It is inlined where the types are known, so that the commonest need no look at their metadata.
+  @inlinable @inline(__always)
+  func next<Value>() throws -> Value {
+    if Value.self == Int.self || Value.self == Int?.self, let integer = try nextInteger(),
+      let value = integer as? Value
+    {
+      return value
+    }
+    if Value.self == String.self, let text = try nextString(), let value = text as? Value {
+      return value
+    }
+    if Value.self == Double?.self, let average = nextAverage(), let value = average as? Value {
+      return value
+    }
+    return try nextOfAnyType()
+  }
+
+  /// Like the next two, it gives nil, and stays where it is, unless the value is plainly of its type.
+  @usableFromInline
+  func nextInteger() throws -> Int? {
+    passing(
+      try row.map { try fields[position]?.integer(of: $0) }
+        ?? groups?.integer(ofMember: members[position], of: group))
+  }
+
+  @usableFromInline
+  func nextString() throws -> String? {
+    passing(try row.flatMap { try fields[position]?.string(of: $0) })
+  }
+
+  @usableFromInline
+  func nextAverage() -> Double? { passing(groups?.average(ofMember: members[position], of: group)) }
+
+  @usableFromInline
+  func nextOfAnyType<Value>() throws -> Value {
+    defer { position &+= 1 }
+    if let row { return try decoders[position].value(columns[position].json(of: row), of: row) }
+    guard let groups else { preconditionFailure("A reader is given a row before it is read.") }
+    return try decoders[position].value(groups.json(ofMember: members[position], of: group))
+  }
+
+  @inline(__always)
+  private func passing<Value>(_ value: Value?) -> Value? {
+    if value != nil { position &+= 1 }
+    return value
+  }
+}
