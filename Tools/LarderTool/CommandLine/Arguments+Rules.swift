@@ -7,7 +7,12 @@ extension Arguments {
     configuration.forcesUpgrade = has("force")
     let engine = try Engine(path: store, configuration: configuration)
     do {
+      let format = try engine.read(\.layout.format)
       for message in try change(engine) { Console.report(message) }
+      // The change has been made, so a failure to read must not be reported as its failure.
+      if let now = try? engine.read(\.layout.format), now != format {
+        Console.report("Upgraded \(store) to format \(now.rawValue).")
+      }
     } catch {
       // The engine's advice is for a Swift programmer, or for a rule that exists.
       let advice = StoreError.Code.busy ~= error ? "Stop that process, or use --force." : nil
