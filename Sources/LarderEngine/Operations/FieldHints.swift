@@ -76,9 +76,11 @@ extension Engine {
       try transaction.layout.collections.flatMap { collection in
         // A program's link, such as an optional relationship, cannot have a misspelt field.
         let links = collection.rules.links.filter { $0.origin == .tool }
-        let rules: [(IdleRule.Rule, [FieldPath])] =
-          collection.rules.indexes.map { (.index($0), $0.fields) }
-          + links.map { (.link($0), [$0.field]) }
+        // Nor can its index's condition.
+        let indexes: [(IdleRule.Rule, [FieldPath])] = collection.rules.indexes.map {
+          (.index($0), $0.fields + ($0.origin == .tool ? $0.condition?.ownFields ?? [] : []))
+        }
+        let rules = indexes + links.map { (.link($0), [$0.field]) }
         return try rules.compactMap { rule, fields in
           try transaction.hints(forRuleOn: fields, in: collection).first.map {
             IdleRule(collection: collection.name, rule: rule, hint: $0)
