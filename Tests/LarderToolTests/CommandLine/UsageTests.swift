@@ -3,7 +3,8 @@ import Testing
 
 @Suite struct UsageTests {
   static let commands: [String] = [
-    "load", "dump", "get", "query", "delete", "index", "link", "drop", "stats", "verify", "backup",
+    "load", "dump", "get", "query", "update", "delete", "index", "link", "drop", "stats", "verify",
+    "backup",
     "compact", "upgrade", "changes", "completions",
   ]
 
@@ -45,7 +46,7 @@ import Testing
 
   @Test(arguments: [
     "dump s", "get s t 1", "query s t", "delete s t 1", "index s t a", "link s t a u", "drop s t",
-    "stats s", "verify s --repair", "backup s copy", "compact s",
+    "update s t 1 --set a=1", "stats s", "verify s --repair", "backup s copy", "compact s",
   ])
   func onlyLoadCreatesAStore(words: String) throws {
     let shell = try Shell()
@@ -56,6 +57,9 @@ import Testing
   @Test(arguments: [
     ("lo", ["load"]), ("load s --d", ["--dry-run"]), ("dump s t --format j", ["json", "jsonl"]),
     ("load s --on-conflict ''", ["fail", "replace", "skip"]), ("load s bo", []),
+    ("upd", ["update"]), ("update s t --in", ["--increment"]),
+    ("query s t --format ''", ["jsonl", "json", "table", "csv"]),
+    ("index s t a --i", ["--ignore-case"]),
   ])
   func bashCompletesCommandsOptionsAndChoices(typed: String, expected: [String]) throws {
     let shell = try Shell()
