@@ -85,6 +85,7 @@ let package = Package(
     .executableTarget(
       name: "unit-of-work", dependencies: ["Larder"], path: "docs/examples/UnitOfWork"),
     .executableTarget(name: "tour", dependencies: ["Larder"], path: "docs/examples/Tour"),
+    .executableTarget(name: "recipes", dependencies: ["Larder"], path: "docs/examples/Recipes"),
     .executableTarget(
       name: "notes-service", dependencies: ["Larder"], path: "docs/examples/NotesService"),
     .target(name: "ModelStyles", dependencies: ["Larder"], path: "docs/examples/ModelStyles"),

@@ -67,6 +67,11 @@ import Testing
     #expect(result.lines == ["The service works."], "\(result.errors)")
   }
 
+  @Test func theRecipesWork() throws {
+    let result = try Subprocess([products + "/recipes"], in: TemporaryDirectory())
+    #expect(result.lines == ["The recipes work."], "\(result.errors)")
+  }
+
   @Test func theTourAndTheDemoRun() throws {
     #expect(
       try Subprocess([products + "/tour"], in: TemporaryDirectory()).lines == [
