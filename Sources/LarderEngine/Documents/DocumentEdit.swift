@@ -33,6 +33,12 @@ package enum DocumentEdit {
           let text = String(decoding: number, as: UTF8.self).abridged
           throw Self.refusal("is \(text), which is not a number", at: path, of: json, collection)
         }
+        // A key's power of ten stops at these two, so the key may stand for another number.
+        if key.count > 2 && key[1] == key[2] && (key[1] == 0x00 || key[1] == 0xFF) {
+          throw Self.refusal(
+            "cannot be added to exactly, since an exponent is out of range", at: path, of: json,
+            collection)
+        }
       }
       return try Self.setting(path, to: Array(sum.text.utf8), in: json, collection)
     case .patch(let patch):

@@ -99,6 +99,8 @@ import Testing
   @Test(
     arguments: [
       ("1 2 3 --increment n=1", #""n" of t 3 is "three", which is not a number"#),
+      ("1 --increment n=1e40000", "an exponent is out of range"),
+      ("1 --set n=-1e-40000 --increment n=1", "an exponent is out of range"),
       ("1 2 --set n.x=1", "is inside something that is not an object"),
       ("1 9 --set n=0", "no document with the id 9"),
       ("1 --set id=9", "cannot change or remove the id"),
