@@ -75,7 +75,7 @@ package struct Answer {
   }
 
   /// Visits each result as a JSON object.
-  package func forEach(_ body: (ByteView) throws -> Void) throws {
+  package func forEachResult(_ body: (ByteView) throws -> Void) throws {
     let labels = (names ?? []).map { RawJSON(string: $0).bytes + [.colon] }
     var object = ByteBuffer()
     func give(_ member: (Int) throws -> ByteView) throws {

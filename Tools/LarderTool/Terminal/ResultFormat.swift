@@ -9,10 +9,10 @@ enum ResultFormat: String, CaseIterable {
   func print(_ answer: Answer) throws {
     let output = Console.output()
     switch self {
-    case .jsonl: try answer.forEach(output.writeLine)
+    case .jsonl: try answer.forEachResult(output.writeLine)
     case .json:
       var isFirst = true
-      try answer.forEach { result in
+      try answer.forEachResult { result in
         output.buffer.append(literal: isFirst ? "[\n" : ",\n")
         output.buffer.append(result)
         try output.flushIfFull()
@@ -23,12 +23,12 @@ enum ResultFormat: String, CaseIterable {
       let columns = try ResultColumns(of: answer)
       guard !columns.names.isEmpty else { return }
       try output.writeCSVRow(columns.names.map(ResultColumns.Cell.text))
-      try answer.forEach { try output.writeCSVRow(columns.cells(of: $0)) }
+      try answer.forEachResult { try output.writeCSVRow(columns.cells(of: $0)) }
     case .table:
       let columns = try ResultColumns(of: answer)
       guard !columns.names.isEmpty else { return }
       var (rows, numeric) = ([columns.names], Set(columns.names.indices))
-      try answer.forEach { result in
+      try answer.forEachResult { result in
         let cells = try columns.cells(of: result)
         for case (let column, .text) in cells.enumerated() { numeric.remove(column) }
         rows.append(cells.map(\.content))
@@ -61,7 +61,7 @@ private struct ResultColumns {
   /// Whole documents can differ, so they are all read once to learn their members.
   init(of answer: Answer) throws {
     guard let known = answer.names else {
-      try answer.forEach { try Self.forEachMember(of: $0) { name, _ in add(name) } }
+      try answer.forEachResult { try Self.forEachMember(of: $0) { name, _ in add(name) } }
       return
     }
     for name in known { add(Array(name.utf8)) }
