@@ -85,6 +85,7 @@ struct GroupPlan: Sendable {
   var offset: Int = 0
 }
 
+// Swift cannot infer `grouped(by:…).select(…)` if the keys are some named types followed by a pack.
 extension Query {
   /// Groups the results by a property, which may lie beyond to-one relationships: `\.film?.year`.
   public func grouped<A: Hashable>(by a: KeyPath<M, A>) -> QueryGroups<M, A> {
@@ -98,13 +99,13 @@ extension Query {
     grouped(by: .field(a), .field(b))
   }
 
-  /// Groups the results by three properties or more.
-  public func grouped<A: Hashable, B: Hashable, C: Hashable, each More: Hashable>(
-    by a: KeyPath<M, A>, _ b: KeyPath<M, B>, _ c: KeyPath<M, C>,
-    _ more: repeat KeyPath<M, each More>
-  ) -> QueryGroups<M, A, B, C, repeat each More> {
-    var keys: [ValueNode] = [.property(a), .property(b), .property(c)]
-    for keyPath in repeat each more { keys.append(.property(keyPath)) }
+  /// Groups the results by any number of properties.
+  @_disfavoredOverload
+  public func grouped<each Key: Hashable>(by keyPaths: repeat KeyPath<M, each Key>) -> QueryGroups<
+    M, repeat each Key
+  > {
+    var keys: [ValueNode] = []
+    for keyPath in repeat each keyPaths { keys.append(.property(keyPath)) }
     return QueryGroups(query: self, plan: GroupPlan(keys: keys))
   }
 
@@ -134,13 +135,13 @@ extension Query {
     QueryGroups(query: self, plan: GroupPlan(keys: [a.node, b.node]))
   }
 
-  /// Groups the results by three values or more.
-  public func grouped<A: Hashable, B: Hashable, C: Hashable, each More: Hashable>(
-    by a: QueryValue<M, A>, _ b: QueryValue<M, B>, _ c: QueryValue<M, C>,
-    _ more: repeat QueryValue<M, each More>
-  ) -> QueryGroups<M, A, B, C, repeat each More> {
-    var keys = [a.node, b.node, c.node]
-    for value in repeat each more { keys.append(value.node) }
+  /// Groups the results by any number of values.
+  @_disfavoredOverload
+  public func grouped<each Key: Hashable>(by values: repeat QueryValue<M, each Key>) -> QueryGroups<
+    M, repeat each Key
+  > {
+    var keys: [ValueNode] = []
+    for value in repeat each values { keys.append(value.node) }
     return QueryGroups(query: self, plan: GroupPlan(keys: keys))
   }
 }
