@@ -11,7 +11,7 @@ final class TypedQuery<M: Model> {
   @exclusivity(unchecked) private(set) var sortsInEngine: Bool = false
   let filter: FilterTranslation
   /// For a sort in Swift, the columns of the steps that are not properties, by their positions.
-  private var sortColumns: [Int: ModelColumn] = [:]
+  private var sortColumns: [Int: (first: ModelColumn, all: ModelColumn)] = [:]
 
   init(_ query: Query<M>, in scope: Scope) throws {
     try DocumentQuery.check(limit: query.limit, offset: query.offset)
@@ -102,11 +102,23 @@ final class TypedQuery<M: Model> {
     try query.sort.enumerated().compactMap { position, step in
       if let keyPath = step.keyPath { return model[keyPath: keyPath] }
       let first = ValueNode.summary(step.direction == .ascending ? .min : .max, step.value)
-      let values =
-        try sortColumns[position] ?? ColumnTranslation(filter).column(for: first, as: .selected)
-      sortColumns[position] = values
+      let translation = ColumnTranslation(filter)
+      let columns =
+        try sortColumns[position] ?? (
+          translation.column(for: first, as: .selected),
+          translation.column(for: step.value, as: .sorted(ignoringCase: false))
+        )
+      sortColumns[position] = columns
       let row = QueryRow(in: collection, reader: scope.transaction).read(document)
-      return try values.decoder.anyValue(values.column.json(of: row), as: step.valueType, of: row)
+      // The least value leaves out nils, which a sort puts first.
+      var startsWithNil = false
+      if step.direction == .ascending && columns.all.isMultiple {
+        try columns.all.column.forEachKey(of: row) { key, _ in
+          if key[0] == ValueKey.Tag.null.rawValue { startsWithNil = true }
+        }
+      }
+      let json = try startsWithNil ? ByteView("null") : columns.first.column.json(of: row)
+      return try columns.first.decoder.anyValue(json, as: step.valueType, of: row)
     }
   }
 
