@@ -56,7 +56,8 @@ extension ModelType {
       return RelationshipPath(steps: [], end: .relationship(side))
     }
     if let known = knownPaths.withLock({ $0.paths[keyPath] }) { return known }
-    let path = RelationshipPath.matching(keyPath.components, in: self, after: [])
+    let path =
+      pathToSize(keyPath) ?? RelationshipPath.matching(keyPath.components, in: self, after: [])
     knownPaths.withLock { known in
       // A key path with a subscript can be a new one each time.
       if known.paths.count == 1024 { known.paths = [:] }
@@ -65,9 +66,28 @@ extension ModelType {
     return path
   }
 
+  /// A description may give `count` and `isEmpty` as addresses, so they are also compared as key paths.
+  private func pathToSize(_ keyPath: AnyKeyPath) -> RelationshipPath? {
+    for side in relationships.values where side.isToMany {
+      guard let (count, isEmpty) = side.property.target?.sizes(ofListAt: side.property.keyPath)
+      else { continue }
+      if keyPath == count { return RelationshipPath(steps: [], end: .count(side)) }
+      if keyPath == isEmpty { return RelationshipPath(steps: [], end: .isEmpty(side)) }
+    }
+    return nil
+  }
+
   /// Key paths and relationships do not change once a store is open.
   struct KnownPaths: @unchecked Sendable {
     fileprivate var paths: [AnyKeyPath: RelationshipPath?] = [:]
+  }
+}
+
+extension ClassModel {
+  fileprivate static func sizes(ofListAt list: AnyKeyPath) -> (
+    count: AnyKeyPath?, isEmpty: AnyKeyPath?
+  ) {
+    (list.appending(path: \[Self].count), list.appending(path: \[Self].isEmpty))
   }
 }
 
