@@ -44,7 +44,7 @@ final class ContextDeleteSource: DeleteSource {
 
   /// A link that denies is left to the save, since its holders may yet be moved or deleted.
   func forEachHolder(
-    of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool
+    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool, _ body: (DocumentKey) throws -> Bool
   ) throws {
     guard link.rule.onDelete != .deny else { return }
     let query = try scope.holdersQuery(of: id, in: link.field, of: collection(at: link.holder))

@@ -108,7 +108,7 @@ extension ModelContext {
   }
 
   private func expectNoMatch(
-    in type: ModelType, _ matches: @escaping @Sendable (Scope) throws -> [UUID]
+    in type: ModelType, _ matches: @escaping @Sendable (Scope) throws -> [DocumentKey]
   ) {
     log(for: nil) { [unowned self] in _ = absences.popLast() }
     absences.append(SavePlan.Absence(collection: type.name, matches: matches))

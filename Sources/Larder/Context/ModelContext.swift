@@ -92,11 +92,11 @@ public final class ModelContext: ModelReader {
     return tables[tables.count - 1]
   }
 
-  func record(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
+  func record(for id: DocumentID, key: DocumentKey, in table: RecordTable) -> Record {
     table[key] ?? newRecord(for: id, key: key, in: table)
   }
 
-  func newRecord(for id: DocumentID, key: UUID, in table: RecordTable) -> Record {
+  func newRecord(for id: DocumentID, key: DocumentKey, in table: RecordTable) -> Record {
     if !checksReads { table.sweepNowAndThen() }
     let record = Record(id: id, key: key, in: table, of: self)
     table.add(record)
@@ -104,7 +104,7 @@ public final class ModelContext: ModelReader {
   }
 
   func didRead<M: Model>(
-    _ model: M, key: UUID, revision: UInt64, of type: ModelType, known: Record?,
+    _ model: M, key: DocumentKey, revision: UInt64, of type: ModelType, known: Record?,
     in table: RecordTable
   ) {
     guard known != nil || type.isClass || checksReads else {

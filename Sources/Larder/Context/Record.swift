@@ -19,7 +19,7 @@ final class Record {
   unowned(unsafe) let context: ModelContext
   let table: RecordTable
   let id: DocumentID
-  let key: UUID
+  let key: DocumentKey
 
   /// The one `@Model` object for this id, while anything holds it.
   ///
@@ -58,7 +58,7 @@ final class Record {
   /// The properties whose old values the undo log has, as of this savepoint.
   @exclusivity(unchecked) var logged: (epoch: Int, positions: [Int]) = (0, [])
 
-  init(id: DocumentID, key: UUID, in table: RecordTable, of context: ModelContext) {
+  init(id: DocumentID, key: DocumentKey, in table: RecordTable, of context: ModelContext) {
     self.id = id
     self.key = key
     self.table = table

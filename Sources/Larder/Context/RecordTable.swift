@@ -5,9 +5,9 @@ final class RecordTable {
   let name: String
   /// Nil for a collection that only delete rules have reached.
   let type: ModelType?
-  @exclusivity(unchecked) private var records: [HashedKey: Record] = [:]
+  @exclusivity(unchecked) private var records: [DocumentKey: Record] = [:]
   /// The first revision read of each struct that has needed no record yet.
-  @exclusivity(unchecked) private var revisions: [HashedKey: UInt64] = [:]
+  @exclusivity(unchecked) private var revisions: [DocumentKey: UInt64] = [:]
   /// Made by the first query that needs it.
   @exclusivity(unchecked) var unsaved: UnsavedDocuments?
   @exclusivity(unchecked) private(set) var isOpen: Bool = true
@@ -18,22 +18,22 @@ final class RecordTable {
     self.type = type
   }
 
-  subscript(key: UUID) -> Record? {
-    get { records[HashedKey(key)] }
-    set { records[HashedKey(key)] = newValue }
+  subscript(key: DocumentKey) -> Record? {
+    get { records[key] }
+    set { records[key] = newValue }
   }
 
-  func noteRead(of key: UUID, revision: UInt64) {
-    if let earlier = revisions.updateValue(revision, forKey: HashedKey(key)) {
-      revisions[HashedKey(key)] = earlier
+  func noteRead(of key: DocumentKey, revision: UInt64) {
+    if let earlier = revisions.updateValue(revision, forKey: key) {
+      revisions[key] = earlier
     }
   }
 
-  func revision(of key: UUID) -> UInt64? { self[key]?.revision ?? revisions[HashedKey(key)] }
+  func revision(of key: DocumentKey) -> UInt64? { self[key]?.revision ?? revisions[key] }
 
   func add(_ record: Record) {
     self[record.key] = record
-    guard !revisions.isEmpty, let read = revisions.removeValue(forKey: HashedKey(record.key)) else {
+    guard !revisions.isEmpty, let read = revisions.removeValue(forKey: record.key) else {
       return
     }
     (record.revision, record.isStored) = (read, true)

@@ -19,7 +19,7 @@ struct SavePlan: Sendable {
   /// A search that must still find nothing, but for documents that the save itself changes or deletes.
   struct Absence: Sendable {
     let collection: String
-    let matches: @Sendable (Scope) throws -> [UUID]
+    let matches: @Sendable (Scope) throws -> [DocumentKey]
   }
 
   struct Step: Sendable {
@@ -73,7 +73,7 @@ struct SavePlan: Sendable {
     try checkAbsences(in: writer.scope)
 
     // Writes come first, so that delete rules see the links as the context does.
-    var deletes: [Int: [UUID]] = [:]
+    var deletes: [Int: [DocumentKey]] = [:]
     var members: [FieldReader.Member] = []
     let revisions: [UInt64] = try steps.map { step in
       let collection =

@@ -3,13 +3,13 @@ import LarderPlatform
 /// A collection's pending changes as JSON, for the engine to answer queries with.
 final class UnsavedDocuments: PendingDocuments {
   /// Records that have changed since they were last encoded here.
-  var stale: [UUID: Record] = [:]
-  private var hidden: Set<UUID> = []
-  private var documents: [UUID: [UInt8]] = [:]
+  var stale: [DocumentKey: Record] = [:]
+  private var hidden: Set<DocumentKey> = []
+  private var documents: [DocumentKey: [UInt8]] = [:]
   /// The id and every indexed field.
   private let indexed: [Field]
   /// For each value, the documents that have ever had it in one of those. It only narrows a search.
-  private var holders: [[UInt8]: Set<UUID>] = [:]
+  private var holders: [[UInt8]: Set<DocumentKey>] = [:]
 
   init(of collection: DocumentCollection) {
     indexed = (collection.idFields + collection.indexes.flatMap(\.fields)).reduce(into: []) {
@@ -30,9 +30,9 @@ final class UnsavedDocuments: PendingDocuments {
 
   var unlessEmpty: UnsavedDocuments? { hidden.isEmpty ? nil : self }
 
-  func hides(_ key: UUID) -> Bool { hidden.contains(key) }
+  func hides(_ key: DocumentKey) -> Bool { hidden.contains(key) }
 
-  func json(at key: UUID) -> [UInt8]? { documents[key] }
+  func json(at key: DocumentKey) -> [UInt8]? { documents[key] }
 
   fileprivate func update(in collection: DocumentCollection, scope: Scope) throws {
     guard !stale.isEmpty else { return }

@@ -8,7 +8,7 @@ final class FilterTranslation {
   let type: ModelType
   let collection: DocumentCollection
   /// The document that was decoded last, so that it is not decoded again as a result.
-  @exclusivity(unchecked) private(set) var decodedKey: UUID?
+  @exclusivity(unchecked) private(set) var decodedKey: DocumentKey?
   private(set) var decodedModel: Any?
   private lazy var matcher: ModelMatcher = ModelMatcher(in: scope)
 

@@ -48,7 +48,7 @@ public struct _Identity {
 }
 
 extension UUID: ModelID {
-  public var _identity: _Identity { _Identity(id: .uuid(self)) }
+  public var _identity: _Identity { _Identity(id: .uuid(DocumentKey(self))) }
 }
 
 extension Int: ModelID {

@@ -14,7 +14,7 @@ extension ModelType {
       $0.field.label < $1.field.label
     }
     let fields = FieldReader()
-    var lacking: [(key: UUID, fields: [NamedField])] = []
+    var lacking: [(key: DocumentKey, fields: [NamedField])] = []
     try writer.scan(collection) { document in
       fields.read(document.json)
       let missing = generated.filter { fields.lacks($0.field) }

@@ -42,7 +42,7 @@ extension TypedQuery: BoundQuery {
   func arranged(_ matches: [any ClassModel]) throws -> [any ClassModel] {
     var members = matches
     if !query.sort.isEmpty {
-      let rows: [(position: (values: [Any], key: UUID), member: any ClassModel)] =
+      let rows: [(position: (values: [Any], key: DocumentKey), member: any ClassModel)] =
         try matches.compactMap { member in
           let key = member.documentID.key
           return try withDocument(at: key) {

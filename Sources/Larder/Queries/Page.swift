@@ -74,7 +74,7 @@ extension TypedQuery {
       }
       return codable
     }
-    var start: (values: [Any], key: UUID)?
+    var start: (values: [Any], key: DocumentKey)?
     if let token {
       let decoder = LarderJSONDecoder.storage
       guard let position = open(token, sortedInEngine: false),
@@ -83,14 +83,14 @@ extension TypedQuery {
         let key = try? decoder.decode(UUID.self, from: parts[0].bytes),
         let values = try? zip(types, parts.dropFirst()).map({ try $0.stored(in: $1) })
       else { return try invalidToken() }
-      start = (values, key)
+      start = (values, DocumentKey(key))
     }
     let rows = try sortedInSwift(keeping: size + 1, after: start, among: isIncluded)
     let items = rows.prefix(size)
     guard rows.count > size, let last = items.last else {
       return (items, nil)
     }
-    let parts = try ([last.key] + last.values).compactMap { $0 as? any Encodable }.map {
+    let parts = try ([last.key.uuid] + last.values).compactMap { $0 as? any Encodable }.map {
       RawJSON(compact: Array(try LarderJSONEncoder.storage.encode($0)))
     }
     return (items, seal(Array(try LarderJSONEncoder.storage.encode(parts)), sortedInEngine: false))

@@ -47,6 +47,12 @@ final class TypedQuery<M: Model> {
   /// Has each result checked against its document, as it must be before it is deleted.
   func distrustIndexes() { stored.distrustsIndexes = true }
 
+  /// Lets results come in any order if only their keys would order them, and returns whether that is so.
+  func ignoreOrderOfKeys() -> Bool {
+    stored.ignoresOrder = query.sort.isEmpty && !query.isWindow
+    return stored.ignoresOrder
+  }
+
   /// Whether the property's JSON sorts as its Swift values do.
   func hasStoredOrder(_ keyPath: AnyKeyPath) -> Bool {
     type.field(for: keyPath)?.view(in: collection).hasStoredOrder == true
@@ -88,7 +94,7 @@ final class TypedQuery<M: Model> {
 
   /// Lends a result's document, with the context's changes; nil if it has none.
   @discardableResult
-  func withDocument<Result>(at key: UUID, _ body: (StoredDocument) throws -> Result) throws
+  func withDocument<Result>(at key: DocumentKey, _ body: (StoredDocument) throws -> Result) throws
     -> Result?
   {
     guard let json = try scope.pending(in: collection)?.json(at: key) else {
@@ -137,7 +143,7 @@ final class TypedQuery<M: Model> {
     }
   }
 
-  func keys() throws -> [UUID] {
+  func keys() throws -> [DocumentKey] {
     try inEngine { try scope.transaction.keys(matching: stored, in: collection) }
       ?? windowSortedInSwift().map(\.key)
   }
@@ -212,18 +218,18 @@ final class TypedQuery<M: Model> {
   }
 
   /// A result with the values that it sorts by.
-  typealias Row = (values: [Any], key: UUID, model: M)
+  typealias Row = (values: [Any], key: DocumentKey, model: M)
 
   /// The first `count` matches that come after a position. It never holds many more than that.
   func sortedInSwift(
-    keeping count: Int, after start: (values: [Any], key: UUID)? = nil,
+    keeping count: Int, after start: (values: [Any], key: DocumentKey)? = nil,
     among isIncluded: (StoredDocument) throws -> Bool = { _ in true }
   ) throws
     -> [Row]
   {
     var rows: [Row] = []
     // Nothing from here on can be among the first.
-    var end: (values: [Any], key: UUID)?
+    var end: (values: [Any], key: DocumentKey)?
     func sortAndTrim() {
       rows.sort { precedes(($0.values, $0.key), ($1.values, $1.key)) }
       guard rows.count > count else { return }
@@ -247,7 +253,7 @@ final class TypedQuery<M: Model> {
     return rows
   }
 
-  func precedes(_ left: (values: [Any], key: UUID), _ right: (values: [Any], key: UUID)) -> Bool {
+  func precedes(_ left: (values: [Any], key: DocumentKey), _ right: (values: [Any], key: DocumentKey)) -> Bool {
     for (position, step) in query.sort.enumerated() {
       if let result = step.precedes(left.values[position], right.values[position]) { return result }
     }

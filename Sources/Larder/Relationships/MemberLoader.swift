@@ -7,7 +7,7 @@ final class MemberLoader {
   private let fields: FieldReader = FieldReader()
   private var hop: Hop?
   /// Nil where there is no need: a context has its own, or a member can have only one owner.
-  private var shared: [HashedKey: any ClassModel]?
+  private var shared: [DocumentKey: any ClassModel]?
 
   init(for side: Relationship, in scope: Scope, sharingMembers: Bool = false) {
     self.side = side
@@ -20,7 +20,7 @@ final class MemberLoader {
     guard shared != nil else {
       return try scope.object(id, of: side.target, includingDeleted: true)
     }
-    let key = HashedKey(id.key)
+    let key = id.key
     if let known = shared?[key] { return known }
     shared?[key] = try scope.object(id, of: side.target)
     return shared?[key]
@@ -41,7 +41,7 @@ final class MemberLoader {
     -> [any ClassModel]
   {
     guard side.isInverse, let stored = side.partner else { return [] }
-    var found: [(rank: Double, key: UUID, member: any ClassModel)] = []
+    var found: [(rank: Double, key: DocumentKey, member: any ClassModel)] = []
     try madeHop().forEachHolder(of: id) { row in
       guard try passes(row), let member = try object(for: row) else { return true }
       var rank: Double?
@@ -69,9 +69,9 @@ final class MemberLoader {
   }
 
   private func object(for row: QueryRow) throws -> (any ClassModel)? {
-    if let known = shared?[HashedKey(row.key)] { return known }
+    if let known = shared?[row.key] { return known }
     let object = try scope.object(for: row.document(), of: side.target, in: row.collection)
-    shared?[HashedKey(row.key)] = object
+    shared?[row.key] = object
     return object
   }
 }

@@ -61,12 +61,12 @@ final class Prefetcher {
     [any ClassModel]
   {
     let (evaluator, query) = (Evaluator(), run.stored)
-    var verdicts: [HashedKey: Bool] = [:]
+    var verdicts: [DocumentKey: Bool] = [:]
     func passes(_ row: QueryRow) throws -> Bool {
-      if let known = verdicts[HashedKey(row.key)] { return known }
+      if let known = verdicts[row.key] { return known }
       evaluator.read(try row.document())
       let verdict = try evaluator.matches(query.condition, fallback: query.fallback)
-      verdicts[HashedKey(row.key)] = verdict
+      verdicts[row.key] = verdict
       return verdict
     }
     return { owner in

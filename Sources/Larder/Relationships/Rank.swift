@@ -6,7 +6,7 @@ import Synchronization
 /// Each child stores its own, so an append writes one document and conflicts with no other.
 enum Rank {
   /// A child's place: children with no rank come first, and ties go by key.
-  typealias Place = (rank: Double?, key: UUID)
+  typealias Place = (rank: Double?, key: DocumentKey)
 
   private static let last: Atomic<Int> = Atomic(0)
 
@@ -54,7 +54,7 @@ enum Rank {
 
   /// The indices of a longest subsequence that is in order already.
   private static func longestRisingRun(in places: [Place?]) -> [Int] {
-    var ends: [(index: Int, order: (Double, UUID))] = []
+    var ends: [(index: Int, order: (Double, DocumentKey))] = []
     var previous = [Int?](repeating: nil, count: places.count)
     for case (let index, let place?) in places.enumerated() {
       let order = (place.rank ?? -.infinity, place.key)

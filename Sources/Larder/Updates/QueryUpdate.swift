@@ -37,24 +37,18 @@ struct QueryUpdate<M: Model> {
 
   func edit(_ document: StoredDocument) throws -> [UInt8] {
     guard let steps else { return try editThroughModel(document) }
+    if steps.count == 1, case .add(let field, let amount) = steps[0] {
+      return try adding(amount, to: field, in: document.json) ?? editThroughModel(document)
+    }
     var json = document.json.array
     for step in steps {
       switch step {
       case .edit(let edit): json = try edit.applied(to: json, in: collection)
       case .add(let field, let amount):
-        var edited = ByteBuffer()
-        let isAdded = try json.withView { json in
-          var reader = JSONReader(fields.read(json).value(of: field))
-          guard let (sum, overflows) = (try? reader.readInt())?.addingReportingOverflow(amount),
-            !overflows
-          else { return false }
-          try String(sum).withView {
-            try edited.append(json, setting: field.rule.path.names[0], to: $0)
-          }
-          return true
+        guard let added = try json.withView({ try adding(amount, to: field, in: $0) }) else {
+          return try editThroughModel(document)
         }
-        guard isAdded else { return try editThroughModel(document) }
-        json = edited.view.array
+        json = added
       case .change(let named, let newValue):
         guard
           let old = json.withView({
@@ -65,6 +59,24 @@ struct QueryUpdate<M: Model> {
       }
     }
     return json
+  }
+
+  /// Nil unless the field reads as an `Int`, and the sum is one too.
+  private func adding(_ amount: Int, to field: Field, in json: ByteView) throws -> [UInt8]? {
+    var reader = JSONReader(fields.read(json).value(of: field))
+    guard let (sum, overflows) = (try? reader.readInt())?.addingReportingOverflow(amount), !overflows
+    else { return nil }
+    return try String(sum).withView { digits in
+      guard let extent = fields.extent(of: field) else {
+        return try DocumentEdit.setting(field.rule.path, to: digits.array, in: json)
+      }
+      var edited: [UInt8] = []
+      edited.reserveCapacity(json.count + digits.count)
+      edited += json.slice(0, extent.lowerBound).raw
+      edited += digits.raw
+      edited += json.slice(extent.upperBound, json.count).raw
+      return edited
+    }
   }
 
   /// A nil is left out, unless that would read as the default.

@@ -22,8 +22,9 @@ extension StoreTransaction where Access == TransactionAccess.ReadWrite {
   public func update<M>(_ query: Query<M>, _ changes: [FieldUpdate<M>]) throws -> Int {
     try _source.run(query) { run in
       let edit = try QueryUpdate(changes, of: run, writer: writing).edit
-      return try BatchUpdate(in: run.collection, with: writing.documents).run(on: run.keys(), edit)
-        .count
+      let goesByKey = run.ignoreOrderOfKeys()
+      return try BatchUpdate(in: run.collection, with: writing.documents)
+        .run(edit, sortsByKey: goesByKey, on: run.forEachDocument).count
     }
   }
 

@@ -1,8 +1,14 @@
+import LarderJSON
+
 /// A field rule, ready for reading documents.
-package final class Field: Sendable {
+///
+/// Invariant: nothing changes it once it has been made.
+package final class Field: @unchecked Sendable {
   package let rule: FieldRule
   package let encoding: KeyEncoding
   let names: [[UInt8]]
+  /// The first of those, in a form that can be read without counting references.
+  let firstName: ByteBuffer
   /// Whether it is a member of the document itself, with no default, as most are.
   let isPlainMember: Bool
 
@@ -10,6 +16,9 @@ package final class Field: Sendable {
     self.rule = rule.forReading
     encoding = KeyEncoding(rule.kind, format: format, foldsCase: foldsCase)
     names = rule.path.names.map { Array($0.utf8) }
+    var firstName = ByteBuffer()
+    firstName.append(names.first ?? [])
+    self.firstName = firstName
     isPlainMember = names.count == 1 && rule.default == nil
   }
 

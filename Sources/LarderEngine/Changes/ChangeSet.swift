@@ -49,7 +49,7 @@ enum ChangeSetFrames {
     private(set) var checksum: UInt64 = 0
 
     mutating func append(
-      _ record: ChangeSetRecord, key: UUID? = nil, _ contents: ByteView,
+      _ record: ChangeSetRecord, key: DocumentKey? = nil, _ contents: ByteView,
       to output: (ByteView) throws -> Void
     ) throws {
       if frame.count == 0 { frame.append(bytesOf: UInt32(0)) }

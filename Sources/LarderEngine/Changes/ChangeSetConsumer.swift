@@ -22,7 +22,7 @@ package struct ChangeSetConsumer {
     }
     return record.map {
       (
-        $0.uuid(at: 0),
+        $0.documentKey(at: 0).uuid,
         StorePosition(
           log: $0.load(Int.self, at: 16).bigEndian, catalog: $0.load(UInt64.self, at: 24).bigEndian)
       )
@@ -45,7 +45,7 @@ package struct ChangeSetConsumer {
       try editor.buildStaleIndexes()
       if header.from == nil { try writer.observer.didChangeWholesale(in: writer) }
       var record = ByteBuffer()
-      record.append(header.store)
+      record.append(DocumentKey(header.store))
       record.append(bytesOf: (header.to.log.bigEndian, header.to.catalog.bigEndian))
       try writer.storage.setRecord(.source, to: record.view)
       return header
@@ -115,7 +115,7 @@ package struct ChangeSetConsumer {
         throw StoreError.damagedChangeSet("has a record out of place")
       }
       let new = record == .put ? fields.read(contents.slice(16, contents.count)) : nil
-      try writer.storeWithoutRules(new, at: contents.uuid(at: 0), in: collection)
+      try writer.storeWithoutRules(new, at: contents.documentKey(at: 0), in: collection)
     }
   }
 

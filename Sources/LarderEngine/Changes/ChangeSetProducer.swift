@@ -54,7 +54,7 @@ package struct ChangeSetProducer {
         try collection.name.withView { try frames.append(.collection, $0, to: output) }
       }
       current = collection
-      let key = changed[position].uuid(at: 8)
+      let key = changed[position].documentKey(at: 8)
       let json = try transaction.document(at: key, in: collection)?.json
       try frames.append(json == nil ? .delete : .put, key: key, json ?? .empty, to: output)
     }
@@ -98,7 +98,7 @@ extension DocumentReader {
     try storage.record(.identity, length: 16) {
       StoreError(.damaged, "the store's identity does not match its checksum")
     }?
-    .uuid(at: 0)
+    .documentKey(at: 0).uuid
   }
 }
 

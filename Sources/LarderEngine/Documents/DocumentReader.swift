@@ -44,7 +44,7 @@ package class DocumentReader {
     return collection
   }
 
-  package final func document(at key: UUID, in collection: DocumentCollection) throws
+  package final func document(at key: DocumentKey, in collection: DocumentCollection) throws
     -> StoredDocument?
   {
     try collection.withStorageKey(key) { storageKey in
@@ -69,7 +69,7 @@ package class DocumentReader {
   }
 
   /// The id of the document at `key`, for a message.
-  final func id(at key: UUID, in collection: DocumentCollection) throws -> DocumentID {
+  final func id(at key: DocumentKey, in collection: DocumentCollection) throws -> DocumentID {
     try document(at: key, in: collection).map(collection.id) ?? .uuid(key)
   }
 
@@ -77,11 +77,11 @@ package class DocumentReader {
   ///
   /// A damaged key can end a scan early, so one of the whole collection checks its count.
   package final func scan(
-    _ collection: DocumentCollection, from start: UUID? = nil,
+    _ collection: DocumentCollection, from start: DocumentKey? = nil,
     _ body: (StoredDocument) throws -> Bool
   ) throws {
     var (count, wantsMore) = (0, true)
-    try collection.withStorageKey(start ?? UUID(high: 0, low: 0)) { first in
+    try collection.withStorageKey(start ?? .first) { first in
       try storage.scan(.documents, prefix: first.slice(0, 4), from: first) { key, value in
         count &+= 1
         wantsMore = try body(collection.open(value, storageKey: key))

@@ -7,7 +7,7 @@ import LarderPlatform
 /// stage writes.
 package struct Mutation {
   package let collection: DocumentCollection
-  package let key: UUID
+  package let key: DocumentKey
   /// Nil for an insert.
   package let old: FieldReader?
   /// Nil for a delete.

@@ -45,7 +45,7 @@ package final class FieldReader {
   @inline(__always)
   package func value(of field: Field) -> ByteView {
     guard field.isPlainMember else { return valueOrDefault(of: field) }
-    return field.names[0].withView { member(named: $0) } ?? ByteView("null")
+    return member(named: field.firstName.view) ?? ByteView("null")
   }
 
   private func valueOrDefault(of field: Field) -> ByteView {
@@ -65,7 +65,7 @@ package final class FieldReader {
 
   /// The field's text, or nil if it is missing. A path through arrays gives an array of what it finds.
   package func storedValue(of field: Field) -> ByteView? {
-    guard let top = field.names[0].withView({ member(named: $0) }) else { return nil }
+    guard let top = member(named: field.firstName.view) else { return nil }
     guard field.names.count > 1 else { return top }
     var reader = JSONReader(top)
     for level in 1..<field.names.count {
@@ -82,27 +82,58 @@ package final class FieldReader {
     return try? reader.readRawValue()
   }
 
+  /// Where a top-level member's value is in the document; nil if it is missing, or the field is deeper.
+  package func extent(of field: Field) -> Range<Int>? {
+    guard field.names.count == 1 else { return nil }
+    return find(field.firstName.view).map { $0.nameEnd &+ 2..<$0.valueEnd }
+  }
+
+  /// The name of the one top-level member whose value is all that is different in another valid document.
+  func onlyMember(thatDiffersIn other: ByteView) -> ByteView? {
+    let shared = json.lengthOfPrefix(sharedWith: other)
+    guard let member = firstMember(where: { $0.valueEnd >= shared }), !member.hasEscapes,
+      member.nameEnd &+ 2 <= shared
+    else { return nil }
+    var reader = JSONReader(other, at: member.nameEnd &+ 2)
+    guard (try? reader.skipValue()) != nil,
+      other.slice(reader.offset, other.count).equals(json.slice(member.valueEnd, json.count))
+    else { return nil }
+    return json.slice(member.nameStart, member.nameEnd)
+  }
+
   private func member(named name: ByteView) -> ByteView? {
+    find(name).map { json.slice($0.nameEnd &+ 2, $0.valueEnd) }
+  }
+
+  @inline(__always)
+  private func find(_ name: ByteView) -> Member? {
     let json = json
-    @inline(__always) func value(of member: Member) -> ByteView? {
-      let isNamed =
-        member.hasEscapes
-        ? hasEscapedName(member, name) : json.slice(member.nameStart, member.nameEnd).equals(name)
-      return isNamed ? json.slice(member.nameEnd &+ 2, member.valueEnd) : nil
+    return firstMember {
+      $0.hasEscapes ? hasEscapedName($0, name) : json.slice($0.nameStart, $0.nameEnd).equals(name)
     }
+  }
+
+  @inline(__always)
+  private func firstMember(where isSought: (Member) -> Bool) -> Member? {
     var end = 0
     for position in 0..<members.count {
       let member = members[position]
-      if let found = value(of: member) { return found }
+      if isSought(member) { return member }
       end = member.valueEnd
     }
-    while let member = Self.member(of: json, at: end &+ 1) {
-      if members.capacity == 0 { members.reserveCapacity(16) }
-      members.append(member)
-      if let found = value(of: member) { return found }
+    while let member = scanMember(at: end &+ 1) {
+      if isSought(member) { return member }
       end = member.valueEnd
     }
     return nil
+  }
+
+  @inline(never)
+  private func scanMember(at offset: Int) -> Member? {
+    guard let member = Self.member(of: json, at: offset) else { return nil }
+    if members.capacity == 0 { members.reserveCapacity(16) }
+    members.append(member)
+    return member
   }
 
   @inline(never)

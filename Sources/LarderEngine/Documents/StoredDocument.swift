@@ -5,12 +5,12 @@ import LarderPlatform
 package struct StoredDocument {
   package static var largestSize: Int { 256 << 20 }
 
-  package let key: UUID
+  package let key: DocumentKey
   package let json: ByteView
   /// The hash that is stored with it, which changes whenever the document does.
   package let revision: UInt64
 
-  package init(key: UUID, json: ByteView, revision: UInt64) {
+  package init(key: DocumentKey, json: ByteView, revision: UInt64) {
     self.key = key
     self.json = json
     self.revision = revision
@@ -22,8 +22,8 @@ extension DocumentCollection {
 
   /// Lends the storage key of a document: the collection's prefix, then the UUID.
   @inline(__always)
-  func withStorageKey<Result>(_ key: UUID, _ body: (ByteView) throws -> Result) rethrows -> Result {
-    let (high, low) = key.halves
+  func withStorageKey<Result>(_ key: DocumentKey, _ body: (ByteView) throws -> Result) rethrows -> Result {
+    let (high, low) = (key.high, key.low)
     return try ByteView.with(bytesOf: (UInt64(prefix).bigEndian, high.bigEndian, low.bigEndian)) {
       try body($0.slice(4, 24))
     }
@@ -35,12 +35,12 @@ extension DocumentCollection {
     else {
       throw damage(at: storageKey)
     }
-    return StoredDocument(key: storageKey.uuid(at: 4), json: json, revision: hash)
+    return StoredDocument(key: storageKey.documentKey(at: 4), json: json, revision: hash)
   }
 
   @inline(never)
   private func damage(at storageKey: ByteView) -> StoreError {
-    let key = storageKey.count == Self.keyLength ? storageKey.uuid(at: 4) : nil
+    let key = storageKey.count == Self.keyLength ? storageKey.documentKey(at: 4) : nil
     return StoreError(
       .damaged,
       "the \(name) document at key \(key?.uuidString ?? "unknown") does not match its checksum",
@@ -74,7 +74,7 @@ extension DocumentCollection {
     // The id is nearly always the first member, and this look allocates nothing.
     var reader = JSONReader(document.json)
     if idFields.count == 1, idFields[0].names.count == 1,
-      idFields[0].names[0].withView({ try? reader.findMember($0) }) == true
+      (try? reader.findMember(idFields[0].firstName.view)) == true
     {
       return (try? reader.readRawValue()).flatMap(DocumentID.init(json:)) == id
     }

@@ -3,7 +3,7 @@ import LarderPlatform
 
 /// A document's id, with every spelling of one id made the same.
 package enum DocumentID: Hashable, Sendable {
-  case uuid(UUID)
+  case uuid(DocumentKey)
   /// Within `integerRange`.
   case integer(Int128)
   case string(String)
@@ -12,12 +12,12 @@ package enum DocumentID: Hashable, Sendable {
   /// What 64 bits hold, signed or unsigned.
   static var integerRange: ClosedRange<Int128> { Int128(Int64.min)...Int128(UInt64.max) }
 
-  private static let namespace: UUID = UUID(high: 0x4C61_7264_6572_4000, low: 0x8000_0000_0000_0001)
+  private static let namespace: DocumentKey = DocumentKey(high: 0x4C61_7264_6572_4000, low: 0x8000_0000_0000_0001)
 
   /// The id that a string stands for: a UUID, an integer in its one canonical spelling, or itself.
   package init(text: ByteView) {
     let digits = text.first == .minus ? text.slice(1, text.count) : text
-    if let uuid = UUID(text: text) {
+    if let uuid = DocumentKey(text: text) {
       self = .uuid(uuid)
     } else if digits.count <= 20, digits.allSatisfy(\.isDigit),
       digits.first != .digitZero || text.count == 1,
@@ -71,14 +71,14 @@ package enum DocumentID: Hashable, Sendable {
   }
 
   /// Where the document is kept within its collection.
-  package var key: UUID {
+  package var key: DocumentKey {
     switch self {
     case .uuid(let uuid): return uuid
     case .integer(let integer):
       let offset = UInt128(integer - Self.integerRange.lowerBound)
-      return UUID(high: UInt64(offset >> 62), low: UInt64(truncatingIfNeeded: offset), version: 8)
+      return DocumentKey(high: UInt64(offset >> 62), low: UInt64(truncatingIfNeeded: offset), version: 8)
     case .string(let text):
-      return text.withView { $0.withNormalForm { UUID(namespace: Self.namespace, name: $0) } }
+      return text.withView { $0.withNormalForm { DocumentKey(namespace: Self.namespace, name: $0) } }
     case .composite(let parts):
       var name = ByteBuffer()
       for part in parts {
@@ -89,13 +89,13 @@ package enum DocumentID: Hashable, Sendable {
           }
         }
       }
-      return UUID(namespace: Self.namespace, name: name.view)
+      return DocumentKey(namespace: Self.namespace, name: name.view)
     }
   }
 
   /// The `Int` whose key this is, if it is laid out as an integer's.
-  static func integer(withKey key: UUID) -> Int? {
-    let (high, low) = key.halves
+  static func integer(withKey key: DocumentKey) -> Int? {
+    let (high, low) = (key.high, key.low)
     guard high & ~7 == 0x8000 else { return nil }
     return Int(
       exactly: (Int128(high & 7) << 62 | Int128(low & ~(3 << 62))) + integerRange.lowerBound)
@@ -132,25 +132,6 @@ extension ByteView {
     normal.reserveCapacity(count)
     string._withNFCCodeUnits { normal.append($0) }
     return normal.withView(body)
-  }
-}
-
-extension ByteBuffer {
-  /// Appends the UUID's 16 bytes.
-  @inline(__always)
-  package mutating func append(_ uuid: UUID) {
-    let (high, low) = uuid.halves
-    append(bytesOf: (high.bigEndian, low.bigEndian))
-  }
-}
-
-extension ByteView {
-  /// The UUID whose 16 bytes start at `offset`.
-  @inline(__always)
-  package func uuid(at offset: Int) -> UUID {
-    UUID(
-      high: load(UInt64.self, at: offset).bigEndian,
-      low: load(UInt64.self, at: offset + 8).bigEndian)
   }
 }
 

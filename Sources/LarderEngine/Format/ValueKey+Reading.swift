@@ -115,7 +115,7 @@ extension ByteBuffer {
       text.append(key.slice(1, key.count - 1), adding: 0xFF)
       appendJSON(utf8: text.view)
       _ = consume text
-    case .uuid where key.count == 17: appendJSON(key.uuid(at: 1))
+    case .uuid where key.count == 17: appendJSON(key.documentKey(at: 1).uuid)
     case .date where key.count == 9:
       let bits = key.load(UInt64.self, at: 1).bigEndian
       let seconds = Double(bitPattern: bits >> 63 == 1 ? bits & ~(1 << 63) : ~bits)

@@ -59,7 +59,7 @@ package enum ValueKey {
   /// The id that has this key, if any does.
   static func id(_ key: ByteView) -> DocumentID? {
     switch key.first.flatMap(Tag.init) {
-    case .uuid: return key.count == 17 ? .uuid(key.uuid(at: 1)) : nil
+    case .uuid: return key.count == 17 ? .uuid(key.documentKey(at: 1)) : nil
     case .zero: return .integer(0)
     case .string:
       return .string(String(decoding: key.dropFirst().dropLast().map { $0 &- 1 }, as: UTF8.self))

@@ -33,13 +33,13 @@ package protocol IndexPlan: AnyObject {
   /// Gives the keys of exactly the documents that pass, in order, until `body` returns false.
   ///
   /// - Returns: False, before any key, if the index has no such way for this value.
-  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool)
+  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool)
     throws -> Bool
 }
 
 extension IndexPlan {
   package func forEachKey(
-    passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool
+    passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool
   ) throws -> Bool {
     false
   }
@@ -91,14 +91,14 @@ package struct Candidate {
     case notACandidate
   }
 
-  package let key: UUID
+  package let key: DocumentKey
   package var evidence: Evidence
   /// Set if the cursor cannot order it among its neighbours that have the same bytes here.
   var tie: ByteView?
   /// Set if the cursor has read it anyway.
   var document: StoredDocument?
 
-  package init(key: UUID, evidence: Evidence) {
+  package init(key: DocumentKey, evidence: Evidence) {
     self.key = key
     self.evidence = evidence
   }
@@ -128,14 +128,24 @@ package protocol CandidateCursor: AnyObject {
   func next() throws -> Candidate?
 
   /// Skips to the first candidate whose key is at least `key`, which is beyond the last one given.
-  func advance(to key: UUID) throws -> Candidate?
+  func advance(to key: DocumentKey) throws -> Candidate?
+
+  /// Takes this many steps for their own sake, and returns how many there were before the end.
+  func skip(_ steps: Int) throws -> Int
 
   func close()
 }
 
 extension CandidateCursor {
+  package func skip(_ steps: Int) throws -> Int {
+    var count = 0
+    while count < steps, try next() != nil { count += 1 }
+    return count
+  }
+
+  
   /// A cursor that can seek does better than this.
-  package func advance(to key: UUID) throws -> Candidate? {
+  package func advance(to key: DocumentKey) throws -> Candidate? {
     while let candidate = try next() {
       if candidate.key >= key { return candidate }
     }
@@ -146,8 +156,6 @@ extension CandidateCursor {
   package func size(upTo limit: Int) throws -> Int {
     defer { close() }
     try start(.measuring)
-    var count = 0
-    while count < limit, try next() != nil { count += 1 }
-    return count
+    return try skip(limit)
   }
 }

@@ -9,13 +9,13 @@ package enum DocumentSelection {
   ///
   /// An id that is missing, or a field that no document has, is refused.
   func resolve(in collection: DocumentCollection, _ transaction: DocumentTransaction) throws -> (
-    keys: [UUID], warnings: [String]
+    keys: [DocumentKey], warnings: [String]
   ) {
     switch self {
     case .ids(let ids):
       let missing = try ids.filter { try transaction.document(id: $0, in: collection) == nil }
       guard missing.isEmpty else { throw collection.notFoundError(for: missing) }
-      var seen: Set<UUID> = []
+      var seen: Set<DocumentKey> = []
       return (ids.map(\.key).filter { seen.insert($0).inserted }, [])
     case .matching(let expression):
       let translator = ExpressionTranslator(for: collection, in: transaction)

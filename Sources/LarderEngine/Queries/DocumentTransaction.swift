@@ -5,6 +5,8 @@ import LarderPlatform
 package class DocumentTransaction: DocumentReader {
   package final let kinds: IndexKinds
   private let plans: PlanCache
+  /// One that a query has finished with, and the next can use.
+  @exclusivity(unchecked) final var spareEvaluator: Evaluator?
 
   /// No other transaction may use `plans` at the same time.
   init(
@@ -46,9 +48,9 @@ package class DocumentTransaction: DocumentReader {
 
   /// The keys of a query's results, in order, for a caller that writes as it goes.
   package final func keys(matching query: DocumentQuery, in collection: DocumentCollection) throws
-    -> [UUID]
+    -> [DocumentKey]
   {
-    var keys: [UUID] = []
+    var keys: [DocumentKey] = []
     try forEach(query, in: collection) { document in
       keys.append(document.key)
       return true

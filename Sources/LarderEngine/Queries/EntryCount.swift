@@ -31,7 +31,7 @@ struct EntryCount {
     let hasExpired = try reader.countExpired(in: collection, upTo: 1) > 0
     guard !hasExpired || query.wantedCount == nil else { return nil }
     let evaluator = Evaluator()
-    func matches(_ key: UUID) throws -> Bool {
+    func matches(_ key: DocumentKey) throws -> Bool {
       evaluator.read(try reader.indexedDocument(at: key, in: collection))
       return try evaluator.matches(query.condition, fallback: query.fallback)
     }

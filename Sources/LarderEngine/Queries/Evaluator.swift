@@ -6,7 +6,7 @@ package final class Evaluator {
   private let fields: FieldReader = FieldReader()
   @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var document: StoredDocument = StoredDocument(
-    key: UUID(high: 0, low: 0), json: .empty, revision: 0)
+    key: .first, json: .empty, revision: 0)
 
   package init() {}
 

@@ -4,9 +4,9 @@ import LarderPlatform
 /// A document, by the position of its collection and its key.
 package struct DocumentAddress: Hashable, Comparable {
   package let collection: Int
-  package let key: UUID
+  package let key: DocumentKey
 
-  package init(collection: Int, key: UUID) {
+  package init(collection: Int, key: DocumentKey) {
     self.collection = collection
     self.key = key
   }
@@ -29,7 +29,7 @@ package protocol DeleteSource {
   /// A holder that `isSettled` comes to no harm if it is given by mistake, and should not be read.
   /// One that holds many ids would otherwise be read for each of them.
   func forEachHolder(
-    of id: DocumentID, in link: Link, isSettled: (UUID) -> Bool, _ body: (UUID) throws -> Bool)
+    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool, _ body: (DocumentKey) throws -> Bool)
     throws
 
   /// Whether a holder has expired, and so cannot deny anything.
@@ -80,7 +80,7 @@ package struct DeletePlan {
       for link in collection.incomingLinks {
         let holdersExpire = layout.collections[link.holder].expires
         var mayDeny = false
-        func isSettled(_ key: UUID) -> Bool {
+        func isSettled(_ key: DocumentKey) -> Bool {
           let holder = DocumentAddress(collection: link.holder, key: key)
           return doomed.contains(holder)
             || lost[holder]?.contains { $0.link.index === link.index } == true

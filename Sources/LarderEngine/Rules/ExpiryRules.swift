@@ -4,7 +4,7 @@ import LarderPlatform
 /// Decides which expired documents a write must sweep. It changes nothing itself.
 struct ExpiryRules: ~Copyable {
   /// By collection prefix, the expired documents that an updated document still refers to.
-  private var stillLinked: [UInt32: Set<UUID>] = [:]
+  private var stillLinked: [UInt32: Set<DocumentKey>] = [:]
   private var scratch: ByteBuffer = ByteBuffer()
 
   /// Up to `limit` keys of expired documents, oldest first.
@@ -12,9 +12,9 @@ struct ExpiryRules: ~Copyable {
   /// It passes over an index entry that its document does not bear out, and throws `damaged` when
   /// only such entries are left.
   static func expiredKeys(in collection: DocumentCollection, limit: Int, reader: DocumentReader)
-    throws -> [UUID]
+    throws -> [DocumentKey]
   {
-    var keys: [UUID] = []
+    var keys: [DocumentKey] = []
     var hasFalseEntry = false
     try reader.forEachExpired(in: collection) { key in
       if let document = try reader.document(at: key, in: collection),
@@ -88,7 +88,7 @@ struct ExpiryRules: ~Copyable {
   }
 
   private mutating func expiredHolders(
-    ofValuesOf new: FieldReader, key: UUID, in collection: DocumentCollection,
+    ofValuesOf new: FieldReader, key: DocumentKey, in collection: DocumentCollection,
     reader: DocumentReader
   ) throws -> [DocumentAddress] {
     var found: [DocumentAddress] = []

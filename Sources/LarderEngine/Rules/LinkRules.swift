@@ -24,7 +24,7 @@ package struct LinkRules {
 
   /// Visits each value in a link that leads to no document, with the key of the document that holds it.
   func forEachDanglingReference(
-    in link: Link, _ body: (_ value: ByteView, _ holder: UUID) throws -> Void
+    in link: Link, _ body: (_ value: ByteView, _ holder: DocumentKey) throws -> Void
   ) throws {
     try holders(in: link).forEachValueOfDocuments { value, key in
       if try !targetExists(value, of: link) { try body(value, key) }
@@ -47,7 +47,7 @@ package struct LinkRules {
   }
 
   /// The error for a reference that leads nowhere, or with `isDenied` for the delete that would make it so.
-  func broken(_ link: Link, value: ByteView, holder: UUID, isDenied: Bool = false) throws
+  func broken(_ link: Link, value: ByteView, holder: DocumentKey, isDenied: Bool = false) throws
     -> StoreError
   {
     let (holders, targets) = (

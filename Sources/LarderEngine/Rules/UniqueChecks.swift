@@ -4,7 +4,7 @@ import LarderPlatform
 /// The stage of a write that keeps unique rules.
 struct UniqueChecks: ~Copyable {
   /// Clashes that a later step may still put right. An index's prefix outlasts a change of rules.
-  private var postponed: [(index: UInt32, value: [UInt8], key: UUID)] = []
+  private var postponed: [(index: UInt32, value: [UInt8], key: DocumentKey)] = []
   private var scratch: ByteBuffer = ByteBuffer()
 
   /// Refuses a document whose value another has, or remembers to look again. It writes nothing.
@@ -51,7 +51,7 @@ extension IndexLookup {
   func forEachClash(_ report: (StoreError) throws -> Void) throws {
     try reader.flushIndexes()
     try forEachValueOfDocuments { value, key in
-      var first: UUID?
+      var first: DocumentKey?
       try forEachHolder(of: value) { holder in
         if holder < key { first = holder }
         return first == nil
@@ -62,7 +62,7 @@ extension IndexLookup {
     }
   }
 
-  func clash(_ id: DocumentID, with other: UUID, over value: ByteView) throws -> StoreError {
+  func clash(_ id: DocumentID, with other: DocumentKey, over value: ByteView) throws -> StoreError {
     let fields = index.rule.fields.label
     let holder = try collection.label(reader.id(at: other, in: collection))
     var error = StoreError(

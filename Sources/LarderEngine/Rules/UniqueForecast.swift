@@ -9,9 +9,9 @@ struct UniqueForecast: ~Copyable {
   private let reader: DocumentReader
   /// Each new value after its index's position, and the document that would have it.
   private var values: KeyTable = KeyTable()
-  private var holders: [(key: UUID, id: DocumentID)] = []
+  private var holders: [(key: DocumentKey, id: DocumentID)] = []
   /// For each unique index, the documents whose stored entries would go.
-  private var leaving: [Set<UUID>]
+  private var leaving: [Set<DocumentKey>]
   private var scratch: ByteBuffer = ByteBuffer()
 
   init(for collection: DocumentCollection, in reader: DocumentReader) {

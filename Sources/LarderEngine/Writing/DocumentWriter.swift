@@ -70,7 +70,7 @@ package final class DocumentWriter: DocumentTransaction {
   /// - Returns: How many documents went from each collection, by its position.
   @discardableResult
   package func delete(
-    _ keys: [UUID], from collection: DocumentCollection, policy: WritePolicy = .ordinary
+    _ keys: [DocumentKey], from collection: DocumentCollection, policy: WritePolicy = .ordinary
   ) throws
     -> [Int: Int]
   {
@@ -96,7 +96,7 @@ package final class DocumentWriter: DocumentTransaction {
   ///
   /// It keeps up the indexes and runs no rule.
   @discardableResult
-  func storeWithoutRules(_ new: FieldReader?, at key: UUID, in collection: DocumentCollection)
+  func storeWithoutRules(_ new: FieldReader?, at key: DocumentKey, in collection: DocumentCollection)
     throws -> Bool
   {
     let old = try document(at: key, in: collection)
@@ -110,7 +110,7 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   /// Replaces a document that exists with one that has the same id, and the same in every indexed field.
-  func rewrite(_ document: FieldReader, at key: UUID, in collection: DocumentCollection) throws {
+  func rewrite(_ document: FieldReader, at key: DocumentKey, in collection: DocumentCollection) throws {
     // For all that any stage reads of the old document, the new one can stand in.
     let mutation = Mutation(collection: collection, key: key, old: document, new: document)
     try pipeline.prepare(mutation, in: self)
@@ -214,7 +214,7 @@ package final class DocumentWriter: DocumentTransaction {
     }
   }
 
-  private func existing(_ id: DocumentID, at key: UUID, in collection: DocumentCollection) throws
+  private func existing(_ id: DocumentID, at key: DocumentKey, in collection: DocumentCollection) throws
     -> StoredDocument?
   {
     guard let old = try document(at: key, in: collection) else { return nil }

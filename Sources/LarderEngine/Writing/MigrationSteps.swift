@@ -164,8 +164,8 @@ package struct MigrationSteps {
     }
   }
 
-  private func storedKeys(of collection: DocumentCollection) throws -> [UUID] {
-    var keys: [UUID] = []
+  private func storedKeys(of collection: DocumentCollection) throws -> [DocumentKey] {
+    var keys: [DocumentKey] = []
     try writer.scan(collection) { document in
       keys.append(document.key)
       return true

@@ -114,6 +114,17 @@ package struct ByteView: RandomAccessCollection {
     count >= prefix.count && ByteView(base: base, count: prefix.count).equals(prefix)
   }
 
+  /// How many bytes the two start with that are the same.
+  package func lengthOfPrefix(sharedWith other: ByteView) -> Int {
+    let most = Swift.min(count, other.count)
+    var length = 0
+    while length &+ 8 <= most, load(UInt64.self, at: length) == other.load(UInt64.self, at: length) {
+      length &+= 8
+    }
+    while length < most && self[length] == other[length] { length &+= 1 }
+    return length
+  }
+
   /// Negative, zero or positive as this view sorts before, with or after `other`, byte by byte.
   @inlinable
   package func compare(_ other: ByteView) -> Int {

@@ -23,6 +23,12 @@ extension UUID {
   /// Reads the 36-character form in any letter case.
   @inline(__always)
   package init?(text: ByteView) {
+    guard let (high, low) = Self.halves(ofText: text) else { return nil }
+    self.init(high: high, low: low)
+  }
+
+  @inline(__always)
+  package static func halves(ofText text: ByteView) -> (high: UInt64, low: UInt64)? {
     guard text.count == 36, text[8] == .minus, text[13] == .minus, text[18] == .minus,
       text[23] == .minus
     else { return nil }
@@ -37,7 +43,7 @@ extension UUID {
     }
     guard let high = half(word(0, 4), word(9, 14)), let low = half(word(19, 24), word(28, 32))
     else { return nil }
-    self.init(high: high, low: low)
+    return (high, low)
   }
 }
 

@@ -18,7 +18,7 @@ struct WaitingDocuments: ~Copyable {
 
   private var batch: KeyBatch = KeyBatch()
 
-  private var lastKey: UUID?
+  private var lastKey: DocumentKey?
   private var risingCount: Int = 0
 
   var isEmpty: Bool { batch.count == 0 }
@@ -29,13 +29,13 @@ struct WaitingDocuments: ~Copyable {
   /// Notes the next key, and says whether the file has shown that it is in key order already.
   ///
   /// The first documents must wait too: LMDB leaves pages half empty where keys go in below another.
-  mutating func isInOrder(_ key: UUID) -> Bool {
+  mutating func isInOrder(_ key: DocumentKey) -> Bool {
     risingCount = lastKey.map { $0 < key } == true ? risingCount + 1 : 0
     lastKey = key
     return risingCount > 1000
   }
 
-  mutating func append(_ json: ByteView, key: UUID, place: TextPosition) {
+  mutating func append(_ json: ByteView, key: DocumentKey, place: TextPosition) {
     // Once the file has proved long, growing in one step saves copying and touching memory twice.
     if batch.count == 2000 { _ = batch.bytes.append(upTo: Self.budget) { _ in 0 } }
     batch.bytes.append(key)
@@ -44,7 +44,7 @@ struct WaitingDocuments: ~Copyable {
   }
 
   /// Hands over every document, and throws for the first one in the file that `put` refused.
-  mutating func drain(_ put: (ByteView, _ key: UUID) throws -> Void) throws {
+  mutating func drain(_ put: (ByteView, _ key: DocumentKey) throws -> Void) throws {
     defer { batch.removeAll() }
     batch.sort()
     var first: Fault?
@@ -56,7 +56,7 @@ struct WaitingDocuments: ~Copyable {
       )
       if let first, (first.place.line, first.place.column) < (place.line, place.column) { continue }
       do {
-        try put(entry.slice(32, entry.count), entry.uuid(at: 0))
+        try put(entry.slice(32, entry.count), entry.documentKey(at: 0))
       } catch let error as StoreError where error.collection != nil {
         first = Fault(place: place, error: error)
       }

@@ -84,7 +84,7 @@ import Testing
   }
 
   @Test(arguments: [
-    (#"{"id":3,"mail":"bob"}"#, #""mail" of t 3 is already used by t 2"#),
+    (#"{"id":3,"mail":"bob"}"#, #""mail" of t 3 is already used by t 2: "bob""#),
     (#"{"id":3,"boss":9}"#, #""boss" of t 3 refers to t 9, which does not exist"#),
   ])
   func aBrokenRuleOutlivesARepairUntilItsDocumentGoes(document: String, problem: String) throws {

@@ -39,7 +39,7 @@ final class EntryCursor: CandidateCursor {
   @exclusivity(unchecked) private var isAtPlainStart: Bool = false
   @exclusivity(unchecked) private var confirms: Bool = false
   /// A document with several long elements that start alike has an entry for each, and is given once.
-  private var holdersOfCutElements: Set<UUID> = []
+  private var holdersOfCutElements: Set<DocumentKey> = []
 
   init(
     _ lookup: IndexLookup, lane: Int, ranges: [KeySet.Range], fixedValues: [UInt8] = [],
@@ -76,11 +76,28 @@ final class EntryCursor: CandidateCursor {
   @inline(__always)
   func nextEntry() throws -> IndexEntry? { try step() ?? firstOfNextSpan() }
 
-  /// The start of an entry, which it shares with its neighbours if the sort leaves them in no order.
+  /// Visits the entries that have yet to be given, until `body` returns false.
   @inline(__always)
-  func tie(of entry: IndexEntry) -> ByteView? {
-    order.tieColumns.map { entry.value.slice(0, EntryOrder.end(of: $0, in: entry.value)) }
+  func forEachEntry(_ body: (IndexEntry) throws -> Bool) throws {
+    while let entry = try nextEntry(), try body(entry) {
+      guard case .rising(below: nil) = state else { continue }
+      guard try entries.forEachFollowing(body) else { return }
+      state = .betweenSpans
+    }
   }
+
+  func skip(_ steps: Int) throws -> Int {
+    var count = 0
+    guard steps > 0 else { return 0 }
+    try forEachEntry { _ in
+      count &+= 1
+      return count < steps
+    }
+    return count
+  }
+
+  /// Entries that agree in this many columns are left in no order; nil if there are no such ties.
+  var tieColumns: Int? { order.tieColumns }
 
   /// Whether it follows every step of a sort, so that its ties go by key.
   func leavesOnlyKeysUnsorted(by sort: [SortField]) -> Bool { order.stepCount == sort.count }
@@ -91,7 +108,7 @@ final class EntryCursor: CandidateCursor {
   }
 
   /// Every column is fixed, so an entry is the one range's start and then a key.
-  func advance(to key: UUID) throws -> Candidate? {
+  func advance(to key: DocumentKey) throws -> Candidate? {
     assert(traits.isInKeyOrder)
     (spans, state, isAtPlainStart) = ([], .rising(below: nil), false)
     var bound = ByteBuffer()
@@ -110,7 +127,7 @@ final class EntryCursor: CandidateCursor {
     if entry.isCut && lane > 0 && !holdersOfCutElements.insert(candidate.key).inserted {
       candidate.evidence = .notACandidate
     }
-    if let tie = tie(of: entry) {
+    if let tie = tieColumns.map(entry.start) {
       candidate.tie = tie
     } else if entry.isCut && (order.sortedColumns > 0 || !order.runs.isEmpty) {
       candidate.tie = entry.value

@@ -42,6 +42,31 @@ struct EntryRanges: ~Copyable {
     return try isWholeLane ? entry(inLane: found) : settleForwards(on: found)
   }
 
+  /// Goes on from the entry that was given last, and returns false if `body` does before the end.
+  ///
+  /// It costs half of what calling `next` for each would.
+  @inline(__always)
+  mutating func forEachFollowing(_ body: (IndexEntry) throws -> Bool) throws -> Bool {
+    guard let cursor else { return true }
+    while true {
+      let range = ranges[position]
+      var found: StorageEntry?
+      let wantsMore = try (range.isPoint ? range.lower : range.upper).withView { bound in
+        while true {
+          found = try cursor.next()
+          guard let entry = try entry(inLane: found),
+            isWholeLane
+              || (range.isPoint ? entry.bytes.hasPrefix(bound) : entry.bytes.compare(bound) < 0)
+          else { return true }
+          guard try body(entry) else { return false }
+        }
+      }
+      guard wantsMore else { return false }
+      guard let entry = try settleForwards(on: found) else { return true }
+      guard try body(entry) else { return false }
+    }
+  }
+
   /// The last entry before `bound`, or with nil the last of all.
   mutating func last(before bound: [UInt8]?) throws -> IndexEntry? {
     let bound = bound ?? ranges.last?.upper ?? []

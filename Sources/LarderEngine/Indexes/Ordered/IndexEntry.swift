@@ -26,7 +26,11 @@ struct IndexEntry {
 
   /// As much of the fields' keys as it has.
   var value: ByteView { bytes.slice(0, min(bytes.count - 16, Self.longestValue)) }
-  var documentKey: UUID { bytes.uuid(at: bytes.count - 16) }
+  var documentKey: DocumentKey { bytes.documentKey(at: bytes.count - 16) }
+  /// The keys of its first columns.
+  @inline(__always)
+  func start(columns: Int) -> ByteView { value.slice(0, EntryOrder.end(of: columns, in: value)) }
+
   /// Whether the value may be incomplete, so that the document has to be checked.
   var isCut: Bool { bytes.count - 16 >= Self.longestValue }
 }
@@ -90,7 +94,7 @@ extension IndexDefinition {
 
   /// Appends the whole keys of the document's entries.
   func appendEntries(
-    of document: FieldReader, key: UUID, scratch: inout ByteBuffer, to batch: inout KeyBatch
+    of document: FieldReader, key: DocumentKey, scratch: inout ByteBuffer, to batch: inout KeyBatch
   ) throws {
     try forEachValue(of: document, scratch: &scratch) { lane, value in
       batch.bytes.appendHeader(of: self, lane: lane)

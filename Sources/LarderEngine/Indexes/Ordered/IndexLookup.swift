@@ -11,8 +11,8 @@ struct IndexLookup {
   ///
   /// Each that is not trusted is first checked against its entry.
   func forEachHolder(
-    of value: ByteView, trusting isTrusted: (UUID) -> Bool = { _ in true },
-    _ body: (UUID) throws -> Bool
+    of value: ByteView, trusting isTrusted: (DocumentKey) -> Bool = { _ in true },
+    _ body: (DocumentKey) throws -> Bool
   )
     throws
   {
@@ -49,8 +49,8 @@ struct IndexLookup {
     return isFound
   }
 
-  func holder(of value: ByteView, otherThan key: UUID? = nil) throws -> UUID? {
-    var other: UUID?
+  func holder(of value: ByteView, otherThan key: DocumentKey? = nil) throws -> DocumentKey? {
+    var other: DocumentKey?
     try forEachHolder(of: value) { holder in
       if holder != key { other = holder }
       return other == nil
@@ -58,7 +58,7 @@ struct IndexLookup {
     return other
   }
 
-  func document(at key: UUID, has value: ByteView) throws -> Bool {
+  func document(at key: DocumentKey, has value: ByteView) throws -> Bool {
     guard let stored = try reader.document(at: key, in: collection) else { return false }
     return try index.gives(value, for: FieldReader().read(stored.json))
   }
@@ -80,7 +80,7 @@ struct IndexLookup {
   }
 
   /// Visits the complete values that the documents give the index, whatever entries it has.
-  func forEachValueOfDocuments(_ body: (ByteView, UUID) throws -> Void) throws {
+  func forEachValueOfDocuments(_ body: (ByteView, DocumentKey) throws -> Void) throws {
     let fields = FieldReader()
     var scratch = ByteBuffer()
     try reader.scan(collection) { document in
@@ -94,7 +94,7 @@ struct IndexLookup {
 
 extension DocumentReader {
   /// The document that an index entry names.
-  final func indexedDocument(at key: UUID, in collection: DocumentCollection) throws
+  final func indexedDocument(at key: DocumentKey, in collection: DocumentCollection) throws
     -> StoredDocument
   {
     guard let document = try document(at: key, in: collection) else {
@@ -104,7 +104,7 @@ extension DocumentReader {
   }
 
   /// Visits the keys that the expiry index gives as expired, oldest first, until `body` returns false.
-  final func forEachExpired(in collection: DocumentCollection, _ body: (UUID) throws -> Bool) throws
+  final func forEachExpired(in collection: DocumentCollection, _ body: (DocumentKey) throws -> Bool) throws
   {
     guard let index = collection.expiryIndex else { return }
     try flushIndexes()

@@ -106,7 +106,7 @@ final class OrderedIndex: IndexKind {
 
   func build(in reader: DocumentReader) throws {
     let fields = FieldReader()
-    var resumeAt: UUID?
+    var resumeAt: DocumentKey?
     reader.indexesWithoutElements = []
     // Nothing can be written during a scan, so it stops whenever a batch is full.
     repeat {
@@ -149,7 +149,7 @@ final class OrderedIndex: IndexKind {
     ]
   }
 
-  private func appendEntries(of document: FieldReader, key: UUID, to batch: inout KeyBatch) throws {
+  private func appendEntries(of document: FieldReader, key: DocumentKey, to batch: inout KeyBatch) throws {
     do {
       try index.appendEntries(of: document, key: key, scratch: &scratch, to: &batch)
     } catch let error as StoreError {

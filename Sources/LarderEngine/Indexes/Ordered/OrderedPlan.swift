@@ -89,7 +89,7 @@ final class OrderedPlan: IndexPlan {
   }
 
   /// The entries for one value of an index's only field lie together, in key order.
-  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (UUID) throws -> Bool)
+  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool)
     throws -> Bool
   {
     guard index.fields.count == 1, index.condition == nil,

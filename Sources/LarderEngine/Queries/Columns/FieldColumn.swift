@@ -102,6 +102,9 @@ package final class FieldColumn: QueryColumn {
   /// The value of an `Int` field, with no JSON in between; nil unless it is plainly an integer.
   package func integer(of row: QueryRow) throws -> Int? {
     if let key = selectableKey(of: row) { return ValueKey.integer(key) }
+    if case .id(_, isUUID: false) = source, let id = DocumentID.integer(withKey: row.key) {
+      return id
+    }
     guard let field else { return nil }
     var reader = JSONReader(try row.json(of: field))
     return reader.kind == .number ? try? reader.readInt() : nil
@@ -162,7 +165,7 @@ package final class FieldColumn: QueryColumn {
     case .id(let field, let isUUID):
       text.truncate()
       if isUUID {
-        text.appendJSON(row.key)
+        text.appendJSON(row.key.uuid)
       } else if let integer = DocumentID.integer(withKey: row.key) {
         text.appendJSON(integer)
       } else {

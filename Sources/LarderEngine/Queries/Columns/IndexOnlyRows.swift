@@ -25,10 +25,10 @@ struct IndexOnlyRows {
   /// Visits the results in order until `body` returns false.
   ///
   /// - Throws: `UnexpectedValue` at an entry that is cut, after the results before it.
-  func forEach(as row: QueryRow, _ body: (QueryRow) throws -> Bool) throws {
+  func read(into row: QueryRow, _ body: (QueryRow) throws -> Bool) throws {
     let (index, lane, isExact) = (cursor.index, cursor.lane, cursor.traits.order == .exact)
     var (toSkip, toGive) = (run.query.offset, run.query.limit ?? .max)
-    func give(_ value: ByteView, at key: UUID) throws {
+    func give(_ value: ByteView, at key: DocumentKey) throws {
       guard toSkip == 0 else {
         toSkip -= 1
         return
@@ -42,26 +42,29 @@ struct IndexOnlyRows {
     func giveTies() throws {
       ties.sort()
       for position in 0..<ties.count where toGive > 0 {
-        try give(ties[position].slice(16, ties[position].count), at: ties[position].uuid(at: 0))
+        try give(ties[position].slice(16, ties[position].count), at: ties[position].documentKey(at: 0))
       }
       ties.removeAll()
     }
     defer { cursor.close() }
     try cursor.start(.reading(after: nil, confirming: false))
 
-    while toGive > 0, let entry = try cursor.nextEntry() {
+    guard toGive > 0 else { return }
+    let (tieColumns, wanted) = (cursor.tieColumns, run.query.wantedCount ?? .max)
+    try cursor.forEachEntry { entry in
       guard !entry.isCut else { throw UnexpectedValue() }
       guard !isExact else {
         try give(entry.value, at: entry.documentKey)
-        continue
+        return toGive > 0
       }
-      if let next = cursor.tie(of: entry), !next.equals(tie) {
+      if let next = tieColumns.map(entry.start), !next.equals(tie) {
         try giveTies()
         tie = next
       }
       ties.bytes.append(entry.documentKey)
       ties.bytes.append(entry.value)
-      ties.endKey(keepingLowest: run.query.wantedCount ?? .max)
+      ties.endKey(keepingLowest: wanted)
+      return toGive > 0
     }
     try giveTies()
   }
@@ -86,7 +89,7 @@ extension DocumentTransaction {
     }
     var given = 0
     do {
-      try rows.forEach(as: row) { row in
+      try rows.read(into: row) { row in
         given &+= 1
         return try body(row)
       }
@@ -112,7 +115,7 @@ extension DocumentTransaction {
   ) throws
     -> (run: QueryRun, choice: PathChoice, fields: [Field])?
   {
-    guard !columns.isEmpty, !query.isEverything else { return nil }
+    guard !columns.isEmpty else { return nil }
     var fields: [Field] = []
     for column in columns {
       guard let own = column as? FieldColumn, own.isSelectableFromKeys, let read = own.sourceFields
@@ -121,6 +124,27 @@ extension DocumentTransaction {
     }
     guard collection.indexes.contains(where: { $0.has(fields) }) else { return nil }
     let run = QueryRun(query, in: collection, reader: self)
-    return (run, try choosePath(for: run, preferring: fields), fields)
+    guard query.isEverything else {
+      return (run, try choosePath(for: run, preferring: fields), fields)
+    }
+    guard !run.distrustsIndexes, try isScanSlowerThanSort(of: collection),
+      let index = collection.indexes.first(where: {
+        $0.has(fields) && $0.rule.kind == nil && $0.condition == nil && !$0.isStale
+      }),
+      let entries = try OrderedPlan.entries(of: index, in: collection, for: [], self)
+    else { return nil }
+    let choice = PathChoice(only: entries)
+    return try IndexOnlyRows(choice, for: run, reading: fields).map { _ in (run, choice, fields) }
+  }
+
+  /// Whether documents are large enough, and few enough, for sorting an index's entries by key to pay.
+  private func isScanSlowerThanSort(of collection: DocumentCollection) throws -> Bool {
+    guard (64...100_000).contains(try count(of: collection)) else { return false }
+    var (sampled, bytes) = (0, 0)
+    try scan(collection) { document in
+      (sampled, bytes) = (sampled + 1, bytes + document.json.count)
+      return sampled < 8
+    }
+    return bytes > 256 * sampled
   }
 }

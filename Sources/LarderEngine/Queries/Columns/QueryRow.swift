@@ -5,7 +5,7 @@ import LarderPlatform
 /// then read if something needs it.
 package final class QueryRow {
   package let collection: DocumentCollection
-  @exclusivity(unchecked) package private(set) var key: UUID = UUID(high: 0, low: 0)
+  @exclusivity(unchecked) package private(set) var key: DocumentKey = .first
 
   private let reader: DocumentReader
   private let fields: FieldReader = FieldReader()
@@ -37,12 +37,12 @@ package final class QueryRow {
   }
 
   /// Turns to a stored document that is known to exist.
-  func read(key: UUID) {
+  func read(key: DocumentKey) {
     assert(index == nil)
     (self.key, stored) = (key, nil)
   }
 
-  func read(unsaved json: [UInt8], at key: UUID) {
+  func read(unsaved json: [UInt8], at key: DocumentKey) {
     unsavedJSON.truncate()
     unsavedJSON.append(json)
     read(StoredDocument(key: key, json: unsavedJSON.view, revision: 0))
@@ -50,7 +50,7 @@ package final class QueryRow {
 
   /// Turns to the document at `key`, whose entry in this lane has these whole keys.
   @inline(__always)
-  func read(entry: ByteView, at key: UUID, of index: IndexDefinition, lane: Int) {
+  func read(entry: ByteView, at key: DocumentKey, of index: IndexDefinition, lane: Int) {
     (self.key, stored, self.entry, elementColumn) = (key, nil, entry, lane &- 1)
     if indexID != ObjectIdentifier(index) {
       (self.index, indexID) = (index, ObjectIdentifier(index))

@@ -12,8 +12,8 @@ package final class RelatedColumn: QueryColumn {
   private let inner: any QueryColumn
   private let givesNull: Bool
   /// Many documents can share the one that they lead to, which is then read once.
-  @exclusivity(unchecked) private var values: [HashedKey: [Value]] = [:]
-  @exclusivity(unchecked) private var texts: [HashedKey: [UInt8]] = [:]
+  @exclusivity(unchecked) private var values: [DocumentKey: [Value]] = [:]
+  @exclusivity(unchecked) private var texts: [DocumentKey: [UInt8]] = [:]
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
 
   /// Without `givesNull`, a link that leads to none gives no key at all.
@@ -49,10 +49,10 @@ package final class RelatedColumn: QueryColumn {
     let isList = try givesList(for: row)
     text.truncate()
     try hop.forEachTarget(of: row) { related in
-      var json = try texts[HashedKey(related.key)] ?? inner.json(of: related).array
+      var json = try texts[related.key] ?? inner.json(of: related).array
       if hop.direction == .forward {
         if texts.count == Self.mostRemembered { texts = [:] }
-        texts[HashedKey(related.key)] = json
+        texts[related.key] = json
       }
       // The lists of several steps make one list.
       if isList, try (inner as? RelatedColumn)?.givesList(for: related) == true {
@@ -72,11 +72,11 @@ package final class RelatedColumn: QueryColumn {
   }
 
   private func rememberedValues(of related: QueryRow) throws -> [Value] {
-    if let known = values[HashedKey(related.key)] { return known }
+    if let known = values[related.key] { return known }
     var found: [Value] = []
     try inner.forEachKey(of: related) { found.append(($0.array, $1?.array)) }
     if values.count == Self.mostRemembered { values = [:] }
-    values[HashedKey(related.key)] = found
+    values[related.key] = found
     return found
   }
 }

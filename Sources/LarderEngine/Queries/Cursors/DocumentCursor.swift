@@ -3,26 +3,26 @@ import LarderPlatform
 
 /// Walks a collection's documents themselves: all of them, or those in some ranges of keys.
 final class DocumentCursor: CandidateCursor {
-  private static var everyKey: ClosedRange<UUID> {
-    UUID(high: 0, low: 0)...UUID(high: .max, low: .max)
+  private static var everyKey: ClosedRange<DocumentKey> {
+    DocumentKey(high: 0, low: 0)...DocumentKey(high: .max, low: .max)
   }
 
   let traits: CursorTraits
-  private let ranges: [ClosedRange<UUID>]
+  private let ranges: [ClosedRange<DocumentKey>]
   private let isDescending: Bool
   private let collection: DocumentCollection
   private let reader: DocumentReader
   @exclusivity(unchecked) private var cursor: (any StorageCursor)?
   /// The ranges that have not been begun, with the next one last.
-  @exclusivity(unchecked) private var waiting: [ClosedRange<UUID>] = []
+  @exclusivity(unchecked) private var waiting: [ClosedRange<DocumentKey>] = []
   /// Where the range that is being walked ends; nil between ranges.
-  @exclusivity(unchecked) private var end: (high: UInt64, low: UInt64)?
+  @exclusivity(unchecked) private var end: DocumentKey?
   /// How many documents a walk over the whole collection has met; nil for any other walk.
   @exclusivity(unchecked) private var count: Int?
 
   /// `keyOrder` is `.other` if the query's order is not that of the keys.
   init(
-    over ranges: [ClosedRange<UUID>]?, of collection: DocumentCollection, in reader: DocumentReader,
+    over ranges: [ClosedRange<DocumentKey>]?, of collection: DocumentCollection, in reader: DocumentReader,
     keyOrder: KeyOrder
   ) {
     self.ranges = ranges ?? [Self.everyKey]
@@ -44,7 +44,7 @@ final class DocumentCursor: CandidateCursor {
     guard case .reading(let after?, _) = pass, after.count >= 16, traits.order == .exact else {
       return
     }
-    let key = after.withView { $0.uuid(at: after.count - 16) }
+    let key = after.withView { $0.documentKey(at: after.count - 16) }
     let rest = isDescending ? Self.everyKey.lowerBound...key : key...Self.everyKey.upperBound
     (waiting, count) = (waiting.filter(rest.overlaps).map { $0.clamped(to: rest) }, nil)
   }
@@ -56,7 +56,7 @@ final class DocumentCursor: CandidateCursor {
       return candidate
     }
     while let range = waiting.popLast() {
-      end = (isDescending ? range.lowerBound : range.upperBound).halves
+      end = isDescending ? range.lowerBound : range.upperBound
       let entry = try collection.withStorageKey(isDescending ? range.upperBound : range.lowerBound)
       { key in
         try isDescending
@@ -78,7 +78,7 @@ final class DocumentCursor: CandidateCursor {
     guard let (key, value) = entry, let end, key.count >= 4,
       key.load(UInt32.self, at: 0).bigEndian == collection.prefix
     else { return nil }
-    if key.count == DocumentCollection.keyLength, case let found = key.uuid(at: 4).halves,
+    if key.count == DocumentCollection.keyLength, case let found = key.documentKey(at: 4),
       isDescending ? found < end : found > end
     {
       return nil

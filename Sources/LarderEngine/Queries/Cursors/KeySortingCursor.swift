@@ -37,7 +37,7 @@ final class KeySortingCursor: CandidateCursor {
     guard let current = position else { return try source.next() }
     guard current < keys.count else { return nil }
     position = current + 1
-    return Candidate(key: keys[current].uuid(at: 0), evidence: evidence)
+    return Candidate(key: keys[current].documentKey(at: 0), evidence: evidence)
   }
 
   func close() { source.close() }

@@ -22,6 +22,7 @@ final class MatchCursor {
   /// Nil once the cursor is closed.
   @exclusivity(unchecked) private var documents: DocumentFinder?
   @exclusivity(unchecked) private var evaluator: Evaluator?
+  @exclusivity(unchecked) private var evaluatedKey: DocumentKey?
   @exclusivity(unchecked) private var position: ByteBuffer = ByteBuffer()
 
   /// `after` is the position that matches must be beyond. The caller closes it.
@@ -80,7 +81,7 @@ final class MatchCursor {
   }
 
   @inline(__always)
-  func read(_ key: UUID) throws -> StoredDocument {
+  func read(_ key: DocumentKey) throws -> StoredDocument {
     guard let document = try documents?.document(at: key, in: run.collection) else {
       preconditionFailure("The cursor has been closed.")
     }
@@ -91,12 +92,20 @@ final class MatchCursor {
     candidates.close()
     race?.close()
     documents.take()?.close()
+    if let used = evaluator.take() { (run.reader.spareEvaluator, evaluatedKey) = (used, nil) }
+  }
+
+  /// What it has found in a document while testing it need not be found again for a sort.
+  func evaluator(reading document: StoredDocument) -> Evaluator {
+    if evaluator == nil { evaluator = run.reader.spareEvaluator.take() ?? Evaluator() }
+    guard let evaluator else { preconditionFailure("It has just been made.") }
+    if evaluatedKey != document.key { evaluator.read(document) }
+    evaluatedKey = document.key
+    return evaluator
   }
 
   private func passes(_ document: StoredDocument, _ condition: Condition?) throws -> Bool {
-    let evaluator = evaluator ?? Evaluator()
-    self.evaluator = evaluator
-    evaluator.read(document)
+    let evaluator = evaluator(reading: document)
     if let condition, try !evaluator.matches(condition, fallback: run.query.fallback) {
       return false
     }

@@ -3,12 +3,12 @@ final class QueryRun {
   let query: DocumentQuery
   let conjuncts: [Condition]
   let collection: DocumentCollection
-  let reader: DocumentReader
+  let reader: DocumentTransaction
   /// Whether each result is checked against its document. In a write, any may be about to be changed.
   let distrustsIndexes: Bool
 
   init(
-    _ query: DocumentQuery, in collection: DocumentCollection, reader: DocumentReader,
+    _ query: DocumentQuery, in collection: DocumentCollection, reader: DocumentTransaction,
     isCounting: Bool = false
   ) {
     self.query = query

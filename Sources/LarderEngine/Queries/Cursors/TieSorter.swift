@@ -3,12 +3,13 @@ import LarderPlatform
 
 /// Puts in order the matches that their cursor cannot order: one group of ties, or all of them.
 ///
-/// It keeps only their positions, and with a limit only as many as can be results.
+/// It keeps little more than their positions, and with a limit only as many as can be results.
 final class TieSorter {
   private(set) var sortedCount: Int = 0
   private let sort: [SortField]
   private let wantedCount: Int?
-  private let evaluator: Evaluator = Evaluator()
+  /// The group's first documents. A position ends with the place of its own here, or else with 255.
+  @exclusivity(unchecked) private var kept: [StoredDocument] = []
   @exclusivity(unchecked) private var positions: KeyBatch = KeyBatch()
   @exclusivity(unchecked) private var nextPosition: Int = 0
   /// The match that ended the last group, and so begins what comes next.
@@ -24,10 +25,12 @@ final class TieSorter {
   /// - Throws: `UnexpectedValue` for a value that the asker would sort otherwise.
   func gather(from first: StoredDocument, tie: ByteView?, of matches: MatchCursor) throws {
     positions.removeAll()
+    kept.removeAll(keepingCapacity: true)
+    kept.reserveCapacity(16)
     nextPosition = 0
     var document = first
     while true {
-      try add(document)
+      try add(document, using: matches.evaluator(reading: document))
       guard let next = try matches.next() else {
         hasEnded = true
         break
@@ -54,14 +57,17 @@ final class TieSorter {
     }
     let position = positions[nextPosition]
     nextPosition += 1
-    return try matches.read(position.uuid(at: position.count - 16))
+    let place = Int(position[position.count - 1])
+    return try place < kept.count
+      ? kept[place] : matches.read(position.documentKey(at: position.count - 17))
   }
 
-  private func add(_ document: StoredDocument) throws {
-    evaluator.read(document)
+  private func add(_ document: StoredDocument, using evaluator: Evaluator) throws {
     guard try evaluator.appendPosition(sortedBy: sort, to: &positions.bytes) else {
       throw UnexpectedValue()
     }
+    positions.bytes.append(UInt8(kept.count))
+    if kept.count < 255 { kept.append(document) }
     positions.endKey(keepingLowest: wantedCount ?? .max)
     sortedCount += 1
   }

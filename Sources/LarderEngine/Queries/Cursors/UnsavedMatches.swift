@@ -9,7 +9,7 @@ final class UnsavedMatches {
   private var nextPosition: Int = 0
   /// The documents' text, which must stay in one place while results point into it.
   private var texts: ByteBuffer = ByteBuffer()
-  private var extents: [UUID: Range<Int>] = [:]
+  private var extents: [DocumentKey: Range<Int>] = [:]
   private var scratch: ByteBuffer = ByteBuffer()
 
   init(of query: DocumentQuery, in collection: DocumentCollection, reader: DocumentReader) throws {
@@ -39,7 +39,7 @@ final class UnsavedMatches {
     let own = positions[nextPosition]
     if let stored, try own.compare(position(of: stored)) > 0 { return nil }
     nextPosition += 1
-    let key = own.uuid(at: own.count - 16)
+    let key = own.documentKey(at: own.count - 16)
     return extents[key].map {
       StoredDocument(key: key, json: texts.view.slice($0.lowerBound, $0.upperBound), revision: 0)
     }

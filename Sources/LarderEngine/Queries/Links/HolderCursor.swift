@@ -42,7 +42,7 @@ final class HolderCursor {
   }
 
   /// Nil at the end, and before the start.
-  func next() throws -> UUID? {
+  func next() throws -> DocumentKey? {
     while let cursor, lane < lanes.upperBound {
       if !isInLane { prefix[IndexEntry.headerLength - 1] = UInt8(lane) }
       guard let key = try (isInLane ? cursor.next() : cursor.seek(to: prefix.view))?.key,

@@ -4,9 +4,9 @@ import LarderPlatform
 /// A context's unsaved changes to one collection, which a query sees in place of what is stored.
 package protocol PendingDocuments: AnyObject {
   /// Whether the stored document has changed or is deleted.
-  func hides(_ key: UUID) -> Bool
+  func hides(_ key: DocumentKey) -> Bool
   /// Nil for a document that is deleted or has no change.
-  func json(at key: UUID) -> [UInt8]?
+  func json(at key: DocumentKey) -> [UInt8]?
   /// Gives the query the unsaved documents that could match its condition.
   func apply(to query: inout DocumentQuery)
 }
@@ -67,9 +67,9 @@ package final class Hop {
   private let related: QueryRow
   @exclusivity(unchecked) private var holders: HolderCursor?
   /// Without an index, each id's holders are found by one scan.
-  private var scannedHolders: [DocumentID: [UUID]]?
+  private var scannedHolders: [DocumentID: [DocumentKey]]?
   /// Index entries have no checksums, so in a write each holder is checked once.
-  private var confirmed: Set<HashedKey> = []
+  private var confirmed: Set<DocumentKey> = []
 
   /// `pending` has the unsaved changes to `target`.
   package init(
@@ -133,7 +133,7 @@ package final class Hop {
     try holders?.start(at: id)
     while let key = try holders?.next() {
       guard pending?.hides(key) != true, let row = try visible(key) else { continue }
-      if reader.fixedSnapshotID == nil, confirmed.insert(HashedKey(key)).inserted,
+      if reader.fixedSnapshotID == nil, confirmed.insert(key).inserted,
         try !holds(id, in: row)
       {
         throw target.indexDisagrees
@@ -150,7 +150,7 @@ package final class Hop {
 
   /// The document at a key that the store has, as it is now; nil if it is deleted or has expired.
   @inline(__always)
-  private func visible(_ key: UUID) throws -> QueryRow? {
+  private func visible(_ key: DocumentKey) throws -> QueryRow? {
     if let pending, pending.hides(key) {
       guard let json = pending.json(at: key) else { return nil }
       related.read(unsaved: json, at: key)
@@ -169,9 +169,9 @@ package final class Hop {
     return isFound
   }
 
-  private func scanHolders() throws -> [DocumentID: [UUID]] {
+  private func scanHolders() throws -> [DocumentID: [DocumentKey]] {
     if let scannedHolders { return scannedHolders }
-    var found: [DocumentID: [UUID]] = [:]
+    var found: [DocumentID: [DocumentKey]] = [:]
     var everything = DocumentQuery()
     pending?.apply(to: &everything)
     let fields = FieldReader()

@@ -18,10 +18,10 @@ package final class Join: Subquery {
   private let row: QueryRow
   private let evaluator: Evaluator = Evaluator()
   /// Many documents can share a related one. Without this, each level of joins would multiply the work.
-  @exclusivity(unchecked) private var verdicts: [HashedKey: Bool] = [:]
+  @exclusivity(unchecked) private var verdicts: [DocumentKey: Bool] = [:]
 
   /// Every stored document that may match, once an index has shown them to be few.
-  @exclusivity(unchecked) private var possible: Set<HashedKey>?
+  @exclusivity(unchecked) private var possible: Set<DocumentKey>?
   @exclusivity(unchecked) private var readCount: Int = 0
 
   /// `fallback` judges a related document whose field is not of the expected type.
@@ -52,25 +52,28 @@ package final class Join: Subquery {
   private func findPossible() throws {
     let mostSteps = Self.entriesForOneDocument * readCount
     let ways = try hop.reader.ways(for: QueryRun(inner, in: hop.target, reader: hop.reader))
-    for cursor in ways.reversed() where cursor is EntryCursor && cursor.traits.isNarrow {
-      guard try cursor.size(upTo: mostSteps) < mostSteps else { continue }
+    for case let cursor as EntryCursor in ways.reversed() where cursor.traits.isNarrow {
       defer { cursor.close() }
       try cursor.start(.measuring)
-      var keys: Set<HashedKey> = []
-      while let candidate = try cursor.next() { keys.insert(HashedKey(candidate.key)) }
-      possible = possible?.intersection(keys) ?? keys
+      var keys: [DocumentKey] = []
+      try cursor.forEachEntry { entry in
+        keys.append(entry.documentKey)
+        return keys.count < mostSteps
+      }
+      guard keys.count < mostSteps else { continue }
+      possible = possible.map { Set(keys.filter($0.contains)) } ?? Set(keys)
     }
   }
 
   private func passes(_ related: QueryRow) throws -> Bool {
-    if possible?.contains(HashedKey(related.key)) == false && !related.isUnsaved { return false }
-    if let known = verdicts[HashedKey(related.key)] { return known }
+    if possible?.contains(related.key) == false && !related.isUnsaved { return false }
+    if let known = verdicts[related.key] { return known }
     readCount &+= 1
     if possible == nil && readCount >= 16 && readCount.nonzeroBitCount == 1 { try findPossible() }
     evaluator.read(try related.document())
     let verdict = try evaluator.matches(inner.condition, fallback: inner.fallback)
     if verdicts.count == Self.mostRemembered { verdicts.removeAll(keepingCapacity: true) }
-    verdicts[HashedKey(related.key)] = verdict
+    verdicts[related.key] = verdict
     return verdict
   }
 }

@@ -26,8 +26,8 @@ final class JoinCursor: CandidateCursor {
   @exclusivity(unchecked) private var state: State = .notBegun
   /// The inner query's unsaved results, which come before its stored ones.
   private var unsaved: UnsavedMatches?
-  @exclusivity(unchecked) private var found: [UUID] = []
-  @exclusivity(unchecked) private var seen: Set<HashedKey> = []
+  @exclusivity(unchecked) private var found: [DocumentKey] = []
+  @exclusivity(unchecked) private var seen: Set<DocumentKey> = []
   @exclusivity(unchecked) private var givenCount: Int = 0
   /// While it is measured, the steps that it has yet to show for the document that it read last.
   @exclusivity(unchecked) private var owedSteps: Int?
@@ -63,7 +63,7 @@ final class JoinCursor: CandidateCursor {
         return nil
       }
       guard givenCount < found.count else {
-        return Candidate(key: UUID(high: 0, low: 0), evidence: .notACandidate)
+        return Candidate(key: .first, evidence: .notACandidate)
       }
     }
     givenCount &+= 1
@@ -129,7 +129,7 @@ final class JoinCursor: CandidateCursor {
     }
   }
 
-  private func add(_ key: UUID) {
-    if seen.insert(HashedKey(key)).inserted { found.append(key) }
+  private func add(_ key: DocumentKey) {
+    if seen.insert(key).inserted { found.append(key) }
   }
 }

@@ -15,7 +15,7 @@ final class IDPlan {
 
     func id(at rank: UInt128) -> DocumentID {
       self == .uuids
-        ? .uuid(UUID(high: UInt64(rank >> 64), low: UInt64(truncatingIfNeeded: rank)))
+        ? .uuid(DocumentKey(high: UInt64(rank >> 64), low: UInt64(truncatingIfNeeded: rank)))
         : .integer(DocumentID.integerRange.lowerBound + Int128(rank))
     }
   }
@@ -55,7 +55,7 @@ final class IDPlan {
     for case .test(_, .within(let set)) in tests.map({ conjuncts[$0] }) {
       ids = ids?.intersection(set) ?? set
     }
-    var ranges: [ClosedRange<UUID>]?
+    var ranges: [ClosedRange<DocumentKey>]?
     if let ids, ids.isAllPoints {
       ranges = Set(ids.ranges.compactMap { $0.lower.withView(ValueKey.id)?.key }).sorted().map {
         $0...$0
@@ -85,7 +85,7 @@ final class IDPlan {
     return areIntegers ? .integers : nil
   }
 
-  private func keys(in range: KeySet.Range, ranking: OrderedIDType) -> ClosedRange<UUID>? {
+  private func keys(in range: KeySet.Range, ranking: OrderedIDType) -> ClosedRange<DocumentKey>? {
     var key = ByteBuffer()
     /// The lowest rank whose value is not below `bound`, by bisection.
     func firstRank(from bound: [UInt8]) -> UInt128? {

@@ -11,6 +11,10 @@ struct PathChoice {
   private(set) var cursor: any CandidateCursor
   private(set) var rivals: [any CandidateCursor] = []
 
+  init(only cursor: any CandidateCursor) {
+    self.cursor = cursor
+  }
+
   /// - Parameters:
   ///   - all: What a plan has bound.
   ///   - conjuncts: How many the query has.
@@ -124,9 +128,17 @@ final class Race {
 
   /// Returns the first that ends within this many more steps.
   func run(steps more: Int) throws -> (any CandidateCursor)? {
-    for _ in 0..<(cursors.isEmpty ? 0 : more) {
-      for cursor in cursors where try cursor.next() == nil { return cursor }
-      steps += 1
+    var left = cursors.isEmpty ? 0 : more
+    while left > 0 {
+      // Turns grow with the race, so that they are few and the last wastes little.
+      var turn = min(left, 4 + steps / 8)
+      var winner: (any CandidateCursor)?
+      for cursor in cursors {
+        if case let taken = try cursor.skip(turn), taken < turn { (winner, turn) = (cursor, taken) }
+      }
+      steps += turn
+      if let winner { return winner }
+      left -= turn
     }
     return nil
   }

@@ -3,7 +3,7 @@
 /// Which is best depends on the values and on the data, so `bind` gives a cursor for each, and a
 /// `PathChoice` picks among them.
 final class QueryPlan {
-  private static var fewCount: Int { 16 }
+  private static var fewCount: Int { 32 }
 
   private let ids: IDPlan
   let indexes: [any IndexPlan]

@@ -1,9 +1,9 @@
 import LarderJSON
 import LarderPlatform
 
-extension UUID {
+extension DocumentKey {
   /// The version 5 UUID of RFC 9562: the SHA-1 of a namespace and a name.
-  package init(namespace: UUID, name: ByteView) {
+  package init(namespace: DocumentKey, name: ByteView) {
     var message = ByteBuffer()
     message.append(namespace)
     message.append(name)
@@ -44,11 +44,4 @@ extension UUID {
       version: 5)
   }
 
-  /// Sets the version and variant bits over the given ones.
-  @inline(__always)
-  init(high: UInt64, low: UInt64, version: UInt64) {
-    self.init(high: high & ~0xF000 | version << 12, low: low & ~(3 << 62) | 2 << 62)
   }
-
-  var version: Int { Int(halves.high >> 12 & 15) }
-}
