@@ -96,6 +96,10 @@ let package = Package(
     .executableTarget(
       name: "soak", dependencies: ["Larder", "TestSupport", "WriteRecorder"], path: "Tests/Soak",
       exclude: ["run.sh"]),
+    .target(name: "AllocationCounter", path: "Tests/AllocationCounter"),
+    .executableTarget(
+      name: "context-loops", dependencies: ["AllocationCounter", "Larder", "TestSupport"],
+      path: "Tests/ContextLoops"),
     .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/FuzzTargets"),
     .testTarget(
       name: "TrustTests",
@@ -133,7 +137,6 @@ if Context.environment["LARDER_BENCHMARKS"] != nil {
     .target(
       name: "SQLitePeer", dependencies: ["BenchmarkHarness", "CSQLite"],
       path: "Benchmarks/Peers/SQLite"),
-    .target(name: "AllocationCounter", path: "Benchmarks/AllocationCounter"),
     .target(
       name: "BenchmarkHarness", dependencies: ["AllocationCounter"], path: "Benchmarks/Harness"),
     .executableTarget(

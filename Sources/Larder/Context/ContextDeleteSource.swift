@@ -44,17 +44,36 @@ final class ContextDeleteSource: DeleteSource {
 
   /// A link that denies is left to the save, since its holders may yet be moved or deleted.
   func forEachHolder(
-    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool, _ body: (DocumentKey) throws -> Bool
+    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool,
+    _ body: (DocumentKey) throws -> Bool
   ) throws {
     guard link.rule.onDelete != .deny else { return }
-    let query = try scope.holdersQuery(of: id, in: link.field, of: collection(at: link.holder))
-    for (key, json) in query.unsaved.sorted(by: { $0.key < $1.key })
-    where isSettled(key) || ids(in: link, of: json).contains(id) {
+    let table = context.table(named: collection(at: link.holder).name)
+    for key in try pendingHolders(of: id, in: link, table: table) {
       guard try body(key) else { return }
     }
+    func isHidden(_ key: DocumentKey) -> Bool { table[key]?.hasChange == true }
     try StoreDeleteSource(reader: scope.transaction, policy: .unitOfWork).forEachHolder(
-      of: id, in: link, isSettled: { isSettled($0) || query.hidden.contains($0) },
-      { try query.hidden.contains($0) || body($0) })
+      of: id, in: link, isSettled: { isSettled($0) || isHidden($0) },
+      { try isHidden($0) || body($0) })
+  }
+
+  /// The models that are to be written with this id in a link, in key order.
+  private func pendingHolders(of id: DocumentID, in link: Link, table: RecordTable) throws
+    -> [DocumentKey]
+  {
+    guard table.ifChanged != nil else { return [] }
+    if let side = table.type?.sides.first(where: { $0.field?.rule.path == link.rule.field }) {
+      return table.holders(of: id.key, in: side).filter(\.hasWrite).map(\.key)
+    }
+    var keys: Set<DocumentKey> = []
+    try scope.pending(in: collection(at: link.holder))?.offerCandidates(
+      for: DocumentQuery(.link(link.field, holds: id)), in: scope.transaction
+    ) {
+      fields.read($0.json).value(of: link.field).linkedIDs.contains(id)
+        && keys.insert($0.key).inserted
+    }
+    return keys.sorted()
   }
 
   /// It is asked only about a link that denies.
@@ -84,7 +103,7 @@ final class ContextDeleteSource: DeleteSource {
       return object?._state.record.map { ($0, object) }
     }
     let record = context.record(for: collection.id(of: document), key: document.key, in: table)
-    (record.isStored, record.revision) = (true, record.revision ?? document.revision)
+    record.stored = .read(revision: record.revision ?? document.revision)
     return (record, nil)
   }
 }

@@ -1,5 +1,11 @@
 import LarderPlatform
 
+/// One relationship of the model at a key.
+struct SideOfModel: Hashable {
+  let side: ObjectIdentifier
+  let model: DocumentKey
+}
+
 extension ModelContext {
   /// Takes in an object and every object that it reaches, then makes their other sides agree.
   ///
@@ -49,14 +55,17 @@ extension ModelContext {
 
   /// Leaves a relationship to the save, since the models that it names may yet be inserted.
   func resolveLater(_ side: Relationship, of owner: any ClassModel, given: GivenSide? = nil) {
-    log(for: nil) { [unowned self, count = unresolved.count] in
-      unresolved.removeLast(Swift.max(0, unresolved.count - count))
+    let key = SideOfModel(side: ObjectIdentifier(side), model: owner.documentID.key)
+    log(for: nil) { [unowned self] in
+      if unresolved.popLast() != nil { unresolvedCounts[key]? -= 1 }
     }
     unresolved.append((owner, side, given))
+    unresolvedCounts[key, default: 0] += 1
   }
 
   func isUnresolved(_ side: Relationship, of owner: any ClassModel) -> Bool {
-    unresolved.contains { $0.side === side && $0.owner.current === owner }
+    unresolvedCounts[SideOfModel(side: ObjectIdentifier(side), model: owner.documentID.key)] ?? 0
+      > 0
   }
 
   /// Links the objects whose ids had no model when they were given, or throws.
@@ -77,7 +86,7 @@ extension ModelContext {
         id: object.documentID)
     }
     guard !type.relationships.isEmpty else { return }
-    if let refusal = object.allRelations.values.lazy.compactMap(\.refusal).first { throw refusal }
+    if let refusal = object._state.usedRelations.lazy.compactMap(\.refusal).first { throw refusal }
   }
 
   /// Whether an object may become the one that a record stands for.
@@ -97,7 +106,7 @@ extension ModelContext {
     let type = try store.modelType(Swift.type(of: object))
     try checkIsFree(object, of: type)
     let id = object.documentID
-    let (table, wasRead) = (table(named: type.name), wasReadOutside(object))
+    let (table, wasRead) = (table(for: type), wasReadOutside(object))
     let record =
       state.record
       ?? (wasRead || replacesStored
@@ -108,18 +117,19 @@ extension ModelContext {
 
     let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
     record.bind(object)
-    (state.store, state.isDeleted) = (store, false)
-    if before.isDeleted { deletionCount += 1 }
-    if wasRead {
-      (record.isStored, record.revision) = (true, state.revision)
-      for side in type.relationships.values where side.isInverse {
-        object.relation(side.position).contents.members = nil
-      }
+    state.store = store
+    state.journal?.didJoinContext(object)
+    deletions.set(object, isDeleted: false)
+    for relation in state.usedRelations { relation.contents.list?.forgetVisibleArray() }
+    table.didChangeRelationships(of: record)
+    if wasRead, let revision = state.revision {
+      record.stored = .read(revision: revision)
+      for side in type.sides where side.isInverse { side.unload(in: object) }
       guard state.isModified else { return }
     } else if replacesStored {
       assumeStored(record)
     } else if !record.isDeleted {
-      (record.isStored, record.revision) = (false, nil)
+      record.stored.startAnew()
     }
     if before.store == nil && before.object == nil && !record.isListed {
       log(for: record, passingIt: Record.undoInsert)
@@ -128,8 +138,8 @@ extension ModelContext {
     }
     log(for: record) { [unowned self] in
       record.bind(before.object)
-      (object._state.store, object._state.isDeleted) = (before.store, before.isDeleted)
-      if before.isDeleted { deletionCount += 1 }
+      object._state.store = before.store
+      deletions.set(object, isDeleted: before.isDeleted)
     }
     setChange(.write(.model(object)), of: record)
   }
@@ -144,7 +154,7 @@ extension ModelContext {
   /// Makes the other side of everything that a new object's relationship holds lead back to it.
   private func reconcile(_ side: Relationship, of owner: any ClassModel) throws {
     let relation = owner.relation(side.position)
-    guard relation.contents.members != nil || relation.contents.storedIDs != nil else { return }
+    guard relation.isLoaded || relation.contents.storedIDs != nil else { return }
     let members = try owner.loadRelated(at: side.position).filter {
       $0._state.record?.context === self && !$0._state.isDeleted
     }
@@ -158,15 +168,14 @@ extension ModelContext {
 extension ClassModel {
   /// The objects that its relationships have at hand, in order, without any that are deleted.
   var related: [any ClassModel] {
-    allRelations.sorted { $0.key < $1.key }.flatMap(\.value.objects).map { $0.current }.filter {
+    allRelations.flatMap(\.objects).map { $0.current }.filter {
       !$0._state.isDeleted
     }
   }
 
   /// The relationships of an object that is in a context, in the order of their properties.
   var sides: [Relationship] {
-    guard shape.hasRelationships, let type = _state.record?.type else { return [] }
-    return type.relationships.values.sorted { $0.position < $1.position }
+    _state.record?.type?.sides ?? []
   }
 }
 

@@ -9,13 +9,12 @@ extension ModelContext {
     if let object = model._classModel { return attach(object.current) }
     attempting(model) {
       let record = record(
-        forNew: model.documentID, in: table(named: try store.modelType(M.self).name))
+        forNew: model.documentID, in: table(for: try store.modelType(M.self)))
       guard record.isDeleted || (!record.hasChange && !record.isStored) else {
         throw alreadyPresent(record)
       }
-      if record.isDeleted && record.revision == nil {
-        record.isReinserted = true
-        log(for: record) { record.isReinserted = false }
+      if record.isDeleted && record.revision == nil && record.doubt == nil {
+        setDoubt(.reinserted, of: record)
       }
       setChange(.write(.model(model)), of: record)
       remember(model, in: record)
@@ -84,7 +83,7 @@ extension ModelContext {
   func record<M: Model>(of model: M) throws -> Record {
     if let record = model._classModel?._state.record, record.context === self { return record }
     let id = model.documentID
-    return record(for: id, key: id.key, in: table(named: try store.modelType(M.self).name))
+    return record(for: id, key: id.key, in: table(for: try store.modelType(M.self)))
   }
 
   func markChanged(_ record: Record, holding model: any ClassModel) {
@@ -104,7 +103,7 @@ extension ModelContext {
   /// Notes that the record's document is no longer what was last encoded.
   func touch(_ record: Record) {
     record.version += 1
-    record.table.unsaved?.stale[record.key] = record
+    record.table.didChange(record)
     guard !record.isListed && record.hasChange else { return }
     record.isListed = true
     listed.append(record)
@@ -122,9 +121,8 @@ extension ModelContext {
     do {
       try body()
     } catch {
-      let before = refusals
-      log(for: nil) { [unowned self] in refusals = before }
-      refusals.append((model._classModel, error))
+      log(for: nil) { [unowned self] in refusals.removeLast() }
+      refusals.append(error, about: model._classModel)
     }
   }
 
@@ -140,7 +138,7 @@ extension ModelContext {
 
   /// An object that stands for a stored model has that model's inverse sides, besides what it brought.
   private func unloadInverseSides(of object: any ClassModel) {
-    for side in object._state.record?.type?.relationships.values.filter(\.isInverse) ?? [] {
+    for side in object.sides where side.isInverse {
       edit(side, of: object) { $0.contents = .init() }
     }
   }
@@ -153,20 +151,26 @@ extension ModelContext {
   }
 
   private func withdrawRefusal(of object: AnyObject) -> Bool {
-    let before = refusals
-    refusals.removeAll { $0.model === object }
-    guard refusals.count < before.count else { return false }
-    log(for: nil) { [unowned self] in refusals = before }
+    let withdrawn = refusals.withdraw(about: object)
+    guard !withdrawn.isEmpty else { return false }
+    log(for: nil) { [unowned self] in refusals.restore(withdrawn, about: object) }
     return true
   }
 
   /// A model that the context has not read is taken on trust, and its save checks no revision.
   func assumeStored(_ record: Record) {
-    guard !record.hasChange && !record.isStored && !record.wasAbsent else {
-      return
+    guard !record.hasChange && record.stored == .unknown else { return }
+    record.stored.assume()
+    log(for: record, passingIt: { $0?.stored.withdrawAssumption() })
+  }
+
+  func setDoubt(_ doubt: Record.Doubt, of record: Record) {
+    if let old = record.doubt {
+      log(for: record) { record.doubt = old }
+    } else {
+      log(for: record, passingIt: { $0?.doubt = nil })
     }
-    record.isStored = true
-    log(for: record) { if record.revision == nil { record.isStored = false } }
+    record.doubt = doubt
   }
 
   /// A plain class cannot be restored, so a rollback forgets it and the next read decodes anew.

@@ -5,7 +5,9 @@
 extension ClassModel {
   /// The object that this one is a copy of; otherwise itself.
   @usableFromInline var current: Self {
-    _state.original.flatMap { $0 as? Self }?.current ?? self
+    var object = self
+    while let original = object._state.original as? Self { object = original }
+    return object
   }
 
   /// Observers are told, so that they look again and follow the object that has the values.
@@ -35,7 +37,9 @@ extension ModelContext {
       relation.contents.members = relation.contents.members.map {
         distinct($0.map { $0.current }, in: side)
       }
-      relation.known = relation.known.mapValues { Relation.WeakModel(model: $0.model?.current) }
+      if let known = relation.unstored?.known {
+        relation.unstored?.known = known.mapValues { Relation.WeakModel(model: $0.model?.current) }
+      }
     }
   }
 
@@ -60,7 +64,7 @@ extension ModelContext {
   func copyValues(of source: any ClassModel, to held: any ClassModel, in record: Record) {
     for (position, property) in held.shape.properties.enumerated() where property.target == nil {
       guard let restore = property.snapshot?(held) else { continue }
-      if isFirstChange(to: position, of: record) { log(for: record, restore) }
+      if undoLog.isFirstChange(to: position, of: record) { log(for: record, restore) }
       property.copy?(held, source)
     }
     markChanged(record, holding: held)
@@ -85,8 +89,8 @@ extension ModelContext {
   }
 
   private func promote(_ copy: any ClassModel, over held: any ClassModel, in record: Record) {
-    for (position, relation) in held.allRelations {
-      copy.relation(position).contents = relation.contents
+    for relation in held.allRelations {
+      copy.relation(relation.position).contents = relation.contents
     }
     log(for: record) { [unowned self, store = copy._state.store, read = copy._state.revision] in
       exchange(copy, for: held, in: record)
@@ -98,20 +102,32 @@ extension ModelContext {
 
   private func exchange(_ old: any ClassModel, for new: any ClassModel, in record: Record) {
     record.bind(new)
+    new._state.journal?.didJoinContext(new)
     (new._state.store, new._state.revision) = (store, old._state.revision)
     old._state.revision = nil
     new.setOriginal(nil)
     old.setOriginal(new)
-    for table in tables {
-      let sides = table.type?.relationships.values.filter { $0.target === record.type } ?? []
-      guard !sides.isEmpty else { continue }
-      for owner in table.all.compactMap(\.trackedObject) {
-        for side in sides where owner.relation(side.position).contains(old) {
-          let relation = owner.relation(side.position)
-          owner.notifying(side.position) {
-            relation.contents.members = relation.contents.members?.map { $0 === old ? new : $0 }
-          }
+    for (side, owner) in loadedHolders(of: record) {
+      let relation = owner.relation(side.position)
+      owner.notifying(side.position) {
+        guard let list = relation.contents.list else {
+          relation.contents.members = relation.contents.members?.map { $0 === old ? new : $0 }
+          return
         }
+        for entry in list.entries(of: old) {
+          list.remove(entry)
+          list.insert(MemberList.Entry(member: new, place: entry.place))
+        }
+      }
+    }
+  }
+
+  /// The loaded relationships, of any object in the context, that hold a record's model.
+  func loadedHolders(of record: Record) -> [(side: Relationship, owner: any ClassModel)] {
+    tables.flatMap { table in
+      (table.type?.sides.filter { $0.target === record.type } ?? []).flatMap { side in
+        table.holders(of: record.key, in: side).compactMap(\.trackedObject)
+          .filter { $0.relation(side.position).isLoaded }.map { (side, $0) }
       }
     }
   }

@@ -23,10 +23,10 @@ extension ModelContext {
     guard let object else { return }
     // The lists that hold it do not change, since their getters hide it. Their observers must know.
     var lists: [(owner: any ClassModel, position: Int)] = []
-    for side in record.type?.relationships.values.map({ $0 }) ?? [] {
+    for side in object.sides {
       guard let partner = side.partner else { continue }
       let relation = object.relation(side.position)
-      let records = table(named: side.target.name)
+      let records = table(for: side.target)
       let owners =
         relation.contents.members ?? relation.ids.compactMap { records[$0.key]?.trackedObject }
       lists += owners.map { ($0, partner.position) }
@@ -35,8 +35,7 @@ extension ModelContext {
       }
     }
     let mark = { [unowned self] (isDeleted: Bool) in
-      object._state.isDeleted = isDeleted
-      deletionCount += 1
+      deletions.set(object, isDeleted: isDeleted)
       for (owner, position) in lists { owner.notifying(position) }
     }
     log(for: record) { mark(false) }
@@ -50,8 +49,16 @@ extension ModelContext {
   {
     let record = holder.record
     if let object = holder.object,
-      let side = record.type?.relationships.values.first(where: { $0.field?.rule.path == path })
+      let side = object.sides.first(where: { $0.field?.rule.path == path })
     {
+      let relation = object.relation(side.position)
+      if !relation.isLoaded { _ = try object.loadRelated(at: side.position, in: scope) }
+      let lost = ids.compactMap { table(for: side.target)[$0.key]?.trackedObject }
+      if let list = relation.indexed(mayGoByKey: false),
+        lost.count(where: list.contains) == ids.count
+      {
+        return try take(lost, outOf: side, of: object)
+      }
       let remaining = try object.loadRelated(at: side.position, in: scope).filter {
         !ids.contains($0.documentID)
       }
@@ -75,7 +82,7 @@ extension ModelContext {
         try type.decode(type.swiftType, from: $0, format: collection.format)._classModel
       })
     else { return }
-    if isFirstChange(to: position, of: record) { log(for: record) { copy(object, before) } }
+    if undoLog.isFirstChange(to: position, of: record) { log(for: record) { copy(object, before) } }
     copy(object, after)
     markChanged(record, holding: object)
   }
@@ -85,7 +92,7 @@ extension ModelContext {
     -> [UInt8]?
   {
     guard record.pendingContent == nil else {
-      return try unsaved(in: collection, scope: scope).json(at: record.key)
+      return try scope.pending(in: collection)?.json(at: record.key)
     }
     return try scope.transaction.document(at: record.key, in: collection)?.json.array
   }

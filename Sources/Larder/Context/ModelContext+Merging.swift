@@ -27,7 +27,7 @@ extension ModelContext {
       objects: relation.objects.filter { !$0.current._state.isDeleted }, wasRead: wasRead)
     logState(of: relation, for: record)
     object.notifying(side.position) {
-      (relation.contents, relation.known, relation.carried) = (.init(), [:], [])
+      (relation.contents, relation.unstored) = (.init(), nil)
     }
     return given
   }
@@ -75,6 +75,12 @@ extension ModelContext {
   func addMembers(of given: GivenSide) throws {
     let (held, side, members) = (given.object.current, given.side, try members(of: given))
     guard !members.isEmpty else { return }
+    if !held.relation(side.position).isLoaded { _ = try held.loadRelated(at: side.position) }
+    if let list = held.relation(side.position).indexed(mayGoByKey: side.goesByKey),
+      members.count * 4 < list.count, list.goesByKey == side.goesByKey
+    {
+      return moveToEnd(distinct(members, in: side), of: list, in: side, of: held)
+    }
     let old = try held.loadRelated(at: side.position)
     let added = Set(members.map { ObjectIdentifier($0) })
     // Only a one-to-many has an order to take over.
@@ -82,6 +88,19 @@ extension ModelContext {
       side.partner?.isToMany == true ? old : old.filter { !added.contains(ObjectIdentifier($0)) }
     try replace(
       old, with: side.isToMany ? distinct(kept + members, in: side) : members, in: side, of: held)
+  }
+
+  /// Adds a few members to a long inverse side. In a one-to-many, those that it has already move.
+  private func moveToEnd(
+    _ members: [any ClassModel], of list: MemberList, in side: Relationship,
+    of owner: any ClassModel
+  ) {
+    if !side.goesByKey, !list.all.suffix(members.count).elementsEqual(members, by: ===) {
+      for entry in members.flatMap(list.entries) {
+        apply(entry, isAdded: false, to: list, in: side, of: owner)
+      }
+    }
+    append(members, to: side, of: owner)
   }
 
   /// Ids that are still waiting for their models have linked nothing, and are simply dropped.

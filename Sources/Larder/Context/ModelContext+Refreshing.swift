@@ -25,30 +25,26 @@ extension ModelContext {
       let held = record.trackedObject
       let fresh = try Scope(store: store, transaction: scope.transaction, context: nil).get(
         M.self, id: record.id)
-      undoLog.forget(record)
-      record.change = nil
+      record.undoState.forgetSteps()
+      (record.change, record.stored, record.doubt) = (nil, .unknown, nil)
       touch(record)
-      (record.revision, record.isStored, record.wasAbsent) = (nil, false, false)
-      (record.isUpserted, record.hasVanished) = (false, false)
       defer {
-        if let held, record.type?.relationships.isEmpty == false || record.trackedObject !== held {
-          unloadSides(affectedBy: held)
-        }
+        if let held { unloadSides(affectedBy: held, of: record, asStored: fresh?._classModel) }
       }
 
-      if let held, let source = fresh?._classModel, try update(held, from: source, record: record) {
-        (record.revision, record.isStored) = (source._state.revision, true)
-        held._state.revision = record.revision
+      if let held, let source = fresh?._classModel, let revision = source._state.revision,
+        try update(held, from: source, record: record)
+      {
+        (record.stored, held._state.revision) = (.read(revision: revision), revision)
         return held as? M
       }
       if let held {
         record.bind(nil)
         if let type = record.type { held.releaseRelated(as: type) }
-        (held._state.revision, held._state.isDeleted) = (nil, fresh == nil)
-        deletionCount += 1
+        held._state.revision = nil
+        deletions.set(held, isDeleted: fresh == nil)
       }
       record.plainObject = nil
-      record.table.unsaved = nil
       return try scope.get(M.self, id: record.id)
     }
   }
@@ -57,9 +53,8 @@ extension ModelContext {
   private func update(_ object: any ClassModel, from source: any ClassModel, record: Record)
     throws -> Bool
   {
-    object._state.isDeleted = false
+    deletions.set(object, isDeleted: false)
     object.showAllMembers()
-    deletionCount += 1
     for (position, property) in object.shape.properties.enumerated() {
       guard property.target != nil else {
         property.copy?(object, source)
@@ -79,35 +74,28 @@ extension ModelContext {
     return forms[0] == forms[1]
   }
 
-  /// The refreshed object may have joined or left any inverse side, or been replaced in any other.
-  private func unloadSides(affectedBy refreshed: any ClassModel) {
+  /// The refreshed object may have joined or left an inverse side, or been replaced in any other.
+  private func unloadSides(
+    affectedBy refreshed: any ClassModel, of record: Record, asStored fresh: (any ClassModel)?
+  ) {
     let isReplaced = refreshed._state.record == nil && !refreshed._state.isDeleted
-    for table in tables {
-      let all =
-        table.type?.relationships.values.filter { $0.target.swiftType == type(of: refreshed) } ?? []
-      let sides = all.filter { $0.isInverse || isReplaced }
-      guard !sides.isEmpty else { continue }
-      for object in table.all.compactMap(\.trackedObject) {
-        for side in sides where object.relation(side.position).contents.members != nil {
-          let (relation, old) = (
-            object.relation(side.position), object.relation(side.position).contents
-          )
-          let isStored = object._state.record?.isStored == true
-          let unload = {
-            if side.isInverse {
-              relation.contents.members = nil
-            } else {
-              relation.unload(isToMany: side.isToMany)
-            }
-          }
-          object.notifying(side.position, unload)
-          // Steps that are logged already would put back a list from before the refresh.
-          undoLog.amend(for: object._state.record) {
-            if isStored { unload() }
-          }
-          if !isStored { log(for: nil) { relation.contents = old } }
-        }
+    record.table.refreshes.count += 1
+    if isReplaced { record.table.refreshes.replacing += 1 }
+    var affected = loadedHolders(of: record).filter { $0.side.isInverse || isReplaced }
+    for side in record.type?.sides ?? [] where !side.isInverse {
+      guard let inverse = side.partner, let ids = fresh?.relation(side.position).ids else {
+        continue
       }
+      let owners = table(for: side.target)
+      affected += ids.compactMap { owners[$0.key]?.trackedObject }.map { (inverse, $0) }
+    }
+    for (side, owner) in affected where owner.relation(side.position).isLoaded {
+      let (relation, ownRecord) = (owner.relation(side.position), owner._state.record)
+      // The store cannot give a new object its list back.
+      if ownRecord?.isStored != true {
+        log(for: ownRecord) { [old = relation.contents] in relation.contents = old }
+      }
+      owner.notifying(side.position) { side.unload(in: owner) }
     }
   }
 }

@@ -18,39 +18,67 @@ extension ModelContext {
     }
   }
 
-  /// Adds to the end of a loaded to-many relationship, at a cost that does not depend on its length.
+  /// Adds to a loaded to-many relationship, at a cost that does not depend on its length.
   func append(_ added: [any ClassModel], to side: Relationship, of owner: any ClassModel) {
-    let relation = owner.relation(side.position)
     for member in added.map({ $0.current }) {
       if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
       guard member._state.record?.context === self || member._state.isDeleted,
-        side.partner == nil || !relation.contains(member)
+        side.partner == nil || !holds(member, in: side, of: owner)
       else { continue }
       attempting(owner) {
         try connect([member], to: owner, in: side)
         if let partner = side.partner, partner.rankField != nil {
           let rank = rankAfterSiblings(in: side, of: owner)
-          edit(partner, of: member) { $0.contents.rank = rank }
+          edit(partner, of: member) { $0.rank = rank }
         }
-        edit(side, of: owner) { $0.append(member) }
+        add(member, to: side, of: owner)
       }
     }
   }
 
-  /// Changes one relationship of one object, and no other side.
-  func edit(_ side: Relationship, of owner: any ClassModel, _ change: (Relation) -> Void) {
-    let relation = owner.relation(side.position)
-    if relation.shown != nil { relation.shown = nil }
-    guard let record = owner._state.record else {
-      logState(of: relation, for: nil)
-      return change(relation)
+  /// Puts a new member before another in a long list. It returns false if others would have to move too.
+  func insert(
+    _ given: any ClassModel, before next: MemberList.Place, in side: Relationship,
+    of owner: any ClassModel
+  ) -> Bool {
+    let member = given.current
+    if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
+    guard member._state.record?.context === self,
+      let list = owner.relation(side.position).contents.list,
+      !list.contains(member), let following = list.entry(at: next),
+      let (entry, previous) = list.entry(inserting: member, before: next)
+    else { return false }
+    var rank: Double?
+    if let partner = side.partner, partner.rankField != nil {
+      func place(_ entry: MemberList.Entry) -> Rank.Place? {
+        (entry.member.relation(partner.position).rank, entry.member.documentID.key)
+      }
+      let before = previous.map { [place($0)] } ?? []
+      let ranks = Rank.changes(toOrder: before + [nil, place(following)])
+      guard ranks.count == 1 else { return false }
+      rank = ranks[before.count]
     }
-    if isFirstChange(to: side.position, of: record) {
-      let old = relation.contents
-      log(for: record) { owner.notifying(side.position) { relation.contents = old } }
+    attempting(owner) {
+      try connect([member], to: owner, in: side)
+      if let rank, let partner = side.partner { edit(partner, of: member) { $0.rank = rank } }
+      apply(entry, isAdded: true, to: list, in: side, of: owner)
     }
-    owner.notifying(side.position) { change(relation) }
-    if !side.isInverse { markChanged(record, holding: owner) }
+    return true
+  }
+
+  /// Takes entries out of a long list, and the owner out of their other sides.
+  func remove(
+    _ entries: [MemberList.Entry], from list: MemberList, in side: Relationship,
+    of owner: any ClassModel
+  ) {
+    attempting(owner) {
+      for entry in entries {
+        if let partner = side.partner, list.entries(of: entry.member).count == 1 {
+          try take([owner], outOf: partner, of: entry.member)
+        }
+        apply(entry, isAdded: false, to: list, in: side, of: owner)
+      }
+    }
   }
 
   func replace(
@@ -70,16 +98,16 @@ extension ModelContext {
     let had = Set(old.map { ObjectIdentifier($0) })
 
     for member in old where !kept.contains(ObjectIdentifier(member)) {
-      try unlink([ObjectIdentifier(owner)], from: partner, of: member)
+      try take([owner], outOf: partner, of: member)
     }
     try connect(new.filter { !had.contains(ObjectIdentifier($0)) }, to: owner, in: side)
     if partner.rankField != nil {
       let places = new.map {
         had.contains(ObjectIdentifier($0))
-          ? ($0.relation(partner.position).contents.rank, $0.documentID.key) : nil
+          ? ($0.relation(partner.position).rank, $0.documentID.key) : nil
       }
       for (index, rank) in Rank.changes(toOrder: places) {
-        edit(partner, of: new[index]) { $0.contents.rank = rank }
+        edit(partner, of: new[index]) { $0.rank = rank }
       }
     } else if side.isInverse && side.isToMany {
       if new.filter({ had.contains(ObjectIdentifier($0)) }).isInKeyOrder {
@@ -98,7 +126,7 @@ extension ModelContext {
     _ members: [any ClassModel], to owner: any ClassModel, in side: Relationship
   ) throws {
     guard let partner = side.partner else { return }
-    var leaving: [ObjectIdentifier: (owner: any ClassModel, members: Set<ObjectIdentifier>)] = [:]
+    var leaving: [ObjectIdentifier: (owner: any ClassModel, members: [any ClassModel])] = [:]
     for member in members {
       guard !(side.isInverse && member._state.isDeleted) else {
         throw StoreError(
@@ -109,53 +137,30 @@ extension ModelContext {
       }
       let relation = member.relation(partner.position)
       // An inverse list that is not loaded finds its members when it is.
-      if partner.isInverse && partner.isToMany && relation.contents.members == nil { continue }
-      let current = try member.loadRelated(at: partner.position)
+      if partner.isInverse && partner.isToMany && !relation.isLoaded { continue }
+      if !relation.isLoaded { _ = try member.loadRelated(at: partner.position) }
       if !partner.isToMany {
+        let current = relation.contents.members ?? []
         for other in current where other !== owner {
-          leaving[ObjectIdentifier(other), default: (other, [])].members.insert(
-            ObjectIdentifier(member))
+          leaving[ObjectIdentifier(other), default: (other, [])].members.append(member)
         }
         if current.count != 1 || current[0] !== owner {
           edit(partner, of: member) { $0.contents = .init(members: [owner]) }
         }
-      } else if !relation.contains(owner) {
+      } else if !holds(owner, in: partner, of: member) {
         if side.rankField != nil, owner.relation(side.position).contents.members?.first === member {
           let rank = rankAfterSiblings(in: partner, of: member)
-          edit(side, of: owner) { $0.contents.rank = rank }
+          edit(side, of: owner) { $0.rank = rank }
         }
-        edit(partner, of: member) { relation in
-          let keepsKeyOrder = partner.isInverse && side.isToMany
-          guard keepsKeyOrder, let last = relation.contents.members?.last,
-            last.documentID.key > owner.documentID.key
-          else {
-            return relation.append(owner)
-          }
-          let position = relation.contents.members?.firstIndex {
-            $0.documentID.key > owner.documentID.key
-          }
-          relation.contents.members?.insert(owner, at: position ?? 0)
-        }
+        add(owner, to: partner, of: member)
       }
     }
-    for (other, members) in leaving.values { try unlink(members, from: side, of: other) }
-  }
-
-  private func unlink(
-    _ members: Set<ObjectIdentifier>, from side: Relationship, of owner: any ClassModel
-  ) throws {
-    guard !side.isInverse || owner.relation(side.position).contents.members != nil else { return }
-    // A deleted object whose id another has taken has no record, but a rollback brings it back.
-    if owner._state.record == nil { logState(of: owner.relation(side.position), for: nil) }
-    let remaining = try owner.loadRelated(at: side.position).filter {
-      !members.contains(ObjectIdentifier($0))
-    }
-    edit(side, of: owner) { $0.contents = .init(members: remaining) }
+    for (other, members) in leaving.values { try take(members, outOf: side, of: other) }
   }
 
   private func rankAfterSiblings(in side: Relationship, of parent: any ClassModel) -> Double {
     let last = parent.relation(side.position).contents.members?.suffix(2).compactMap { sibling in
-      side.partner.flatMap { sibling.relation($0.position).contents.rank }
+      side.partner.flatMap { sibling.relation($0.position).rank }
     }
     return Rank.next(after: last?.max())
   }

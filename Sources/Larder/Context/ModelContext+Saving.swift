@@ -66,10 +66,10 @@ extension ModelContext {
 
   private func expectations(of records: [Record]) -> [SavePlan.Expectation] {
     records.compactMap { record in
-      let isUpsertOfStored = checksReads && record.isUpserted && record.isStored
+      let isUpsertOfStored = checksReads && record.doubt == .upserted && record.isStored
       let state: SavePlan.Expectation.State? =
         record.revision.map { .revision($0) }
-        ?? (record.wasAbsent ? .missing : isUpsertOfStored ? .present : nil)
+        ?? (record.stored == .absent ? .missing : isUpsertOfStored ? .present : nil)
       return state.map { .init(collection: record.table.name, id: record.id, state: $0) }
     }
   }
@@ -80,7 +80,7 @@ extension ModelContext {
         .misuse, "the context is being saved already", advice: "Wait for that save to end.")
     }
     try throwLoadFailure()
-    if let refusal = refusals.first { throw refusal.error }
+    if let refusal = refusals.first { throw refusal }
     try resolveLateIDs()
     for (owner, side) in reordered where !owner._state.isDeleted { try side.checkOrder(of: owner) }
 
@@ -107,10 +107,10 @@ extension ModelContext {
       default: break
       }
       let mode: WriteMode =
-        if record.isUpserted {
+        if record.doubt == .upserted {
           .upsert
         } else if record.isStored {
-          policy == .replace || record.isReinserted ? .upsert : .update
+          policy == .replace || record.doubt == .reinserted ? .upsert : .update
         } else {
           .insert
         }
@@ -133,10 +133,7 @@ extension ModelContext {
     guard let revisions else { return }
     absences.removeFirst(savingAbsences)
     for ((record, version, isDelete), revision) in zip(saved, revisions) {
-      (record.isStored, record.revision, record.wasAbsent) = (
-        !isDelete, isDelete ? nil : revision, false
-      )
-      (record.isReinserted, record.isUpserted, record.hasVanished) = (false, false, false)
+      (record.stored, record.doubt) = (isDelete ? .unknown : .read(revision: revision), nil)
       if !isDelete { record.trackedObject?._state.revision = revision }
       if record.version == version && !isDelete { record.change = nil }
     }
@@ -146,8 +143,13 @@ extension ModelContext {
       record.isListed = record.hasChange
       return !record.isListed
     }
-    if !stillUndoable { (reordered, unresolved) = ([], []) }
-    for table in tables { table.unsaved = nil }
+    if !stillUndoable {
+      (reordered, unresolved, unresolvedCounts) = ([], [], [:])
+      refusals.trim()
+    }
+    deletions.trim()
+    for table in tables { table.forgetChanges() }
+    for record in listed { record.table.didChange(record) }
   }
 
   /// Lets go of a document that no longer exists. Its object stays marked as deleted.

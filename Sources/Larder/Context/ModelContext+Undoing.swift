@@ -1,50 +1,3 @@
-/// The steps that take a context's changes back, latest last.
-struct UndoLog {
-  fileprivate var steps: [(record: Record?, undo: (Record?) -> Void)] = []
-  /// How many steps saves have dropped, which keeps marks valid across one.
-  fileprivate var dropped: Int = 0
-  /// Steps before this mark are being saved, and cannot be taken back.
-  fileprivate var floor: Int = 0
-  /// Changes at each savepoint, so that a property's old value is logged once in each.
-  fileprivate var epoch: Int = 1
-
-  var mark: Int { dropped + steps.count }
-
-  var isEmpty: Bool { steps.isEmpty }
-
-  /// Protects the steps so far while they are being saved.
-  mutating func beginSave() {
-    floor = mark
-    epoch += 1
-  }
-
-  mutating func endSave(succeeded: Bool) {
-    if succeeded {
-      steps.removeFirst(floor - dropped)
-      dropped = floor
-    }
-    floor = dropped
-  }
-
-  /// Adds `after` to each step that is logged for the record.
-  mutating func amend(for record: Record?, _ after: @escaping () -> Void) {
-    for position in steps.indices where record != nil && steps[position].record === record {
-      let undo = steps[position].undo
-      steps[position].undo = {
-        undo($0)
-        after()
-      }
-    }
-  }
-
-  mutating func forget(_ record: Record) {
-    for position in steps.indices where steps[position].record === record {
-      steps[position] = (nil, { _ in })
-    }
-    record.logged = (0, [])
-  }
-}
-
 extension ModelContext {
   /// Takes back every unsaved change, in the same objects, and tells their observers.
   ///
@@ -59,15 +12,15 @@ extension ModelContext {
     }
     reordered = []
     listed = []
-    for table in tables { table.unsaved = nil }
+    deletions.trim()
+    for table in tables { table.forgetChanges() }
   }
 
   /// Runs `body` and, if it throws, takes back just the changes that it made. Savepoints nest.
   public func savepoint<Result, Failure>(_ body: () throws(Failure) -> Result) throws(Failure)
     -> Result
   {
-    let mark = undoLog.mark
-    undoLog.epoch += 1
+    let mark = undoLog.beginSavepoint()
     do {
       return try body()
     } catch {
@@ -77,52 +30,46 @@ extension ModelContext {
   }
 
   func log(for record: Record?, _ undo: @escaping () -> Void) {
-    undoLog.steps.append((record, { _ in undo() }))
+    undoLog.append(for: record) { _ in undo() }
   }
 
   /// For the commonest steps: a closure that captures nothing needs no allocation.
   func log(for record: Record, passingIt undo: @escaping (Record?) -> Void) {
-    undoLog.steps.append((record, undo))
+    undoLog.append(for: record, undo)
   }
 
   /// Has an undo put the relation back as it is now.
   func logState(of relation: Relation, for record: Record?) {
-    log(for: record) { [old = (relation.contents, relation.known, relation.carried)] in
-      (relation.contents, relation.known, relation.carried) = old
+    log(for: record) { [old = (relation.contents, relation.unstored)] in
+      (relation.contents, relation.unstored) = old
     }
-  }
-
-  func isFirstChange(to position: Int, of record: Record) -> Bool {
-    if record.logged.epoch != undoLog.epoch { record.logged = (undoLog.epoch, []) }
-    guard !record.logged.positions.contains(position) else { return false }
-    record.logged.positions.append(position)
-    return true
   }
 
   /// A relationship that is loaded among pending changes reflects them, and must go when they do.
   func didLoad(_ position: Int, of object: some ClassModel) {
-    guard !undoLog.steps.isEmpty else { return }
+    guard let record = object._state.record else { return }
+    record.table.didChangeRelationships(of: record)
+    guard !undoLog.isEmpty else { return }
     let relation = object.relation(position)
-    log(for: object._state.record) {
-      [weak object, known = relation.known, carried = relation.carried] in
+    log(for: record) { [weak object, unstored = relation.unstored] in
       object?.notifying(position) {
-        (relation.contents.members, relation.known, relation.carried) = (nil, known, carried)
+        (relation.contents.members, relation.unstored) = (nil, unstored)
       }
     }
   }
 
   private func undo(to mark: Int) {
-    while undoLog.mark > Swift.max(mark, undoLog.floor), let step = undoLog.steps.popLast() {
-      step.undo(step.record)
-      if let record = step.record { touch(record) }
+    while let (record, undo) = undoLog.popStep(towards: mark) {
+      undo(record)
+      if let record { touch(record) }
     }
-    undoLog.epoch += 1
   }
 }
 
 extension ClassModel {
   /// Makes a change to the property at `position`, and tells its observers.
   func notifying(_ position: Int, _ change: () -> Void = {}) {
+    guard _state.observation != nil else { return change() }
     shape.properties[position].observing?(self, change)
   }
 }

@@ -17,19 +17,19 @@ extension ModelContext {
 
   /// Returns whether there is a model with this id, and notes that the save may find otherwise.
   private func prepareUpsert(of id: DocumentID, _ type: ModelType) throws -> Bool {
-    let table = table(named: type.name)
+    let table = table(for: type)
     var record = record(for: id, key: id.key, in: table)
     guard !record.hasChange else { return !record.isDeleted }
     let exists = try storedRevision(of: id, type) != nil
     if !exists && checksReads {
       // Having been read, it makes the save fail, and `perform` starts again.
       guard record.revision == nil else { return true }
-      record.wasAbsent = true
+      record.stored.didMiss(isChecked: true)
     } else if !exists && record.isStored {
-      record.hasVanished = true
+      record.stored.didMiss(isChecked: false)
       record = self.record(forNew: id, in: table)
     }
-    if record.revision == nil { markUpserted(record) }
+    if record.revision == nil { setDoubt(.upserted, of: record) }
     return exists
   }
 
@@ -37,11 +37,6 @@ extension ModelContext {
     try withScope {
       try $0.transaction.document(id: id, in: type.collection(in: $0.transaction))?.revision
     }
-  }
-
-  private func markUpserted(_ record: Record) {
-    record.isUpserted = true
-    log(for: record, passingIt: { $0?.isUpserted = false })
   }
 
   /// What an upsert has done with the objects that it has reached so far.
@@ -86,7 +81,7 @@ extension ModelContext {
     // A related model that was read and not changed is only a reference.
     let isReference = wasRead && !object._state.isModified && !isRoot
     let exists = try isReference || prepareUpsert(of: id, type)
-    if exists, let record = table(named: type.name)[id.key], !record.isDeleted,
+    if exists, let record = table(for: type)[id.key], !record.isDeleted,
       let held = record.trackedObject
     {
       if wasRead && !isReference { try requireRevision(of: object, in: record, type) }
@@ -118,18 +113,18 @@ extension ModelContext {
   )
     throws -> [any ClassModel]
   {
-    let isInsert = record.hasChange && !record.isStored && !record.isUpserted
+    let isInsert = record.hasChange && !record.isStored && record.doubt != .upserted
     guard isRoot || isInsert, let type = record.type else { return [] }
     let related = object.related
     markChanged(record, holding: object)
     guard isInsert else { return related }
-    markUpserted(record)
+    setDoubt(.upserted, of: record)
     if try storedRevision(of: record.id, type) != nil {
-      record.isStored = true
-      log(for: record) { if record.revision == nil { record.isStored = false } }
+      record.stored.assume()
+      log(for: record, passingIt: { $0?.stored.withdrawAssumption() })
       graph.given += detachInverseSides(of: object)
     } else if checksReads {
-      record.wasAbsent = true
+      record.stored.didMiss(isChecked: true)
     }
     return related
   }
@@ -154,11 +149,13 @@ extension ModelContext {
   /// Makes the save fail unless the revision that a copy was read with is still the stored one.
   private func requireRevision(of copy: any ClassModel, in record: Record, _ type: ModelType) throws
   {
-    let (read, own) = (copy._state.revision, record.revision)
+    guard let read = copy._state.revision, read != record.revision else { return }
     // If the copy is up to date, it is the context's own revision that may not be.
-    guard read != own, try own == nil || storedRevision(of: record.id, type) != read else { return }
-    record.revision = read
-    log(for: record) { if record.revision == read { record.revision = own } }
+    guard try record.revision == nil || storedRevision(of: record.id, type) != read else { return }
+    log(for: record) { [own = record.stored] in
+      if record.revision == read { record.stored = own }
+    }
+    record.stored = .read(revision: read)
   }
 
   /// A child that replaces a stored one, and names the same parent, keeps its place in that.
@@ -171,13 +168,12 @@ extension ModelContext {
       let fields = FieldReader()
       fields.read(document.json)
       for side in type.rankedSides {
-        guard let link = side.field, let rankField = side.rankField,
+        guard let link = side.field,
           case let parent = object.relation(side.position).ids, !parent.isEmpty,
           fields.value(of: link).linkedIDs == parent
         else { continue }
-        var reader = JSONReader(fields.value(of: rankField))
-        let rank = try? reader.readDouble()
-        edit(side, of: object) { $0.contents.rank = rank }
+        let rank = side.rank(in: document.json)
+        edit(side, of: object) { $0.rank = rank }
       }
     }
   }

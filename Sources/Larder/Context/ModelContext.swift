@@ -13,13 +13,14 @@ public final class ModelContext: ModelReader {
   /// Every record that has had a change since the last save or rollback.
   @exclusivity(unchecked) var listed: [Record] = []
   @exclusivity(unchecked) var undoLog: UndoLog = UndoLog()
-  /// Calls that could not throw and could not be carried out. A save throws the first.
-  var refusals: [(model: AnyObject?, error: any Error)] = []
+  var refusals: Refusals = Refusals()
   /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
   var reordered: [(owner: any ClassModel, side: Relationship)] = []
   /// Relationships that were given ids of models which the context did not have yet. The relation
   /// has those ids, unless they are still to be merged into it from `given`.
   var unresolved: [(owner: any ClassModel, side: Relationship, given: GivenSide?)] = []
+  /// How many of those there are for each relationship of each model.
+  var unresolvedCounts: [SideOfModel: Int] = [:]
   /// The searches that found nothing and led to an insert, which a save makes again.
   var absences: [SavePlan.Absence] = []
   /// How many of those the running save has taken.
@@ -28,8 +29,7 @@ public final class ModelContext: ModelReader {
   @exclusivity(unchecked) var hasFilteredPrefetch: Bool = false
   /// A getter's failure, which the next throwing call throws.
   var loadFailure: (any Error)?
-  /// Changes whenever a model is deleted or comes back, which outdates relationships' arrays.
-  var deletionCount: Int = 0
+  let deletions: DeletionLog = DeletionLog()
   /// Whether a save also requires the documents that were only read to be unchanged.
   var checksReads: Bool = false
   var isSaving: Bool = false
@@ -56,7 +56,7 @@ public final class ModelContext: ModelReader {
 
   /// Whether a save has anything to do.
   public var hasChanges: Bool {
-    !refusals.isEmpty || !reordered.isEmpty || listed.contains(where: \.isPending)
+    !refusals.isEmpty || !reordered.isEmpty || tables.contains { $0.pendingCount > 0 }
   }
 
   /// The models that a save would add.
@@ -86,6 +86,10 @@ public final class ModelContext: ModelReader {
     if let failure = loadFailure.take() { throw failure }
   }
 
+  func table(for type: ModelType) -> RecordTable {
+    tables.first { $0.type === type } ?? table(named: type.name)
+  }
+
   func table(named name: String) -> RecordTable {
     if let table = tables.first(where: { $0.name == name }) { return table }
     tables.append(RecordTable(name: name, type: store.types.first { $0.name == name }))
@@ -112,9 +116,7 @@ public final class ModelContext: ModelReader {
     }
     let record = known ?? newRecord(for: model.documentID, key: key, in: table)
     // The caller may still hold a value from an earlier read, so the first revision counts.
-    if (record.revision == nil && !record.wasAbsent) || (type.isTracked && !checksReads) {
-      (record.revision, record.isStored, record.hasVanished) = (revision, true, false)
-    }
+    record.stored.didRead(revision: revision, keepsFirst: checksReads || !type.isTracked)
     if let object = model._classModel {
       record.bind(object)
     } else if type.isClass {
@@ -124,13 +126,8 @@ public final class ModelContext: ModelReader {
 
   func didMiss(_ id: DocumentID, of type: ModelType) {
     guard checksReads || type.rules.expiry != nil else { return }
-    let record = record(for: id, key: id.key, in: table(named: type.name))
-    guard !record.hasChange else { return }
-    if !checksReads {
-      record.hasVanished = true
-    } else if record.revision == nil {
-      record.wasAbsent = true
-    }
+    let record = record(for: id, key: id.key, in: table(for: type))
+    if !record.hasChange { record.stored.didMiss(isChecked: checksReads) }
   }
 
   /// The record for a model that is being inserted. An id whose document has vanished is free.
@@ -138,7 +135,7 @@ public final class ModelContext: ModelReader {
   /// The old record stays with its object, so that an edit to that still meets a conflict.
   func record(forNew id: DocumentID, in table: RecordTable) -> Record {
     let old = record(for: id, key: id.key, in: table)
-    guard old.hasVanished && !old.hasChange else { return old }
+    guard old.stored.hasVanished && !old.hasChange else { return old }
     log(for: nil) { table[old.key] = old }
     return newRecord(for: id, key: old.key, in: table)
   }
@@ -163,11 +160,14 @@ public final class ModelContext: ModelReader {
       )
       if record.isStored { state.isDeleted = false }
     }
-    let related = tables.flatMap { table in
-      table.type.flatMap { type in
-        type.relationships.isEmpty
-          ? nil : table.all.compactMap { $0.trackedObject.map { (object: $0, type: type) } }
-      } ?? []
+    var related: [(object: any ClassModel, type: ModelType)] = []
+    for table in tables {
+      guard let type = table.type, !type.sides.isEmpty else { continue }
+      for record in table.all {
+        guard let object = record.trackedObject, object._state.firstRelation?.leadsToObjects == true
+        else { continue }
+        related.append((object, type))
+      }
     }
     for table in tables { table.close() }
     // A pending change holds its object, which still holds the record.

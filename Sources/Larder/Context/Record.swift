@@ -8,11 +8,22 @@ final class Record {
     case json([UInt8], StoreFormat)
   }
 
+  /// What the next save does to the document.
   enum Change {
     case write(Content)
     /// `last` is a write that was pending, whose links decide what the delete reaches.
     case delete(last: Content?, object: AnyObject?)
   }
+
+  /// Why a write may find the store otherwise than `stored` says, and must then go ahead.
+  enum Doubt {
+    /// It was inserted after a delete that did not know if it was stored.
+    case reinserted
+    /// It was upserted without having been read.
+    case upserted
+  }
+
+  private enum ChangeKind { case none, write, delete }
 
   /// Invariant: a record is reached only through its context, or through an object's state while
   /// `table.isOpen`, and the context closes its tables as it goes.
@@ -20,7 +31,26 @@ final class Record {
   let table: RecordTable
   let id: DocumentID
   let key: DocumentKey
-
+  @exclusivity(unchecked) var stored: StoredState = .unknown {
+    didSet { if kind == .delete { countPending(was: oldValue.isStored) } }
+  }
+  @exclusivity(unchecked) var change: Change? {
+    didSet {
+      let wasPending = isPending
+      switch change {
+      case .none: kind = .none
+      case .write: kind = .write
+      case .delete: kind = .delete
+      }
+      countPending(was: wasPending)
+    }
+  }
+  @exclusivity(unchecked) var doubt: Doubt?
+  /// Rises with every edit, so that an async save can tell what changed while it ran.
+  @exclusivity(unchecked) var version: Int = 0
+  /// Whether it is in its context's `listed`, and in its table's records to encode.
+  @exclusivity(unchecked) var (isListed, awaitsEncoding): (Bool, Bool) = (false, false)
+  @exclusivity(unchecked) var undoState: UndoLog.RecordState = UndoLog.RecordState()
   /// The one `@Model` object for this id, while anything holds it.
   ///
   /// A weak reference would slow every use of the object. Invariant: this is set only by `bind`, and
@@ -28,35 +58,8 @@ final class Record {
   @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any ClassModel)?
   /// The same for a class without `@Model`.
   @exclusivity(unchecked) weak var plainObject: AnyObject?
-  /// Whether it was inserted after a delete that did not know if it was stored.
-  var isReinserted: Bool = false
-  /// Whether it was upserted without having been read, so that it may or may not be stored by the save.
-  var isUpserted: Bool = false
-  /// Whether a later look did not find the document, which has expired or been deleted.
-  var hasVanished: Bool = false
-  /// The revision that the context read, which a save requires to be the stored one still.
-  @exclusivity(unchecked) var revision: UInt64?
-  /// Whether the document is taken to be in the store.
-  @exclusivity(unchecked) var isStored: Bool = false
-  /// Whether `perform` looked for the document and did not find it.
-  var wasAbsent: Bool = false
-  @exclusivity(unchecked) var change: Change? {
-    didSet {
-      switch change {
-      case .none: (hasChange, isDeleted) = (false, false)
-      case .write: (hasChange, isDeleted) = (true, false)
-      case .delete: (hasChange, isDeleted) = (true, true)
-      }
-    }
-  }
-  // Looking at `change` copies the model in it, so these say what it is.
-  @exclusivity(unchecked) private(set) var hasChange: Bool = false
-  @exclusivity(unchecked) private(set) var isDeleted: Bool = false
-  /// Rises with every edit, so that an async save can tell what changed while it ran.
-  @exclusivity(unchecked) var version: Int = 0
-  @exclusivity(unchecked) var isListed: Bool = false
-  /// The properties whose old values the undo log has, as of this savepoint.
-  @exclusivity(unchecked) var logged: (epoch: Int, positions: [Int]) = (0, [])
+  /// Looking at `change` copies the model in it, so this says what it is.
+  @exclusivity(unchecked) private var kind: ChangeKind = .none
 
   init(id: DocumentID, key: DocumentKey, in table: RecordTable, of context: ModelContext) {
     self.id = id
@@ -67,14 +70,26 @@ final class Record {
 
   var type: ModelType? { table.type }
   var object: AnyObject? { trackedObject ?? plainObject }
+  var isStored: Bool { stored.isStored }
+  var revision: UInt64? { stored.revision }
+  var hasChange: Bool { kind != .none }
+  var hasWrite: Bool { kind == .write }
+  var isDeleted: Bool { kind == .delete }
+
+  /// A model that was inserted and then deleted comes to nothing.
+  var isPending: Bool { hasWrite || (isDeleted && isStored) }
+
+  var pendingContent: Content? { if case .write(let content) = change { content } else { nil } }
 
   /// Makes `object` the one that this record stands for, and parts from any other.
   func bind(_ object: (any ClassModel)?) {
-    let old = trackedObject
+    if let old = trackedObject {
+      // What was logged restores the old object's properties, and not the new one's.
+      undoState.forgetProperties()
+      old._state.record = nil
+      table.didChangeRelationships(of: self)
+    }
     trackedObject = object
-    // What was logged restores the old object's properties, and not the new one's.
-    if old != nil { logged = (0, []) }
-    old?._state.record = nil
     object?._state.record = self
   }
 
@@ -83,13 +98,8 @@ final class Record {
     table.freedCount += 1
   }
 
-  /// A model that was inserted and then deleted comes to nothing.
-  var isPending: Bool { hasChange && (isStored || !isDeleted) }
-
-  var pendingContent: Content? { if case .write(let content) = change { content } else { nil } }
-
   /// Whether `model(as:)` has an answer.
-  var hasModel: Bool { (hasChange && !isDeleted) || object != nil }
+  var hasModel: Bool { hasWrite || object != nil }
 
   /// For a record that `hasModel`. It keeps an optional of a generic type off a query's hot path.
   @inline(never)
@@ -109,5 +119,9 @@ final class Record {
         ?? json.withView { try type?.decode(swiftType, from: $0, format: format) }
     case nil: object.flatMap { $0 as? M }
     }
+  }
+
+  private func countPending(was wasPending: Bool) {
+    table.pendingCount += (isPending ? 1 : 0) - (wasPending ? 1 : 0)
   }
 }

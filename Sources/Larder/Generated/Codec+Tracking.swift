@@ -10,10 +10,11 @@ extension _Codec {
 
   @inlinable @inline(__always)
   public func get<M: ClassModel>(
-    _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
+    _ stored: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>, _ position: Int
   ) -> Value {
-    model._state.registrar.access(model, keyPath: keyPath)
-    return position < 0 || model._state.original == nil ? stored : model.current[keyPath: keyPath]
+    let state = model._state
+    state.observationOfRead?.registrar.access(model, keyPath: keyPath())
+    return position < 0 || state.original == nil ? stored : model.current[keyPath: keyPath()]
   }
 
   public func set<M: ClassModel>(
@@ -32,19 +33,19 @@ extension _Codec {
     _ position: Int
   ) {
     let state = model._state
-    state.registrar.willSet(model, keyPath: keyPath)
+    state.observation?.registrar.willSet(model, keyPath: keyPath)
     guard position >= 0, let record = state.record,
-      record.context.isFirstChange(to: position, of: record)
+      record.context.undoLog.isFirstChange(to: position, of: record)
     else { return }
     let old = model[keyPath: storage]
     record.context.log(for: record) {
-      state.registrar.withMutation(of: model, keyPath: keyPath) { model[keyPath: storage] = old }
+      state.withMutation(of: model, keyPath) { model[keyPath: storage] = old }
     }
   }
 
   public func didChange<M: ClassModel>(_ model: M, _ keyPath: KeyPath<M, Value>, _ position: Int) {
     if position >= 0 { model._state.markChanged(model, at: position) }
-    model._state.registrar.didSet(model, keyPath: keyPath)
+    model._state.observation?.registrar.didSet(model, keyPath: keyPath)
   }
 
   @inlinable

@@ -1,8 +1,9 @@
 /// For macro expansions only: what a `@Model` object knows beyond its properties.
 ///
-/// Invariant: nothing holds a state without holding its object, so its `deinit` marks the object's.
+/// Invariant: while a context has the object, nothing holds its state without holding it too. So the
+/// state's `deinit` marks the object's.
 public final class _ModelState {
-  @usableFromInline let registrar: ObservationRegistrar = ObservationRegistrar()
+  private let registrar: LazyRegistrar = LazyRegistrar()
   /// The context's record of the object, while a context has it.
   var record: Record? {
     get { lastRecord?.table.isOpen == true ? lastRecord : nil }
@@ -16,38 +17,54 @@ public final class _ModelState {
   @exclusivity(unchecked) var isDeleted: Bool = false
   /// Whether it has changed since it was read, while in no context.
   @exclusivity(unchecked) var isModified: Bool = false
-  /// By the position of their property. Complete only once `hasAdopted`.
-  @exclusivity(unchecked) var relations: [Int: Relation] = [:]
+  /// Whether what an initializer put in the relationship properties has been taken over, or means nothing.
   @exclusivity(unchecked) var hasAdopted: Bool = false
-  /// Whether it was read from a document, so that what an initializer left means nothing.
-  @exclusivity(unchecked) var isFromDocument: Bool = false
+  /// The first of the relationships that have been read or used, which leads to the others.
+  @exclusivity(unchecked) private(set) var firstRelation: Relation?
   /// The object that a context had for its id when this one was upserted, and has its values.
   @usableFromInline @exclusivity(unchecked) var original: (any ClassModel)?
   /// The write that read or wrote it last, which must hear of an edit that it might not store.
   @exclusivity(unchecked) var journal: WriteJournal?
+
   /// The properties whose `willSet` or `didSet` is running.
-  private var observers: [String] = []
+  private var observers: [String]?
 
   public init() {}
 
   deinit {
     record?.objectWasFreed()
+    if original != nil || firstRelation?.leadsToObjects == true {
+      ReleaseQueue.release(&firstRelation, &original)
+    }
   }
 
   /// Takes the relationships that were read as ids.
   public func finishReading(_ reader: inout _Reader) {
-    isFromDocument = reader.keyed == nil
-    if let read = reader.relations.take() { relations = read }
+    hasAdopted = reader.keyed == nil
+    if let read = reader.relations.take() { firstRelation = read }
   }
 
   /// Runs a property observer, but as in Swift not for a change that it makes itself.
   public func observe<Value>(
     _ name: String, _ value: Any, like example: Value, _ observer: (Value) -> Void
   ) {
-    guard !observers.contains(name), let value = value as? Value else { return }
-    observers.append(name)
-    defer { observers.removeLast() }
+    guard observers?.contains(name) != true, let value = value as? Value else { return }
+    observers = (observers ?? []) + [name]
+    defer { observers?.removeLast() }
     observer(value)
+  }
+
+  /// What to tell of a read; nil if nobody can be observing.
+  @usableFromInline var observationOfRead: LazyRegistrar.Box? { registrar.forRead }
+
+  /// What to tell of a change; nil if nobody has observed the object.
+  var observation: LazyRegistrar.Box? { registrar.existing }
+
+  func withMutation<M: ClassModel, Value>(
+    of model: M, _ keyPath: KeyPath<M, Value>, _ change: () -> Void
+  ) {
+    guard let observation else { return change() }
+    observation.registrar.withMutation(of: model, keyPath: keyPath, change)
   }
 
   /// Notes an edit to the property at `position`.
@@ -56,6 +73,25 @@ public final class _ModelState {
     isModified = true
     journal?.didEdit(model)
   }
+
+  func existingRelation(_ position: Int) -> Relation? {
+    var relation = firstRelation
+    while let passed = relation, passed.position != position { relation = passed.next }
+    return relation
+  }
+
+  func add(_ relation: Relation) {
+    relation.next = firstRelation.take()
+    firstRelation = relation
+  }
+
+  /// Those that have been read or used, in no order.
+  var usedRelations: some Sequence<Relation> {
+    sequence(state: firstRelation) { next in
+      defer { next = next?.next }
+      return next
+    }
+  }
 }
 
 extension ClassModel {
@@ -63,22 +99,18 @@ extension ClassModel {
 
   /// The state of the relationship at `position`.
   func relation(_ position: Int) -> Relation {
-    guard let relation = allRelations[position] else {
-      preconditionFailure("\(Self.self) has no such relationship.")
+    let state = _state
+    if !state.hasAdopted {
+      state.hasAdopted = true
+      _adoptRelationships()
     }
+    if let known = state.existingRelation(position) { return known }
+    // The document had no such field.
+    let relation = Relation(at: position, .init(members: shape.isInverse[position] ? nil : []))
+    state.add(relation)
     return relation
   }
 
-  var allRelations: [Int: Relation] {
-    guard !_state.hasAdopted else { return _state.relations }
-    _state.hasAdopted = true
-    guard shape.hasRelationships else { return [:] }
-    _adoptRelationships()
-    if _state.isFromDocument {
-      for (position, relation) in _state.relations where shape.properties[position].inverse != nil {
-        relation.contents.members = nil
-      }
-    }
-    return _state.relations
-  }
+  /// In the order of their properties.
+  var allRelations: [Relation] { shape.relationshipPositions.map(relation) }
 }

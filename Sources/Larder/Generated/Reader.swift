@@ -44,8 +44,8 @@ public struct _Reader {
   var format: StoreFormat = .newest
   /// The position of the property that `next` last returned.
   @usableFromInline var position: Int = 0
-  /// Relationships that were read as ids.
-  var relations: [Int: Relation]?
+  /// The first of the relationships that were read as ids.
+  var relations: Relation?
 
   init(_ bytes: ByteView) {
     json = JSONReader(bytes)

@@ -30,7 +30,9 @@ public final class _Shape: @unchecked Sendable {
   let properties: [_Property]
   /// Whether the id is one of the properties, and so is sure to survive.
   let hasStoredID: Bool
-  let hasRelationships: Bool
+  let relationshipPositions: [Int]
+  /// For each property, whether it is the inverse side of a relationship.
+  let isInverse: [Bool]
   /// Whether any key needs an escape in JSON.
   let hasEscapedKeys: Bool
   let storedKeys: [String?]
@@ -54,8 +56,11 @@ public final class _Shape: @unchecked Sendable {
       $0.unicodeScalars.contains { $0 < " " || $0 == "\"" || $0 == "\\" }
     }
     hasStoredID = properties.contains { $0.name == "id" && !$0.isConstant }
-    hasRelationships = properties.contains { $0.target != nil }
+    relationshipPositions = properties.indices.filter { properties[$0].target != nil }
+    isInverse = properties.map { $0.inverse != nil }
   }
+
+  var hasRelationships: Bool { !relationshipPositions.isEmpty }
 
   /// The keys that a typed load reads a property from; nil unless the type's own `CodingKeys` has a say.
   func loadableKeys(of name: String) -> [String]? {
@@ -134,7 +139,7 @@ public struct _Property {
     var property = self
     let observing = { (model: any ClassModel, change: () -> Void) in
       guard let model = model as? M else { return change() }
-      model._state.registrar.withMutation(of: model, keyPath: observed, change)
+      model._state.withMutation(of: model, observed, change)
     }
     property.observing = observing
     property.copy = { model, source in

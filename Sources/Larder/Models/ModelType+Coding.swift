@@ -54,7 +54,7 @@ extension ModelType {
   private func appendRanks(of object: any ClassModel, to writer: inout _Writer) throws {
     for side in rankedSides {
       guard let name = side.rankField?.rule.path.names[0],
-        let rank = object.relation(side.position).contents.rank
+        let rank = object.relation(side.position).rank
       else { continue }
       writer.bytes[writer.bytes.count - 1] = .comma
       writer.bytes.appendJSON(name)

@@ -16,6 +16,8 @@ final class ModelType: @unchecked Sendable {
   @exclusivity(unchecked) var handNamedFields: [NamedField] = []
   /// By the position of their property.
   @exclusivity(unchecked) var relationships: [Int: Relationship] = [:]
+  /// The same, in the order of their properties.
+  @exclusivity(unchecked) var sides: [Relationship] = []
   /// The stored sides that keep a rank.
   var rankedSides: [Relationship] = []
   /// The types that this one links to, which a store opens with it.

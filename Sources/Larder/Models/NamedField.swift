@@ -78,9 +78,9 @@ final class NamedField: @unchecked Sendable {
   var field: Field { own.newest.query.field }
 
   func view(in collection: DocumentCollection) -> View {
-    let isLink = rule.kind == .plain && collection.links.contains { $0.rule.field == rule.path }
-    let views = isLink ? asID : own
-    return collection.format == .one ? views.formatOne : views.newest
+    let isLink = rule.kind == .plain && collection.hasLink(on: own.newest.query.field)
+    guard collection.format == .one else { return isLink ? asID.newest : own.newest }
+    return isLink ? asID.formatOne : own.formatOne
   }
 
   /// The property's value, from the field's JSON alone.

@@ -19,7 +19,7 @@ final class TypedQuery<M: Model> {
     (self.query, self.scope, type, collection) = (query, scope, filter.type, filter.collection)
     stored = DocumentQuery(try filter.condition(forQuery: query.filter))
     stored.fallback = filter.testInSwift(query.filter)
-    try scope.context?.unsaved(in: collection, scope: scope).apply(to: &stored)
+    try scope.pending(in: collection)?.apply(to: &stored)
     if !query.sort.isEmpty {
       let steps = try query.sort.compactMap(sortField)
       guard steps.count == query.sort.count else { return }
@@ -253,7 +253,9 @@ final class TypedQuery<M: Model> {
     return rows
   }
 
-  func precedes(_ left: (values: [Any], key: DocumentKey), _ right: (values: [Any], key: DocumentKey)) -> Bool {
+  func precedes(
+    _ left: (values: [Any], key: DocumentKey), _ right: (values: [Any], key: DocumentKey)
+  ) -> Bool {
     for (position, step) in query.sort.enumerated() {
       if let result = step.precedes(left.values[position], right.values[position]) { return result }
     }

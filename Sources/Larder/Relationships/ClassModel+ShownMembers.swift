@@ -17,7 +17,7 @@ extension ClassModel {
 
   /// A context gives one object to every query, and a later one has not asked for the filter.
   func showAllMembers() {
-    for position in _state.relations.keys { show(nil, at: position) }
+    for relation in _state.usedRelations { show(nil, at: relation.position) }
   }
 
   /// What the getter gives, but for members that have been deleted.

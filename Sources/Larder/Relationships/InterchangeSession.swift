@@ -44,7 +44,7 @@ final class InterchangeSession: ThreadCached {
     guard depth == 0 && !(decoded.isEmpty && unresolved.isEmpty) else { return }
     for (relation, target) in unresolved {
       for id in relation.ids {
-        relation.known[id] = decoded[Place(target, id)].map(Relation.WeakModel.init)
+        relation.unstored?.known[id] = decoded[Place(target, id)].map(Relation.WeakModel.init)
       }
     }
     (decoded, unresolved) = ([:], [])

@@ -14,16 +14,29 @@ extension ClassModel {
   }
 
   /// The members of a relationship, deleted ones included, loaded if they are not yet.
-  func loadRelated(at position: Int, in scope: Scope? = nil, loader: MemberLoader? = nil) throws
-    -> [any ClassModel]
+  func loadRelated(at position: Int, in scope: Scope? = nil) throws -> [any ClassModel] {
+    try loadRelated(at: position) { side, relation in
+      func find(in scope: Scope) throws -> [any ClassModel] {
+        var loader = MemberLoader(for: side, in: scope)
+        return try loader.members(of: relation, in: self)
+      }
+      if let scope { return try find(in: scope) }
+      if let record = _state.record { return try record.context.withScope(find) }
+      return try _state.store?.withCurrentScope(find) ?? []
+    }
+  }
+
+  /// The same, with `find` for those that have to be read.
+  func loadRelated(at position: Int, find: (Relationship, Relation) throws -> [any ClassModel])
+    throws -> [any ClassModel]
   {
     let relation = relation(position)
     if let members = relation.contents.members { return members }
     do {
-      let members = try findRelated(relation, at: position, in: scope, loader: loader)
-      if let record = _state.record { record.context.didLoad(position, of: self) }
+      let members = try relation.unstoredMembers ?? find(storedSide(at: position), relation)
+      _state.record?.context.didLoad(position, of: self)
       relation.contents.members = members
-      (relation.failure, relation.carried, relation.known) = (nil, [], [:])
+      (relation.failure, relation.unstored) = (nil, nil)
       return members
     } catch {
       relation.failure = error
@@ -31,72 +44,37 @@ extension ClassModel {
     }
   }
 
-  private func findRelated(
-    _ relation: Relation, at position: Int, in scope: Scope?, loader: MemberLoader?
-  ) throws
-    -> [any ClassModel]
-  {
-    let ids = relation.contents.storedIDs == nil ? nil : relation.ids
-    if let ids, case let known = ids.compactMap({ relation.known[$0]?.model }),
-      known.count == ids.count
-    {
-      return known
-    }
-    guard let store = _state.store,
-      let side = try store.modelType(Self.self).relationships[position]
-    else {
+  private func storedSide(at position: Int) throws -> Relationship {
+    guard let side = try _state.store?.modelType(Self.self).relationships[position] else {
       throw StoreError(
         .notFound,
         "\(Self.self).\(shape.properties[position].name) holds ids, and the model is in no store to load them from",
         advice: "Insert it into a ModelContext first.", collection: Self.collection, id: documentID)
     }
-    func find(in scope: Scope) throws -> [any ClassModel] {
-      let members = try members(in: scope)
-      scope.journal?.didLoad(members, at: position, of: self)
-      return members
-    }
-    func members(in scope: Scope) throws -> [any ClassModel] {
-      let loader = loader ?? MemberLoader(for: side, in: scope)
-      guard let ids else { return try loader.holders(of: documentID) }
-      return try ids.compactMap { id in
-        if let member = try relation.known[id]?.model
-          ?? loader.member(withID: id)
-        {
-          return member
-        }
-        // In a stored document, such an id means that somebody else has deleted the model since.
-        let isAwaited = _state.record?.context.isUnresolved(side, of: self) == true
-        guard _state.revision == nil || isAwaited else { return nil }
-        throw side.danglingLink(to: id, from: self)
-      }
-    }
-    if let scope { return try find(in: scope) }
-    if let record = _state.record { return try record.context.withScope(find) }
-    return try store.withCurrentScope(find)
+    return side
   }
 
   /// Keeps the ids of related objects and lets go of the objects, which breaks their cycles.
   func releaseRelated(as type: ModelType) {
-    for (position, relation) in _state.relations {
+    let state = _state
+    guard state.firstRelation?.leadsToObjects == true else { return }
+    for relation in state.usedRelations {
       relation.shown?.members = nil
-      guard let side = type.relationships[position], var members = relation.contents.members else {
-        continue
-      }
-      if _state.isDeleted {
+      guard var members = relation.contents.members,
+        let side = type.relationships[relation.position]
+      else { continue }
+      if state.isDeleted {
         members.removeAll { $0._state.isDeleted }
         relation.contents = .init(members: members)
       }
       let unsaved = members.filter { $0._state.revision == nil }
       if side.isInverse {
-        if unsaved.isEmpty && _state.revision != nil { relation.contents.members = nil }
+        relation.contents.members = unsaved.isEmpty && state.revision != nil ? nil : members
         continue
       }
       // No store has an unsaved model. Its inverse side holds this one, or else this one holds it.
       relation.unload(isToMany: side.isToMany)
-      for member in unsaved {
-        relation.known[member.documentID] = Relation.WeakModel(model: member)
-      }
-      if side.partner == nil { relation.carried = unsaved }
+      relation.remember(unsaved, carries: side.partner == nil)
     }
   }
 
@@ -107,32 +85,34 @@ extension ClassModel {
   }
 
   /// What a relationship's setter does.
+  @usableFromInline
   func setRelated(_ members: [any ClassModel], at position: Int) {
-    let (relation, property) = (relation(position), shape.properties[position])
+    let (relation, isToMany) = (relation(position), shape.properties[position].isToMany)
     if relation.shown != nil {
       do {
         let all =
-          property.isToMany ? try allMembers(afterEditingShown: members, at: position) : members
+          isToMany ? try allMembers(afterEditingShown: members, at: position) : members
         show(nil, at: position)
         return setRelated(all, at: position)
       } catch {
-        relation.refusal = error as? StoreError
+        relation.refusal = error
         return report(error)
       }
     }
     // The caller built the new array from the empty one that a failed getter gave.
-    let keepsIDs = property.isToMany && relation.contents.members == nil && relation.failure != nil
+    let keepsIDs = isToMany && !relation.isLoaded && relation.failure != nil
     if let record = _state.record, let side = record.type?.relationships[position] {
       return record.context.setRelated(members, of: self, side: side, keepingIDs: keepsIDs)
     }
     notifying(position) {
       if keepsIDs { return relation.add(members) }
-      let isSame = relation.ids == members.map(\.documentID)
+      let isSame = !isToMany && relation.ids == members.map(\.documentID)
       relation.contents = .init(
-        members: members, rank: isSame || property.isToMany ? relation.contents.rank : Rank.next())
+        members: members, rank: isSame || isToMany ? relation.rank : Rank.next())
     }
     _state.markChanged(self, at: position)
-    guard property.inverse != nil && _state.revision != nil else { return }
+    guard _state.revision != nil && shape.isInverse[position] else { return }
+    let property = shape.properties[position]
     relation.refusal = StoreError(
       .misuse,
       "\(Self.self).\(property.name) is the inverse side of a relationship, and was changed outside a ModelContext",
@@ -142,25 +122,22 @@ extension ClassModel {
 }
 
 extension Relation {
+  /// The members, if an object is at hand for every id.
+  fileprivate var unstoredMembers: [any ClassModel]? {
+    guard let stored = contents.storedIDs else { return nil }
+    let ids = stored.ids
+    let known = unstored.map { unstored in ids.compactMap { unstored.known[$0]?.model } } ?? []
+    return known.count == ids.count ? known : nil
+  }
+
   /// Adds to a to-many relationship that could not be loaded, keeping the ids that it has.
-  func add(_ members: [any ClassModel]) {
+  fileprivate func add(_ members: [any ClassModel]) {
     var json: [[UInt8]] = []
-    try? contents.storedIDs?.withView { try $0.forEachValue { json.append($0.array) } }
+    try? contents.storedIDs?.bytes.withView { try $0.forEachValue { json.append($0.array) } }
     let present = Set(ids)
     let added = members.filter { !present.contains($0.documentID) }
-    contents.storedIDs = Self.json(of: json + added.map(\.idJSON), isToMany: true)
-    carried += added
-    for member in added { known[member.documentID] = WeakModel(model: member) }
-  }
-}
-
-extension Scope {
-  /// The documents whose link `field` holds `id`, as the context would have them.
-  func holdersQuery(of id: DocumentID, in field: Field, of collection: DocumentCollection) throws
-    -> DocumentQuery
-  {
-    var query = DocumentQuery(.link(collection.field(field.rule.path), holds: id))
-    try context?.unsaved(in: collection, scope: self).apply(to: &query)
-    return query
+    json += added.map { StoredIDs(of: [$0], isToMany: false).bytes }
+    contents.storedIDs = StoredIDs(joining: json, isToMany: true)
+    remember(added, carries: true)
   }
 }

@@ -40,14 +40,23 @@ final class Prefetcher {
   ) throws
     -> [any ClassModel]
   {
-    let loader = MemberLoader(for: side, in: scope, sharingMembers: owners.count > 1)
+    var loader = MemberLoader(for: side, in: scope, sharingMembers: owners.count > 1)
     let run = try query.flatMap { $0.isEverything ? nil : try $0.bound(to: scope) }
-    let select = run.map { selector(for: $0, loader: loader) }
+    let passes = run.map(test(for:))
     var (all, seen): ([any ClassModel], Set<ObjectIdentifier>) = ([], [])
     for owner in owners {
-      let selected = try select?(owner)
+      var selected: [any ClassModel]?
+      if let run, let passes {
+        // Only the members that the query picks become objects.
+        selected = try run.arranged(
+          side.isInverse
+            ? loader.holders(of: owner.documentID, where: passes)
+            : loader.members(withIDs: owner.relation(side.position).ids, where: passes))
+      }
       owner.show(selected, at: side.position)
-      let members = try selected ?? owner.loadRelated(at: side.position, in: scope, loader: loader)
+      let members =
+        try selected
+        ?? owner.loadRelated(at: side.position) { try loader.members(of: $1, in: owner) }
       revisions? += [UInt64(members.count)] + members.compactMap(\._state.revision)
       for member in members where seen.insert(ObjectIdentifier(member)).inserted {
         all.append(member)
@@ -56,24 +65,16 @@ final class Prefetcher {
     return all
   }
 
-  /// Gives the members of one owner that a query picks. Only those become objects.
-  private func selector(for run: any BoundQuery, loader: MemberLoader) -> (any ClassModel) throws ->
-    [any ClassModel]
-  {
+  /// Whether a document passes a query's filter.
+  private func test(for run: any BoundQuery) -> (QueryRow) throws -> Bool {
     let (evaluator, query) = (Evaluator(), run.stored)
     var verdicts: [DocumentKey: Bool] = [:]
-    func passes(_ row: QueryRow) throws -> Bool {
+    return { row in
       if let known = verdicts[row.key] { return known }
       evaluator.read(try row.document())
       let verdict = try evaluator.matches(query.condition, fallback: query.fallback)
       verdicts[row.key] = verdict
       return verdict
-    }
-    return { owner in
-      try run.arranged(
-        loader.side.isInverse
-          ? loader.holders(of: owner.documentID, where: passes)
-          : loader.members(withIDs: owner.relation(loader.side.position).ids, where: passes))
     }
   }
 }

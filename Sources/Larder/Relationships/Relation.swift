@@ -1,15 +1,41 @@
-import LarderPlatform
-
 /// What one relationship property of one object holds.
 final class Relation {
+  enum Members {
+    case unloaded
+    case listed([any ClassModel])
+    /// A long list that is being changed one member at a time.
+    case indexed(MemberList)
+  }
+
   /// The part that a rollback restores.
   struct Contents {
     /// The field's JSON, for as long as it is the truth. It outlasts a load, but not a change.
-    var storedIDs: [UInt8]?
-    /// Nil until loaded. It may hold deleted models, which the getter hides.
-    var members: [any ClassModel]?
+    var storedIDs: StoredIDs?
     /// For the child in a one-to-many: its place among its siblings, if that is known.
     var rank: Double?
+    fileprivate var held: Members
+
+    init(storedIDs: StoredIDs? = nil, members: [any ClassModel]? = nil, rank: Double? = nil) {
+      (self.storedIDs, self.rank, held) = (
+        storedIDs, rank, members.map(Members.listed) ?? .unloaded
+      )
+    }
+
+    var isLoaded: Bool { if case .unloaded = held { false } else { true } }
+
+    /// Nil until loaded. It may hold deleted models, which the getter hides.
+    var members: [any ClassModel]? {
+      get {
+        switch held {
+        case .unloaded: nil
+        case .listed(let members): members
+        case .indexed(let list): list.all
+        }
+      }
+      set { held = newValue.map(Members.listed) ?? .unloaded }
+    }
+
+    var list: MemberList? { if case .indexed(let list) = held { list } else { nil } }
   }
 
   struct WeakModel {
@@ -23,76 +49,108 @@ final class Relation {
     var members: [any ClassModel]?
   }
 
-  var contents: Contents {
-    didSet { (typed, membership) = (nil, nil) }
-  }
-
-  /// Nil if the getter gives every member.
-  var shown: Shown? {
-    didSet { typed = nil }
-  }
   /// Objects to use for ids in `storedIDs` that no store may have yet.
-  var known: [DocumentID: WeakModel] = [:]
-  /// Those of `known` that nothing else may be holding.
-  var carried: [any ClassModel] = []
+  struct Unstored {
+    var known: [DocumentID: WeakModel] = [:]
+    /// Those of `known` that nothing else may be holding.
+    var carried: [any ClassModel] = []
+  }
+
+  /// A list up to this long is simply searched, and copied for an undo.
+  static var shortCount: Int { 16 }
+
+  /// That of its property.
+  let position: Int
+  /// Another relationship of the same object.
+  @exclusivity(unchecked) var next: Relation?
+  /// Nil if the getter gives every member.
+  @exclusivity(unchecked) var shown: Shown? {
+    didSet { given = nil }
+  }
+  @exclusivity(unchecked) var unstored: Unstored?
   /// Why the last load failed.
-  var failure: (any Error)?
+  @exclusivity(unchecked) var failure: (any Error)?
   /// Why a change that was made to it cannot be saved.
-  var refusal: StoreError?
-  var typed: VisibleMembers?
-  private var membership: Set<ObjectIdentifier>?
+  @exclusivity(unchecked) var refusal: (any Error)?
+  /// What the getter last gave for a list that is not indexed, and the mark in the context's deletions then.
+  @exclusivity(unchecked) var given: (array: AnyObject, deletions: Int)?
+  /// The members that have come and gone since a `HolderIndex` looked; nil if it must look at all of them.
+  @exclusivity(unchecked) var unindexed: [(key: DocumentKey, isHeld: Bool)]?
+  @exclusivity(unchecked) private var own: Contents
 
-  init(_ contents: Contents) {
-    self.contents = contents
+  init(at position: Int, _ contents: Contents) {
+    (self.position, own) = (position, contents)
   }
 
-  var ids: [DocumentID] {
-    guard let json = contents.storedIDs else { return contents.members?.map(\.documentID) ?? [] }
-    return json.withView(\.linkedIDs)
+  var contents: Contents {
+    get { own }
+    set { (own, given, unindexed) = (newValue, nil, nil) }
   }
+
+  var isLoaded: Bool { own.isLoaded }
+
+  var rank: Double? {
+    get { own.rank }
+    set { own.rank = newValue }
+  }
+
+  var ids: [DocumentID] { own.storedIDs?.ids ?? own.members?.map(\.documentID) ?? [] }
 
   /// The objects at hand, whether or not the relationship is loaded.
-  var objects: [any ClassModel] { contents.members ?? known.values.compactMap(\.model) }
+  var objects: [any ClassModel] { own.members ?? unstored?.known.values.compactMap(\.model) ?? [] }
 
-  func contains(_ model: any ClassModel) -> Bool {
-    guard let members = contents.members else { return false }
-    guard members.count > 16 else { return members.contains { $0 === model } }
-    if membership == nil { membership = Set(members.map { ObjectIdentifier($0) }) }
-    return membership?.contains(ObjectIdentifier(model)) == true
+  /// Whether releasing this one and those after it could release other objects.
+  var leadsToObjects: Bool {
+    isLoaded || unstored != nil || shown != nil || next?.leadsToObjects == true
   }
 
-  /// Adds to a loaded relationship in constant time.
-  func append(_ model: any ClassModel) {
-    var kept = membership.take()
-    kept?.insert(ObjectIdentifier(model))
-    contents.members?.append(model)
-    contents.storedIDs = nil
-    membership = kept
+  func contains(_ model: any ClassModel) -> Bool {
+    switch own.held {
+    case .unloaded: false
+    case .listed(let members): members.contains { $0 === model }
+    case .indexed(let list): list.contains(model)
+    }
+  }
+
+  /// The members as a `MemberList`, which they become; nil if they are few or not loaded.
+  func indexed(mayGoByKey: Bool) -> MemberList? {
+    if case .listed(let members) = own.held, members.count > Self.shortCount {
+      (own.held, given) = (.indexed(MemberList(members, mayGoByKey: mayGoByKey)), nil)
+    }
+    return own.list
+  }
+
+  /// Adds an entry to a list, or takes it out, and makes that list what it holds.
+  func apply(_ entry: MemberList.Entry, isAdded: Bool, to list: MemberList, storedIDs: StoredIDs?) {
+    if own.list !== list { contents.held = .indexed(list) }
+    if isAdded { list.insert(entry) } else { list.remove(entry) }
+    own.storedIDs = storedIDs
+    unindexed?.append((entry.member.documentID.key, list.contains(entry.member)))
+    if unindexed?.count ?? 0 > list.count { unindexed = nil }
+  }
+
+  /// Adds to the end of a loaded relationship.
+  func append(_ member: any ClassModel) {
+    guard let list = indexed(mayGoByKey: false), let entry = list.entry(appending: member) else {
+      contents = Contents(members: (own.members ?? []) + [member])
+      return
+    }
+    apply(entry, isAdded: true, to: list, storedIDs: nil)
   }
 
   /// Lets go of the objects, and keeps their ids.
   func unload(isToMany: Bool) {
-    guard let members = contents.members else { return }
-    contents.storedIDs =
-      contents.storedIDs ?? Self.json(of: members.map(\.idJSON), isToMany: isToMany)
-    contents.members = nil
+    guard let members = own.members else { return }
+    contents = Contents(
+      storedIDs: own.storedIDs ?? StoredIDs(of: members, isToMany: isToMany), rank: own.rank)
   }
 
-  static func json(of ids: [[UInt8]], isToMany: Bool) -> [UInt8] {
-    isToMany
-      ? [.openBracket] + ids.joined(separator: [.comma]) + [.closeBracket]
-      : ids.first ?? RawJSON.null.bytes
-  }
-}
-
-extension Model {
-  var idJSON: [UInt8] { id.json }
-}
-
-extension ModelID {
-  var json: [UInt8] {
-    if let integer = self as? Int { return Array(String(integer).utf8) }
-    // Every kind of id can be written.
-    return (try? storedJSON(of: self)) ?? []
+  /// Has a later load use these objects for their ids. It keeps them alive if it `carries` them.
+  func remember(_ members: [any ClassModel], carries: Bool) {
+    guard !members.isEmpty else { return }
+    var kept = unstored.take() ?? Unstored()
+    for member in members { kept.known[member.documentID] = WeakModel(model: member) }
+    if carries { kept.carried += members }
+    unstored = kept
   }
 }

@@ -24,6 +24,8 @@ final class Relationship {
   /// Whether this side is read from the other's index, and is not in its owner's document.
   var isInverse: Bool { property.inverse != nil }
   var isToMany: Bool { property.isToMany }
+  /// Whether its members are always in the order of their keys, as on the inverse side of a many-to-many.
+  var goesByKey: Bool { isInverse && isToMany && partner?.isToMany == true }
   var label: String { "\(owner.swiftType).\(property.name)" }
 
   /// Pairs up every relationship among these types, and adds their links to the types' rules.
@@ -35,6 +37,7 @@ final class Relationship {
         all.append(
           Relationship(owner: type, target: target, position: position, property: property))
         type.relationships[position] = all.last
+        type.sides += all.suffix(1)
       }
     }
     for side in all where side.isInverse {
@@ -67,6 +70,20 @@ final class Relationship {
         field: side.property.key)
     }
     for side in all where !side.isInverse { side.declareLink() }
+  }
+
+  /// The rank that a child's document has, which is its last member unless another program wrote it.
+  func rank(in json: ByteView) -> Double? {
+    guard let rankField, json.count > 2 else { return nil }
+    var reader = JSONReader(
+      json.lastMember(ifNumberOf: rankField) ?? FieldReader().read(json).value(of: rankField))
+    return reader.kind == .number ? try? reader.readDouble() : nil
+  }
+
+  /// Has an owner's relation load its members again.
+  func unload(in owner: any ClassModel) {
+    let relation = owner.relation(position)
+    if isInverse { relation.contents.members = nil } else { relation.unload(isToMany: isToMany) }
   }
 
   /// Refuses a list that the store could not give back as it is.

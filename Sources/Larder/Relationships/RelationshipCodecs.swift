@@ -9,30 +9,33 @@ protocol RelationshipCodec {
 ///
 /// The property's own storage only carries an initial value. What it holds is in a `Relation`.
 public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, RelationshipCodec {
-  let isToMany: Bool
-  let pack: ([Target]) -> Value
-  let unpack: (Value) -> [Target]
+  @usableFromInline let isToMany: Bool
+  @usableFromInline let pack: ([Target]) -> Value
+  @usableFromInline let unpack: (Value) -> [Target]
+
+  @inlinable
+  init(isToMany: Bool, pack: @escaping ([Target]) -> Value, unpack: @escaping (Value) -> [Target]) {
+    self.isToMany = isToMany
+    self.pack = pack
+    self.unpack = unpack
+  }
 
   var target: any ClassModel.Type { Target.self }
-  public var verdict: _Verdict.Relationship { .init() }
-  public var isRelationship: Bool { true }
-  public var absent: Value? { pack([]) }
 
+  public var verdict: _Verdict.Relationship { .init() }
+  @inlinable public var isRelationship: Bool { true }
+  @inlinable public var absent: Value? { pack([]) }
+
+  @inlinable @inline(__always)
   public func read(from reader: inout _Reader) throws -> Value {
-    guard let keyed = reader.keyed else {
-      if !reader.json.readNull() {
-        let start = reader.json.offset
-        let json = try reader.json.readRawValue()
-        guard (json[0] == .openBracket) == isToMany else {
-          throw JSONReadError(
-            .mismatch(
-              expected: isToMany ? .array : .string, found: JSONKind(firstByte: json[0]) ?? .null),
-            at: start)
-        }
-        reader.keep(Relation(.init(storedIDs: json.array)))
-      }
-      return pack([])
-    }
+    guard reader.keyed == nil else { return try decode(from: &reader) }
+    try reader.readStoredIDs(isToMany: isToMany)
+    return pack([])
+  }
+
+  @usableFromInline
+  func decode(from reader: inout _Reader) throws -> Value {
+    guard let keyed = reader.keyed else { preconditionFailure("Bytes are read directly.") }
     let items =
       try isToMany
       ? keyed.container.decodeIfPresent([ModelOrID<Target>].self, forKey: keyed.key)
@@ -40,8 +43,9 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     let models = (items ?? []).compactMap(\.model)
     guard let items, models.count < items.count else { return pack(models) }
     let relation = Relation(
-      .init(storedIDs: Relation.json(of: items.map(\.id.json), isToMany: isToMany)))
-    relation.carried = models
+      at: reader.position,
+      .init(storedIDs: StoredIDs(joining: items.map(\.id.json), isToMany: isToMany)))
+    relation.unstored = Relation.Unstored(carried: models)
     InterchangeSession.with { $0.resolveLater(relation, to: Target.self) }
     reader.keep(relation)
     return pack([])
@@ -52,14 +56,8 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     hasDefault: Bool, to writer: inout _Writer
   ) throws {
     if let keyed = writer.keyed { return try encode(position, of: model, to: keyed) }
-    guard model.shape.properties[position].inverse == nil else { return }
-    let contents = model.relation(position).contents
-    guard
-      let json = contents.storedIDs
-        ?? contents.members.map({ Relation.json(of: $0.map(\.idJSON), isToMany: isToMany) }),
-      json != RawJSON.null.bytes
-    else { return }
-    writer.member(key) { $0.bytes.append(json) }
+    guard !model.shape.isInverse[position] else { return }
+    writer.write(model.relation(position), as: key, isToMany: isToMany)
   }
 
   private func encode(_ position: Int, of model: some ClassModel, to keyed: _Writer.Keyed) throws {
@@ -70,11 +68,11 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
       guard !session.leavesOut(property) else { return }
       let onlyIDs = !session.nests(property)
       let items: [ModelOrID<Target>]
-      if let json = relation.contents.storedIDs, onlyIDs {
+      if onlyIDs, let json = relation.contents.storedIDs?.bytes {
         items = try LarderJSONDecoder.storage.decode(
           [ModelOrID<Target>].self, from: isToMany ? json : [.openBracket] + json + [.closeBracket])
       } else {
-        items = try members(position, of: model).map { member in
+        items = try model.visibleMembers(at: position).map { (member: Target) in
           let isOpen =
             onlyIDs || (Target.self == type(of: model) && member.documentID == model.documentID)
             || session.isEncoding(member)
@@ -96,96 +94,85 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   public func write(_ value: Value, at position: Int, to writer: inout _Writer) {}
 
   public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {
-    let members = state.isFromDocument ? [] : unpack(stored)
+    let members = unpack(stored)
     stored = pack([])
-    guard state.relations[position] == nil else { return }
-    state.relations[position] = Relation(
-      .init(members: members, rank: isToMany || members.isEmpty ? nil : Rank.next()))
+    guard state.existingRelation(position) == nil else { return }
+    state.add(
+      Relation(
+        at: position, .init(members: members, rank: isToMany || members.isEmpty ? nil : Rank.next())
+      ))
   }
 
+  @inlinable @inline(__always)
   public func get<M: ClassModel>(
-    _ stored: Value, of model: M, _ keyPath: KeyPath<M, Value>, _ position: Int
+    _ stored: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>, _ position: Int
   ) -> Value {
-    model._state.registrar.access(model, keyPath: keyPath)
-    guard model._state.original == nil else { return model.current[keyPath: keyPath] }
+    model._state.observationOfRead?.registrar.access(model, keyPath: keyPath())
+    guard model._state.original == nil else { return model.current[keyPath: keyPath()] }
+    return pack(members(of: model, position))
+  }
+
+  @usableFromInline
+  func members(of model: some ClassModel, _ position: Int) -> [Target] {
     do {
-      return pack(try members(position, of: model))
+      return try model.visibleMembers(at: position)
     } catch {
       model.report(error)
-      return pack([])
+      return []
     }
   }
 
+  @inlinable @inline(__always)
   public func set<M: ClassModel>(
-    _ value: Value, of model: M, _ keyPath: KeyPath<M, Value>,
-    _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
+    _ value: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>,
+    _ storage: @autoclosure () -> ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
-    let model = owner(of: model, position)
-    let (new, relation) = (unpack(value), model.relation(position))
-    let record = model._state.record
-    guard isToMany, relation.shown == nil, var visible = relation.typed.take(),
-      visible.deletions == model.deletionCount,
-      visible.isProperPrefix(of: new), model.canAppend(at: position)
-    else { return model.setRelated(new, at: position) }
-    let added = Array(new[visible.count...])
-    if let record, let side = record.type?.relationships[position] {
-      record.context.append(added, to: side, of: model)
-    } else {
-      model.notifying(position) { for member in added { relation.append(member) } }
-      model._state.markChanged(model, at: position)
+    let (model, members) = (owner(of: model, position), unpack(value))
+    if !isToMany || !model.patchMembers(toBe: members, at: position) {
+      model.setRelated(members.map { $0 }, at: position)
     }
-    let members = relation.contents.members ?? []
-    guard members.count == new.count,
-      zip(members[visible.count...], added).allSatisfy({ $0 === $1 && !$1._state.isDeleted })
-    else { return }
-    visible.grow(to: new, deletions: model.deletionCount)
-    relation.typed = visible
   }
 
   /// Lets go of the array that the getter has just returned, so that changing it needs no copy.
   public func lend(of model: some ClassModel, _ position: Int) {
-    model.relation(position).typed?.array = nil
-  }
-
-  private func members(_ position: Int, of model: some ClassModel) throws -> [Target] {
-    let relation = model.relation(position)
-    let deletions = model.deletionCount
-    if let typed = relation.typed, typed.deletions == deletions,
-      let array = typed.array as? [Target]
-    {
-      return array
-    }
-    let array = try model.shownMembers(at: position).compactMap {
-      $0._state.isDeleted ? nil : $0 as? Target
-    }
-    relation.typed = VisibleMembers(array, deletions: deletions)
-    return array
-  }
-}
-
-extension ClassModel {
-  fileprivate var deletionCount: Int { _state.record?.context.deletionCount ?? -1 }
-
-  /// Whether what is added to a list simply stays at its end.
-  fileprivate func canAppend(at position: Int) -> Bool {
-    guard let record = _state.record else {
-      return shape.properties[position].inverse == nil || _state.revision == nil
-    }
-    return record.type?.relationships[position].map {
-      !$0.isInverse || $0.partner?.isToMany == false
-    } ?? false
+    model.relation(position).contents.list?.lendVisibleArray()
   }
 }
 
 extension _Reader {
+  @usableFromInline
+  mutating func readStoredIDs(isToMany: Bool) throws {
+    guard !json.readNull() else { return }
+    let start = json.offset
+    let ids = try json.readRawValue()
+    guard (ids[0] == .openBracket) == isToMany else {
+      throw JSONReadError(
+        .mismatch(
+          expected: isToMany ? .array : .string, found: JSONKind(firstByte: ids[0]) ?? .null),
+        at: start)
+    }
+    keep(Relation(at: position, .init(storedIDs: StoredIDs(ids))))
+  }
+
   fileprivate mutating func keep(_ relation: Relation) {
-    var kept = relations.take() ?? [:]
-    kept[position] = relation
-    relations = kept
+    relation.next = relations.take()
+    relations = relation
+  }
+}
+
+extension _Writer {
+  /// Writes a stored side's ids, unless it is a to-one that holds nothing.
+  fileprivate mutating func write(_ relation: Relation, as key: StaticString, isToMany: Bool) {
+    if let ids = relation.contents.storedIDs {
+      if !ids.isNull { member(key) { ids.append(to: &$0.bytes) } }
+    } else if let members = relation.contents.members, isToMany || !members.isEmpty {
+      member(key) { $0.append(idsOf: members, isToMany: isToMany) }
+    }
   }
 }
 
 /// For macro expansions only.
+@inlinable @inline(__always)
 public func _codec<Target: ClassModel>(for type: Target?.Type) -> _RelationshipCodec<
   Target, Target?
 > {
@@ -193,6 +180,7 @@ public func _codec<Target: ClassModel>(for type: Target?.Type) -> _RelationshipC
 }
 
 /// For macro expansions only.
+@inlinable @inline(__always)
 public func _codec<Target: ClassModel>(for type: [Target].Type) -> _RelationshipCodec<
   Target, [Target]
 > {
@@ -200,6 +188,7 @@ public func _codec<Target: ClassModel>(for type: [Target].Type) -> _Relationship
 }
 
 /// For macro expansions only. An optional to-many relationship is never nil, and nil empties it.
+@inlinable @inline(__always)
 public func _codec<Target: ClassModel>(for type: [Target]?.Type) -> _RelationshipCodec<
   Target, [Target]?
 > {

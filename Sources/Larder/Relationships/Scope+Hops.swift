@@ -4,7 +4,7 @@ import LarderPlatform
 extension Scope {
   /// The context's unsaved changes to a collection; nil if there are none.
   func pending(in collection: DocumentCollection) throws -> UnsavedDocuments? {
-    try context?.unsaved(in: collection, scope: self).unlessEmpty
+    try context?.table(named: collection.name).unsaved(in: collection, reader: transaction)
   }
 
   func hop(through side: Relationship) throws -> Hop {

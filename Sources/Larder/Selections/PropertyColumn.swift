@@ -152,9 +152,9 @@ struct PropertyColumn {
       let value = try filter.model(for: document)[keyPath: keyPath].flatMap(unwrapped)
       if holdsModels {
         let list = value as? [any ClassModel]
-        return Relation.json(
-          of: (list ?? [value as? any ClassModel].compactMap(\.self)).map(\.idJSON),
-          isToMany: list != nil)
+        return StoredIDs(
+          of: list ?? [value as? any ClassModel].compactMap(\.self), isToMany: list != nil
+        ).bytes
       }
       do {
         return try storedJSON(of: value as Any)

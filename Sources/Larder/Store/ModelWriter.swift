@@ -79,7 +79,7 @@ final class ModelWriter {
   /// Only the other side's documents can keep what an inverse side holds, so they must agree.
   func checkInverseSides(of model: some Model, type: ModelType) throws {
     guard let object = model._classModel else { return }
-    for side in type.relationships.values where side.isInverse {
+    for side in type.sides where side.isInverse {
       let relation = object.relation(side.position)
       if let refusal = relation.refusal { throw refusal }
       guard object._state.revision == nil, let stored = side.partner,

@@ -7,9 +7,6 @@ final class Scope {
   let context: ModelContext?
   /// Set in a write to a store that has `@Model` classes.
   let journal: WriteJournal?
-  /// The steps that relationships have been loaded by, in a read with no context.
-  var hops: [ObjectIdentifier: Hop] = [:]
-
   init(
     store: DocumentStore, transaction: DocumentTransaction, context: ModelContext?,
     journal: WriteJournal? = nil
@@ -32,7 +29,7 @@ final class Scope {
     -> M?
   {
     let type = try store.modelType(swiftType)
-    if let record = context?.table(named: type.name)[id.key], record.id == id {
+    if let record = context?.table(for: type)[id.key], record.id == id {
       if record.isDeleted { return includingDeleted ? record.object as? M : nil }
       // Only the store can say whether an unchanged model has expired.
       if record.hasChange || type.rules.expiry == nil, let model = try record.model(as: swiftType) {
@@ -53,10 +50,10 @@ final class Scope {
     if context?.hasFilteredPrefetch == true { model._classModel?.showAllMembers() }
     let type = try store.modelType(swiftType)
     guard type.rules.expiry != nil, let context,
-      context.table(named: type.name)[id.key]?.hasChange == true
+      context.table(for: type)[id.key]?.hasChange == true
     else { return model }
     let collection = try type.collection(in: transaction)
-    let isExpired = try context.unsaved(in: collection, scope: self).json(at: id.key)?.withView {
+    let isExpired = try pending(in: collection)?.json(at: id.key)?.withView {
       transaction.isExpired(StoredDocument(key: id.key, json: $0, revision: 0), in: collection)
     }
     return isExpired == true ? nil : model
@@ -82,7 +79,7 @@ final class Scope {
     guard let context else {
       return try decode(swiftType, from: document, of: type, in: collection)
     }
-    let table = context.table(named: type.name)
+    let table = context.table(for: type)
     let known = table[document.key]
     if let known, known.hasModel { return try known.heldModel(as: swiftType) }
     let model = try decode(swiftType, from: document, of: type, in: collection)

@@ -5,7 +5,9 @@
 final class WriteJournal {
   private var isOpen: Bool = true
   /// Objects learn that they are stored only if the write commits.
-  private var written: [(object: AnyObject, state: _ModelState, revision: UInt64)] = []
+  private var written: [(state: _ModelState, revision: UInt64)] = []
+  /// Those that have joined a context since, whose states must not outlive them.
+  private var joined: [AnyObject] = []
   /// How many of those there may be before the ones that nothing else holds are let go.
   private var writtenLimit: Int = 256
   /// Objects that have changed since the write last read or wrote them.
@@ -15,14 +17,14 @@ final class WriteJournal {
 
   func didWrite(_ object: any ClassModel, revision: UInt64) {
     if written.count == writtenLimit { forgetUnheldObjects() }
-    written.append((object, object._state, revision))
+    written.append((object._state, revision))
     object._state.journal = self
-    if !edited.isEmpty { edited[ObjectIdentifier(object)] = nil }
+    if !edited.isEmpty { edited[ObjectIdentifier(object._state)] = nil }
   }
 
   private func forgetUnheldObjects() {
     var kept = 0
-    for position in written.indices where !isKnownUniquelyReferenced(&written[position].object) {
+    for position in written.indices where !isKnownUniquelyReferenced(&written[position].state) {
       written.swapAt(kept, position)
       kept += 1
     }
@@ -30,13 +32,17 @@ final class WriteJournal {
     writtenLimit = 2 * kept + 256
   }
 
+  func didJoinContext(_ object: any ClassModel) {
+    if isOpen { joined.append(object) }
+  }
+
   func didEdit(_ object: any ClassModel) {
-    if isOpen { edited[ObjectIdentifier(object)] = object }
+    if isOpen { edited[ObjectIdentifier(object._state)] = object }
   }
 
   func didLoad(_ members: [any ClassModel], at position: Int, of object: any ClassModel) {
     let relation = object.relation(position)
-    let (known, carried) = (relation.known, relation.carried)
+    let unstored = relation.unstored
     unloads.append { [weak object] in
       guard let object, object._state.record == nil else { return }
       let property = object.shape.properties[position]
@@ -45,10 +51,8 @@ final class WriteJournal {
       let assigned = relation.objects.filter { !loaded.contains(ObjectIdentifier($0)) }
       object.notifying(position) {
         if property.inverse == nil { relation.unload(isToMany: property.isToMany) }
-        (relation.contents.members, relation.known, relation.carried) = (
-          nil, known, carried + assigned
-        )
-        for member in assigned { relation.known[member.documentID] = .init(model: member) }
+        (relation.contents.members, relation.unstored) = (nil, unstored)
+        relation.remember(assigned, carries: true)
       }
     }
   }
@@ -71,9 +75,9 @@ final class WriteJournal {
   }
 
   func didCommit(to store: DocumentStore) {
-    for (object, state, revision) in written {
+    for (state, revision) in written {
       (state.store, state.revision) = (store, revision)
-      state.isModified = edited[ObjectIdentifier(object)] != nil
+      state.isModified = edited[ObjectIdentifier(state)] != nil
     }
     unloads = []
   }
@@ -82,5 +86,6 @@ final class WriteJournal {
   func close() {
     for unload in unloads { unload() }
     (isOpen, written, edited, unloads) = (false, [], [:], [])
+    joined = []
   }
 }

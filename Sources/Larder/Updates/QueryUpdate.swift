@@ -64,7 +64,8 @@ struct QueryUpdate<M: Model> {
   /// Nil unless the field reads as an `Int`, and the sum is one too.
   private func adding(_ amount: Int, to field: Field, in json: ByteView) throws -> [UInt8]? {
     var reader = JSONReader(fields.read(json).value(of: field))
-    guard let (sum, overflows) = (try? reader.readInt())?.addingReportingOverflow(amount), !overflows
+    guard let (sum, overflows) = (try? reader.readInt())?.addingReportingOverflow(amount),
+      !overflows
     else { return nil }
     return try String(sum).withView { digits in
       guard let extent = fields.extent(of: field) else {

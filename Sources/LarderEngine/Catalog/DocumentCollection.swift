@@ -72,6 +72,13 @@ package final class DocumentCollection: Sendable {
     return foldingCase ? both.folded : both.plain
   }
 
+  /// Whether a link holds its ids at this field's path.
+  package func hasLink(on field: Field) -> Bool {
+    links.contains {
+      $0.field.firstName.view.equals(field.firstName.view) && $0.field.names == field.names
+    }
+  }
+
   /// A document as a message names it: `Person 7`.
   package func label(_ id: DocumentID) -> String { "\(name) \(id.label)" }
 }
@@ -121,11 +128,18 @@ package final class IndexDefinition: Sendable {
 }
 
 /// A link, with its two collections by position.
-package struct Link: Sendable {
+package final class Link: Sendable {
   package let rule: LinkRule
   package let holder: Int
   package let target: Int
   let index: IndexDefinition
+
+  init(rule: LinkRule, holder: Int, target: Int, index: IndexDefinition) {
+    self.rule = rule
+    self.holder = holder
+    self.target = target
+    self.index = index
+  }
 
   package var field: Field { index.fields[0] }
 }

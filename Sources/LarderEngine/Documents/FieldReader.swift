@@ -181,3 +181,18 @@ extension Field {
     stored.map { $0[0] == UInt8(ascii: "n") && rule.nullIsDefault == true } ?? true
   }
 }
+
+extension ByteView {
+  /// The value of a compact document's last member, if that is this field and a number. It reads only the end.
+  package func lastMember(ifNumberOf field: Field) -> ByteView? {
+    var start = count - 1
+    while start > 0, self[start - 1].isDigit || self[start - 1] == .point { start -= 1 }
+    let name = field.firstName.view
+    let comma = start - name.count - 4
+    // A quote that follows a comma and comes before a name cannot be inside a string.
+    guard start < count - 1, comma > 0, slice(comma, comma + 2).equals(ByteView(#",""#)),
+      slice(comma + 2, start - 2).equals(name), slice(start - 2, start).equals(ByteView(#"":"#))
+    else { return nil }
+    return slice(start, count - 1)
+  }
+}

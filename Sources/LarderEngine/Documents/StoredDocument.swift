@@ -22,7 +22,9 @@ extension DocumentCollection {
 
   /// Lends the storage key of a document: the collection's prefix, then the UUID.
   @inline(__always)
-  func withStorageKey<Result>(_ key: DocumentKey, _ body: (ByteView) throws -> Result) rethrows -> Result {
+  func withStorageKey<Result>(_ key: DocumentKey, _ body: (ByteView) throws -> Result) rethrows
+    -> Result
+  {
     let (high, low) = (key.high, key.low)
     return try ByteView.with(bytesOf: (UInt64(prefix).bigEndian, high.bigEndian, low.bigEndian)) {
       try body($0.slice(4, 24))

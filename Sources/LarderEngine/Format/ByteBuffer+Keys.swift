@@ -5,6 +5,7 @@ import LarderPlatform
 extension ByteBuffer {
   /// Appends the key of one valid JSON value.
   mutating func appendKey(of json: ByteView, as encoding: KeyEncoding) {
+    if json.isSmallPositiveInteger, !encoding.kind.isDate { return appendKey(ofDigits: json) }
     var reader = JSONReader(json)
     switch encoding.kind {
     case .plain, .decimal: break
@@ -109,6 +110,21 @@ extension ByteBuffer {
 
   private mutating func append(_ tag: ValueKey.Tag) { append(tag.rawValue) }
 
+  /// The commonest key of all, straight from the text.
+  private mutating func appendKey(ofDigits digits: ByteView) {
+    append(.positive)
+    append(bytesOf: UInt16(truncatingIfNeeded: digits.count &+ ValueKey.exponentBias).bigEndian)
+    var end = digits.count
+    while digits[end &- 1] == .digitZero { end &-= 1 }
+    var position = 0
+    while position < end {
+      let second = position &+ 1 < end ? digits[position &+ 1] & 15 : 0
+      append((digits[position] & 15) &* 10 &+ second &+ 1)
+      position &+= 2
+    }
+    append(0)
+  }
+
   /// An integer keeps every digit. A fraction takes the shortest digits of its nearest `Double`.
   private mutating func appendKey(of number: NumberToken) {
     let isNegative = number.isNegative
@@ -161,5 +177,24 @@ extension ByteBuffer {
     }
     truncate(to: start + pairs)
     append(flip)
+  }
+}
+
+extension ByteView {
+  /// Whether it is only digits, at most 18 of them, and does not start with zero.
+  @inline(__always)
+  package var isSmallPositiveInteger: Bool {
+    guard count > 0, count <= 18, self[0] != .digitZero else { return false }
+    for position in 0..<count where !self[position].isDigit { return false }
+    return true
+  }
+
+  /// The value, if it is such an integer.
+  @inline(__always)
+  package var smallPositiveInteger: Int? {
+    guard isSmallPositiveInteger else { return nil }
+    var value = 0
+    for position in 0..<count { value = value &* 10 &+ Int(self[position] & 15) }
+    return value
   }
 }

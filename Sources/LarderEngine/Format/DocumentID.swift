@@ -12,7 +12,8 @@ package enum DocumentID: Hashable, Sendable {
   /// What 64 bits hold, signed or unsigned.
   static var integerRange: ClosedRange<Int128> { Int128(Int64.min)...Int128(UInt64.max) }
 
-  private static let namespace: DocumentKey = DocumentKey(high: 0x4C61_7264_6572_4000, low: 0x8000_0000_0000_0001)
+  private static let namespace: DocumentKey = DocumentKey(
+    high: 0x4C61_7264_6572_4000, low: 0x8000_0000_0000_0001)
 
   /// The id that a string stands for: a UUID, an integer in its one canonical spelling, or itself.
   package init(text: ByteView) {
@@ -36,7 +37,9 @@ package enum DocumentID: Hashable, Sendable {
   /// Nil for a JSON value that cannot be an id.
   package init?(json: ByteView) {
     var reader = JSONReader(json)
-    if reader.kind == .string, let token = try? reader.readStringToken() {
+    if let integer = json.smallPositiveInteger {
+      self = .integer(Int128(integer))
+    } else if reader.kind == .string, let token = try? reader.readStringToken() {
       self = token.withBytes(DocumentID.init(text:))
     } else if reader.kind == .number, let number = try? reader.readNumber() {
       if let small = number.integer(Int64.self) {
@@ -76,9 +79,12 @@ package enum DocumentID: Hashable, Sendable {
     case .uuid(let uuid): return uuid
     case .integer(let integer):
       let offset = UInt128(integer - Self.integerRange.lowerBound)
-      return DocumentKey(high: UInt64(offset >> 62), low: UInt64(truncatingIfNeeded: offset), version: 8)
+      return DocumentKey(
+        high: UInt64(offset >> 62), low: UInt64(truncatingIfNeeded: offset), version: 8)
     case .string(let text):
-      return text.withView { $0.withNormalForm { DocumentKey(namespace: Self.namespace, name: $0) } }
+      return text.withView {
+        $0.withNormalForm { DocumentKey(namespace: Self.namespace, name: $0) }
+      }
     case .composite(let parts):
       var name = ByteBuffer()
       for part in parts {

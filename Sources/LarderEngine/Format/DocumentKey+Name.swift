@@ -44,4 +44,4 @@ extension DocumentKey {
       version: 5)
   }
 
-  }
+}

@@ -9,6 +9,8 @@ package enum FieldKind: Hashable, Sendable {
   case date(DateEpoch?)
   /// A number whose every digit counts. Format 1 has no such kind.
   case decimal
+
+  var isDate: Bool { if case .date = self { true } else { false } }
 }
 
 /// Everything that decides which key a field's value has.

@@ -19,7 +19,8 @@ extension UUID {
     }
     return DocumentKey(
       high: milliseconds << 16 | UInt64(sequence >> 62), low: UInt64(truncatingIfNeeded: sequence),
-      version: 7).uuid
+      version: 7
+    ).uuid
   }
 
   private static let clock: Locked<(milliseconds: UInt64, sequence: UInt128)> = Locked((0, 0))

@@ -24,6 +24,22 @@ extension ValueKey {
     @inline(__always)
     func pair(_ position: Int) -> UInt8 { (key[3 &+ position] ^ flip) &- 1 }
 
+    /// Nil unless it is an integer of at most 16 digits, for which 64 bits are enough.
+    @inline(__always)
+    var smallInteger: Int? {
+      let wholePairs = (wholeDigits &+ 1) / 2
+      guard (1...8).contains(wholePairs), pairCount <= wholePairs else { return nil }
+      var value = 0
+      for position in 0..<wholePairs {
+        value = value &* 100 &+ (position < pairCount ? Int(pair(position)) : 0)
+      }
+      if wholeDigits & 1 == 1 {
+        guard value % 10 == 0 else { return nil }
+        value /= 10
+      }
+      return isNegative ? 0 &- value : value
+    }
+
     /// Nil unless it is an integer of at most 20 digits.
     @inline(__always)
     var integer: Int128? {
@@ -45,6 +61,7 @@ extension ValueKey {
   /// The `Int` that has this key, if one does.
   @inline(__always)
   static func integer(_ key: ByteView) -> Int? {
+    if let small = Number(key)?.smallInteger { return small }
     guard let integer = Number(key)?.integer else { return key[0] == Tag.zero.rawValue ? 0 : nil }
     return integer >= Int128(Int.min) && integer <= Int128(Int.max)
       ? Int(truncatingIfNeeded: integer) : nil
@@ -70,9 +87,18 @@ extension ValueKey {
   ///
   /// Keys are normalised. That changes no ASCII, but it makes "K", ";" and "`" of three other characters.
   static func isOnlySpelling(_ key: ByteView) -> Bool {
-    for position in 1..<max(1, key.count &- 1) {
-      let byte = key[position] &- 1
-      if byte >= 0x80 || byte == 0x4B || byte == 0x3B || byte == 0x60 { return false }
+    // A key has each byte of the text plus one.
+    var position = 1
+    while position &+ 8 <= key.count {
+      let word = key.load(UInt64.self, at: position)
+      let marks = word | word.marking(0x4C) | word.marking(0x3C) | word.marking(0x61)
+      guard marks & 0x8080_8080_8080_8080 == 0 else { return false }
+      position &+= 8
+    }
+    while position < key.count {
+      let byte = key[position]
+      if byte >= 0x80 || byte == 0x4C || byte == 0x3C || byte == 0x61 { return false }
+      position &+= 1
     }
     return true
   }
@@ -142,5 +168,14 @@ extension ByteBuffer {
       text += repeatElement(.digitZero, count: wholeDigits - text.count)
     }
     append(text)
+  }
+}
+
+extension UInt64 {
+  /// Has the top bit set in the lowest of its eight bytes that is `byte`, and in none below that.
+  @inline(__always)
+  func marking(_ byte: UInt8) -> UInt64 {
+    let differences = self ^ (0x0101_0101_0101_0101 &* UInt64(byte))
+    return (differences &- 0x0101_0101_0101_0101) & ~differences & 0x8080_8080_8080_8080
   }
 }

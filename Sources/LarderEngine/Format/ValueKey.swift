@@ -41,6 +41,11 @@ package enum ValueKey {
     guard start < bytes.count else { return bytes.count }
     func after(_ terminator: UInt8, from offset: Int) -> Int {
       var position = offset
+      while position &+ 8 <= bytes.count {
+        let marks = bytes.load(UInt64.self, at: position).littleEndian.marking(terminator)
+        if marks != 0 { return position &+ marks.trailingZeroBitCount / 8 &+ 1 }
+        position &+= 8
+      }
       while position < bytes.count && bytes[position] != terminator { position &+= 1 }
       return position &+ 1
     }

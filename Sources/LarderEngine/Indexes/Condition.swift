@@ -110,22 +110,6 @@ package enum Condition {
       })
   }
 
-  /// Keys of which every match has one, as a value or an element of one of `fields`; nil if none.
-  package func requiredKeys(in fields: [Field]) -> [[UInt8]]? {
-    switch self {
-    case .all(let parts):
-      return parts.compactMap { $0.requiredKeys(in: fields) }.min { $0.count < $1.count }
-    case .any(let parts):
-      let keys = parts.compactMap { $0.requiredKeys(in: fields) }
-      return keys.count == parts.count ? keys.flatMap { $0 } : nil
-    case .test(let tested, let test) where fields.contains(where: tested.field.readsLike):
-      if case .hasElement(let key) = test { return [key] }
-      if case .within(let set) = test, set.isAllPoints { return set.ranges.map(\.lower) }
-      return nil
-    default: return nil
-    }
-  }
-
   /// The parts that must all hold.
   package var conjuncts: [Condition] {
     guard case .all(let parts) = self else { return [self] }
@@ -136,7 +120,7 @@ package enum Condition {
     return flat
   }
 
-  private var readsOnlyFields: Bool {
+  var readsOnlyFields: Bool {
     switch self {
     case .all(let parts), .any(let parts): parts.allSatisfy(\.readsOnlyFields)
     case .not(let inner): inner.readsOnlyFields

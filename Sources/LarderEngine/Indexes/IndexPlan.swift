@@ -33,7 +33,9 @@ package protocol IndexPlan: AnyObject {
   /// Gives the keys of exactly the documents that pass, in order, until `body` returns false.
   ///
   /// - Returns: False, before any key, if the index has no such way for this value.
-  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool)
+  func forEachKey(
+    passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool
+  )
     throws -> Bool
 }
 
@@ -130,6 +132,9 @@ package protocol CandidateCursor: AnyObject {
   /// Skips to the first candidate whose key is at least `key`, which is beyond the last one given.
   func advance(to key: DocumentKey) throws -> Candidate?
 
+  /// Lets it pass over these documents from its next start, which it need not do.
+  func mayLeaveOut(_ hidden: HiddenKeys)
+
   /// Takes this many steps for their own sake, and returns how many there were before the end.
   func skip(_ steps: Int) throws -> Int
 
@@ -137,13 +142,14 @@ package protocol CandidateCursor: AnyObject {
 }
 
 extension CandidateCursor {
+  package func mayLeaveOut(_ hidden: HiddenKeys) {}
+
   package func skip(_ steps: Int) throws -> Int {
     var count = 0
     while count < steps, try next() != nil { count += 1 }
     return count
   }
 
-  
   /// A cursor that can seek does better than this.
   package func advance(to key: DocumentKey) throws -> Candidate? {
     while let candidate = try next() {

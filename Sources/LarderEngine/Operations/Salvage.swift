@@ -95,7 +95,8 @@ package final class Salvage {
       let before = problems.count
       for key in brokenKeys where key.starts(with: collection.prefixBytes) && found[key] == nil {
         problems.append(
-          "the \(collection.name) document at key \(key.withView { $0.documentKey(at: 4) }) is damaged")
+          "the \(collection.name) document at key \(key.withView { $0.documentKey(at: 4) }) is damaged"
+        )
       }
       if found.count > certain.count {
         problems.append(

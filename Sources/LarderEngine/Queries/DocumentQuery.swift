@@ -19,9 +19,9 @@ package struct DocumentQuery {
   /// Decides for a document whose field is not of the expected type, in place of `condition`.
   package var fallback: ((StoredDocument) throws -> Bool)?
   /// Stored documents to leave out, because they have unsaved changes or are deleted.
-  package var hidden: Set<DocumentKey> = []
-  /// Unsaved documents to answer with. Their keys are all in `hidden`.
-  package var unsaved: [DocumentKey: [UInt8]] = [:]
+  package var hidden: HiddenKeys = HiddenKeys()
+  /// Unsaved documents to answer with, if there are any. Their keys are all in `hidden`.
+  package var unsaved: UnsavedDocuments?
 
   package init(_ condition: Condition = .all([])) {
     self.condition = condition

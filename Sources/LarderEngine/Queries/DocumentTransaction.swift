@@ -7,6 +7,7 @@ package class DocumentTransaction: DocumentReader {
   private let plans: PlanCache
   /// One that a query has finished with, and the next can use.
   @exclusivity(unchecked) final var spareEvaluator: Evaluator?
+  @exclusivity(unchecked) private var spareFewResults: FewResults?
 
   /// No other transaction may use `plans` at the same time.
   init(
@@ -41,6 +42,7 @@ package class DocumentTransaction: DocumentReader {
     {
       return
     }
+    guard try !forEachOfFew(query, in: collection, body) else { return }
     let results = try results(of: query, in: collection)
     defer { results.close() }
     while let document = try results.next(), try body(document) {}
@@ -124,6 +126,31 @@ package class DocumentTransaction: DocumentReader {
     }
   }
 
+  /// Answers a query from the few documents that have one id in a link; false if it is not such a query.
+  final func forEachOfFew(
+    _ query: DocumentQuery, in collection: DocumentCollection,
+    unlessIndexHas columns: [any QueryColumn] = [],
+    _ body: (StoredDocument) throws -> Bool
+  ) throws -> Bool {
+    guard !collection.links.isEmpty, fixedSnapshotID != nil, query.hidden.isEmpty,
+      query.after == nil,
+      !query.distrustsIndexes, query.offset >= 0, query.limit ?? 1 > 0
+    else { return false }
+    let conjuncts = query.condition.conjuncts
+    guard let (index, test) = plans.plan(for: conjuncts, sort: query.sort, in: collection).linkTest,
+      columns.isEmpty
+        || columns.contains(where: { $0.sourceFields.map(index.index.has) != true })
+    else { return false }
+    let few = spareFewResults.take() ?? FewResults()
+    defer { spareFewResults = few }
+    guard
+      try few.find(
+        for: query, conjuncts: conjuncts, by: index, test: test, in: collection, reader: self)
+    else { return false }
+    try few.forEach(of: query, body)
+    return true
+  }
+
   /// Of ways that are otherwise as good, it takes an index that has the `preferred` fields.
   final func choosePath(for run: QueryRun, preferring preferred: [Field] = []) throws -> PathChoice
   {
@@ -139,7 +166,11 @@ package class DocumentTransaction: DocumentReader {
     -> [any CandidateCursor]
   {
     try flushIndexes()
-    return try plans.plan(for: run.conjuncts, sort: run.query.sort, in: run.collection)
+    let ways = try plans.plan(for: run.conjuncts, sort: run.query.sort, in: run.collection)
       .bind(run.conjuncts, in: self, preferring: preferred)
+    if !run.query.hidden.isEmpty {
+      for way in ways { way.mayLeaveOut(run.query.hidden) }
+    }
+    return ways
   }
 }

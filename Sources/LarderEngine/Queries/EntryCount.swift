@@ -5,21 +5,27 @@ import LarderPlatform
 struct EntryCount {
   let query: DocumentQuery
   let collection: DocumentCollection
-  let reader: DocumentReader
+  let reader: DocumentTransaction
 
   /// Nil if reading the matches themselves would be cheaper.
   func count(with cursor: any CandidateCursor) throws -> Int? {
-    let unsaved =
-      query.unsaved.isEmpty
-      ? 0 : try UnsavedMatches(of: query, in: collection, reader: reader).count
+    let unsaved = try countUnsaved()
     guard let stored = try cursor.traits.isNarrow ? countMatches(with: cursor) : countAll() else {
       return nil
     }
     return min(max(0, stored + unsaved - query.offset), query.limit ?? .max)
   }
 
+  private func countUnsaved() throws -> Int {
+    guard let unsaved = query.unsaved else { return 0 }
+    return try query.condition.conjuncts.isEmpty && !collection.expires
+      ? unsaved.count : UnsavedMatches(of: query, in: collection, reader: reader).count
+  }
+
   private func countAll() throws -> Int {
-    let hidden = try query.hidden.count { key in
+    // A document can expire while the snapshot stays the same.
+    let snapshotID = collection.expires ? nil : reader.fixedSnapshotID
+    let hidden = try query.hidden.count(inSnapshot: snapshotID) { key in
       try reader.document(at: key, in: collection).map { !reader.isExpired($0, in: collection) }
         == true
     }

@@ -8,10 +8,13 @@ package final class Evaluator {
   @exclusivity(unchecked) private var document: StoredDocument = StoredDocument(
     key: .first, json: .empty, revision: 0)
 
+  /// The field whose key `key` is, for a range's two tests and a sort by the same.
+  @exclusivity(unchecked) private var keyedField: ObjectIdentifier?
+
   package init() {}
 
   package func read(_ document: StoredDocument) {
-    self.document = document
+    (self.document, keyedField) = (document, nil)
     fields.read(document.json)
   }
 
@@ -31,7 +34,7 @@ package final class Evaluator {
     for step in sort {
       let start = bytes.count
       if let sorted = step.field {
-        bytes.appendKey(of: fields.value(of: sorted.field), as: sorted.field.encoding)
+        bytes.append(key(of: sorted.field))
         if sorted.expectation?.keys.contains(bytes.view.slice(start, bytes.count)) == false {
           isExpected = false
         }
@@ -42,6 +45,17 @@ package final class Evaluator {
     }
     bytes.append(document.key)
     return isExpected
+  }
+
+  /// It lasts until the next call.
+  @inline(__always)
+  private func key(of field: Field) -> ByteView {
+    if keyedField != ObjectIdentifier(field) {
+      key.truncate()
+      key.appendKey(of: fields.value(of: field), as: field.encoding)
+      keyedField = ObjectIdentifier(field)
+    }
+    return key.view
   }
 
   private func evaluate(_ condition: Condition) throws -> Bool {
@@ -60,15 +74,15 @@ package final class Evaluator {
   }
 
   private func evaluate(_ test: FieldTest, on field: QueryField) throws -> Bool {
-    let json = fields.value(of: field.field)
-    let encoding = field.field.encoding
-    key.truncate()
-    key.appendKey(of: json, as: encoding)
-    if field.expectation?.keys.contains(key.view) == false { throw UnexpectedValue() }
+    let ownKey = key(of: field.field)
+    if field.expectation?.keys.contains(ownKey) == false { throw UnexpectedValue() }
     switch test {
-    case .within(let set): return set.contains(key.view)
-    case .satisfies(let test), .hasFewValues(let test): return try test(json)
+    case .within(let set): return set.contains(ownKey)
+    case .satisfies(let test), .hasFewValues(let test):
+      return try test(fields.value(of: field.field))
     case .hasElement(let wanted):
+      let (json, encoding) = (fields.value(of: field.field), field.field.encoding)
+      keyedField = nil
       var isFound = false
       try json.forEachElement { element in
         key.truncate()

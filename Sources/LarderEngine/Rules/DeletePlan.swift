@@ -29,7 +29,8 @@ package protocol DeleteSource {
   /// A holder that `isSettled` comes to no harm if it is given by mistake, and should not be read.
   /// One that holds many ids would otherwise be read for each of them.
   func forEachHolder(
-    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool, _ body: (DocumentKey) throws -> Bool)
+    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool,
+    _ body: (DocumentKey) throws -> Bool)
     throws
 
   /// Whether a holder has expired, and so cannot deny anything.
@@ -57,15 +58,14 @@ package struct DeletePlan {
   package init(
     deleting roots: [DocumentAddress], under layout: Layout, in source: some DeleteSource
   ) throws {
-    var waiting = Array(roots.reversed())
-    var seen: Set<DocumentAddress> = []
-    var doomed = Set(roots)
+    var doomed: Set<DocumentAddress> = []
+    var waiting = Array(roots.filter { doomed.insert($0).inserted }.reversed())
     func doom(_ address: DocumentAddress) {
       if doomed.insert(address).inserted { waiting.append(address) }
     }
     var lost: [DocumentAddress: [(link: Link, ids: Set<DocumentID>)]] = [:]
     while let address = waiting.popLast() {
-      guard seen.insert(address).inserted, let id = try source.id(of: address) else { continue }
+      guard let id = try source.id(of: address) else { continue }
       deleted.append(address)
       let collection = layout.collections[address.collection]
       for link in collection.links where link.rule.onOwnDelete != .nullify {
@@ -105,7 +105,7 @@ package struct DeletePlan {
         if mayDeny { deniedTargets.append((link, id)) }
       }
     }
-    nullifications = lost.filter { !seen.contains($0.key) }.sorted { $0.key < $1.key }.map {
+    nullifications = lost.filter { !doomed.contains($0.key) }.sorted { $0.key < $1.key }.map {
       ($0.key, $0.value)
     }
   }

@@ -23,7 +23,8 @@ package struct StoreDeleteSource: DeleteSource {
   }
 
   package func forEachHolder(
-    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool, _ body: (DocumentKey) throws -> Bool
+    of id: DocumentID, in link: Link, isSettled: (DocumentKey) -> Bool,
+    _ body: (DocumentKey) throws -> Bool
   ) throws {
     try ValueKey.make(id).withView {
       try LinkRules(reader: reader).holders(in: link).forEachHolder(

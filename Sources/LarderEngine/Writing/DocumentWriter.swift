@@ -96,7 +96,9 @@ package final class DocumentWriter: DocumentTransaction {
   ///
   /// It keeps up the indexes and runs no rule.
   @discardableResult
-  func storeWithoutRules(_ new: FieldReader?, at key: DocumentKey, in collection: DocumentCollection)
+  func storeWithoutRules(
+    _ new: FieldReader?, at key: DocumentKey, in collection: DocumentCollection
+  )
     throws -> Bool
   {
     let old = try document(at: key, in: collection)
@@ -110,7 +112,9 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   /// Replaces a document that exists with one that has the same id, and the same in every indexed field.
-  func rewrite(_ document: FieldReader, at key: DocumentKey, in collection: DocumentCollection) throws {
+  func rewrite(_ document: FieldReader, at key: DocumentKey, in collection: DocumentCollection)
+    throws
+  {
     // For all that any stage reads of the old document, the new one can stand in.
     let mutation = Mutation(collection: collection, key: key, old: document, new: document)
     try pipeline.prepare(mutation, in: self)
@@ -214,7 +218,8 @@ package final class DocumentWriter: DocumentTransaction {
     }
   }
 
-  private func existing(_ id: DocumentID, at key: DocumentKey, in collection: DocumentCollection) throws
+  private func existing(_ id: DocumentID, at key: DocumentKey, in collection: DocumentCollection)
+    throws
     -> StoredDocument?
   {
     guard let old = try document(at: key, in: collection) else { return nil }

@@ -1,3 +1,5 @@
+import LarderPlatform
+
 /// Bytes that something else owns: a mapped page, a buffer or a string.
 ///
 /// Invariant: a view is used only while its owner is alive and unchanged, and nothing reads
@@ -118,10 +120,28 @@ package struct ByteView: RandomAccessCollection {
   package func lengthOfPrefix(sharedWith other: ByteView) -> Int {
     let most = Swift.min(count, other.count)
     var length = 0
-    while length &+ 8 <= most, load(UInt64.self, at: length) == other.load(UInt64.self, at: length) {
+    while length &+ 512 <= most, memcmp(base + length, other.base + length, 512) == 0 {
+      length &+= 512
+    }
+    while length &+ 8 <= most, load(UInt64.self, at: length) == other.load(UInt64.self, at: length)
+    {
       length &+= 8
     }
     while length < most && self[length] == other[length] { length &+= 1 }
+    return length
+  }
+
+  /// How many bytes the two end with that are the same.
+  package func lengthOfSuffix(sharedWith other: ByteView) -> Int {
+    let most = Swift.min(count, other.count)
+    var length = 0
+    let (end, otherEnd) = (base + count, other.base + other.count)
+    while length &+ 512 <= most, memcmp(end - (length + 512), otherEnd - (length + 512), 512) == 0 {
+      length &+= 512
+    }
+    while length < most && self[count &- length &- 1] == other[other.count &- length &- 1] {
+      length &+= 1
+    }
     return length
   }
 

@@ -46,8 +46,10 @@ import Testing
     }
     var query = try DocumentQuery(filter.text, sort: sort, in: collection, of: transaction)
     var documents = stored
-    for _ in 0..<(random.oneIn(4) ? 10 : 0) {
-      change(&documents, unsavedIn: &query, using: &random)
+    let unsaved = UnsavedDocuments(of: collection)
+    // Beyond a few, unsaved documents are indexed and hidden ones are jumped over.
+    for _ in 0..<min(stored.count / 2, random.oneIn(3) ? random.pick([10, 60]) : 0) {
+      change(&documents, in: unsaved, of: &query, using: &random)
     }
     let expected = Self.sorted(
       documents.filter { !(expires && $0.isExpired) && filter.matches($0) }, by: sort)
@@ -70,17 +72,17 @@ import Testing
 
   /// Deletes or replaces a document, as a context does before it saves.
   private func change(
-    _ documents: inout [RandomDocument], unsavedIn query: inout DocumentQuery,
+    _ documents: inout [RandomDocument], in unsaved: UnsavedDocuments,
+    of query: inout DocumentQuery,
     using random: inout SeededGenerator
   ) {
     let old = documents.remove(at: random.int(0...documents.count - 1))
     let key = old.documentID.key
-    query.hidden.insert(key)
-    query.unsaved[key] = nil
-    guard random.oneIn(2) else { return }
+    defer { unsaved.apply(to: &query) }
+    guard random.oneIn(2) else { return unsaved.set(nil, at: key) }
     let new = RandomDocument(id: old.id, using: &random)
     documents.append(new)
-    query.unsaved[key] = Array(new.json.utf8)
+    unsaved.set(Array(new.json.utf8), at: key)
   }
 
   private func pages(

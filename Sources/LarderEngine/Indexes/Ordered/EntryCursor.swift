@@ -38,6 +38,7 @@ final class EntryCursor: CandidateCursor {
   /// Whether the one span of a plain rising scan is still to come, which spares making it.
   @exclusivity(unchecked) private var isAtPlainStart: Bool = false
   @exclusivity(unchecked) private var confirms: Bool = false
+  @exclusivity(unchecked) private var hidden: HiddenKeys = HiddenKeys()
   /// A document with several long elements that start alike has an entry for each, and is given once.
   private var holdersOfCutElements: Set<DocumentKey> = []
 
@@ -56,8 +57,10 @@ final class EntryCursor: CandidateCursor {
   var index: IndexDefinition { lookup.index }
   var name: String { OrderedIndex.describe(index) }
 
+  func mayLeaveOut(_ hidden: HiddenKeys) { self.hidden = hidden }
+
   func start(_ pass: CursorPass) throws {
-    try entries.open(in: lookup.reader)
+    try entries.open(in: lookup.reader, leavingOut: hidden)
     (spans, state, isAtPlainStart, confirms) = ([], .betweenSpans, true, false)
     if lane > 0 { holdersOfCutElements = [] }
     guard case .reading(let after, let confirming) = pass else { return }

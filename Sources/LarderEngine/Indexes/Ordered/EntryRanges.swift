@@ -21,9 +21,12 @@ struct EntryRanges: ~Copyable {
     sought.appendHeader(of: index, lane: lane)
   }
 
-  mutating func open(in reader: DocumentReader) throws {
+  mutating func open(in reader: DocumentReader, leavingOut hidden: HiddenKeys = HiddenKeys()) throws
+  {
     assert(cursor == nil, "The cursor was not closed.")
-    cursor = try reader.storage.cursor(in: .entries)
+    cursor = try hidden.skipping(
+      reader.storage.cursor(in: .entries), prefix: sought.view.load(UInt32.self, at: 0).bigEndian,
+      inSnapshot: reader.fixedSnapshotID)
   }
 
   mutating func close() { cursor.take()?.close() }

@@ -104,7 +104,8 @@ extension DocumentReader {
   }
 
   /// Visits the keys that the expiry index gives as expired, oldest first, until `body` returns false.
-  final func forEachExpired(in collection: DocumentCollection, _ body: (DocumentKey) throws -> Bool) throws
+  final func forEachExpired(in collection: DocumentCollection, _ body: (DocumentKey) throws -> Bool)
+    throws
   {
     guard let index = collection.expiryIndex else { return }
     try flushIndexes()

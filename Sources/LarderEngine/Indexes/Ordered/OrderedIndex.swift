@@ -149,7 +149,9 @@ final class OrderedIndex: IndexKind {
     ]
   }
 
-  private func appendEntries(of document: FieldReader, key: DocumentKey, to batch: inout KeyBatch) throws {
+  private func appendEntries(of document: FieldReader, key: DocumentKey, to batch: inout KeyBatch)
+    throws
+  {
     do {
       try index.appendEntries(of: document, key: key, scratch: &scratch, to: &batch)
     } catch let error as StoreError {

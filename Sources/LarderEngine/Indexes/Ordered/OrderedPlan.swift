@@ -88,22 +88,28 @@ final class OrderedPlan: IndexPlan {
       traits: traits)
   }
 
-  /// The entries for one value of an index's only field lie together, in key order.
-  func forEachKey(passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool)
-    throws -> Bool
-  {
-    guard index.fields.count == 1, index.condition == nil,
-      case .test(let field, .within(let values)) = test,
-      field.field.encoding.foldsCase == index.rule.ignoresCase,
-      values.ranges.count == 1, case let value = values.ranges[0], value.isPoint,
-      value.lower.count < IndexEntry.longestValue,
-      try !probe.finds(
-        field.expectation?.unexpectedKeys, lane: 0, under: nil,
-        in: IndexLookup(index: index, collection: collection, reader: reader))
+  /// The position of a conjunct that tests the index's first field.
+  var firstTest: Int? { columns.first.flatMap { $0.elementTest ?? $0.valueTests.first } }
+
+  /// Whether it has several fields, of which the query tests at least the first.
+  var isCompound: Bool { index.fields.count > 1 && !columns.isEmpty }
+
+  /// The entries for one value or element of an index's only field lie together, in key order.
+  func forEachKey(
+    passing test: Condition, in reader: DocumentReader, _ body: (DocumentKey) throws -> Bool
+  ) throws -> Bool {
+    guard index.fields.count == 1, index.condition == nil, case .test(let field, let test) = test,
+      field.field.encoding.foldsCase == index.rule.ignoresCase, let (value, lane) = test.point,
+      value.count < IndexEntry.longestValue
+    else { return false }
+    let lookup = IndexLookup(index: index, collection: collection, reader: reader)
+    guard try !probe.finds(field.expectation?.unexpectedKeys, lane: 0, under: nil, in: lookup),
+      try lane == 0
+        || !probe.finds(field.expectation?.unexpectedElementKeys, lane: 1, under: nil, in: lookup)
     else { return false }
     var prefix = ByteBuffer()
-    prefix.appendHeader(of: index, lane: 0)
-    prefix.append(value.lower)
+    prefix.appendHeader(of: index, lane: lane)
+    prefix.append(value)
     try reader.storage.scan(.entries, prefix: prefix.view) { key, _ in
       try body(IndexEntry(key: key).documentKey)
     }
@@ -283,5 +289,17 @@ extension [KeySet.Range] {
         upper: range.upper.count > longest ? upper.successor : upper)
     }
     return KeySet(merging: cut).ranges
+  }
+}
+
+extension FieldTest {
+  /// The one key that it asks for, and the lane of a one-field index that has it.
+  fileprivate var point: (key: [UInt8], lane: Int)? {
+    switch self {
+    case .hasElement(let key): (key, 1)
+    case .within(let set):
+      set.ranges.count == 1 && set.ranges[0].isPoint ? (set.ranges[0].lower, 0) : nil
+    case .satisfies, .hasFewValues: nil
+    }
   }
 }

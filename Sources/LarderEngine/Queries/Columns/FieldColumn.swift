@@ -107,7 +107,8 @@ package final class FieldColumn: QueryColumn {
     }
     guard let field else { return nil }
     var reader = JSONReader(try row.json(of: field))
-    return reader.kind == .number ? try? reader.readInt() : nil
+    return reader.input.smallPositiveInteger
+      ?? (reader.kind == .number ? try? reader.readInt() : nil)
   }
 
   /// The value of a `String` field, likewise; nil unless it is plainly a string.

@@ -26,47 +26,58 @@ struct IndexOnlyRows {
   ///
   /// - Throws: `UnexpectedValue` at an entry that is cut, after the results before it.
   func read(into row: QueryRow, _ body: (QueryRow) throws -> Bool) throws {
-    let (index, lane, isExact) = (cursor.index, cursor.lane, cursor.traits.order == .exact)
+    let (index, lane) = (cursor.index, cursor.lane)
     var (toSkip, toGive) = (run.query.offset, run.query.limit ?? .max)
-    func give(_ value: ByteView, at key: DocumentKey) throws {
+    guard toGive > 0 else { return }
+    defer { cursor.close() }
+    try cursor.start(.reading(after: nil, confirming: false))
+    try forEachInOrder { value, key in
       guard toSkip == 0 else {
-        toSkip -= 1
-        return
+        toSkip &-= 1
+        return true
       }
       row.read(entry: value, at: key, of: index, lane: lane)
-      toGive = try body(row) ? toGive &- 1 : 0
+      toGive &-= 1
+      return try body(row) && toGive > 0
+    }
+  }
+
+  @inline(__always)
+  private func forEachInOrder(_ body: (ByteView, DocumentKey) throws -> Bool) throws {
+    guard cursor.traits.order != .exact else {
+      return try cursor.forEachEntry { entry in
+        guard !entry.isCut else { throw UnexpectedValue() }
+        return try body(entry.value, entry.documentKey)
+      }
     }
     // Entries that the sort leaves tied, each as its document's key and then its value.
     var ties = KeyBatch()
-    var tie = ByteView.empty
-    func giveTies() throws {
-      ties.sort()
-      for position in 0..<ties.count where toGive > 0 {
-        try give(ties[position].slice(16, ties[position].count), at: ties[position].documentKey(at: 0))
-      }
-      ties.removeAll()
-    }
-    defer { cursor.close() }
-    try cursor.start(.reading(after: nil, confirming: false))
-
-    guard toGive > 0 else { return }
+    var (tie, wantsMore) = (ByteView.empty, true)
     let (tieColumns, wanted) = (cursor.tieColumns, run.query.wantedCount ?? .max)
     try cursor.forEachEntry { entry in
       guard !entry.isCut else { throw UnexpectedValue() }
-      guard !isExact else {
-        try give(entry.value, at: entry.documentKey)
-        return toGive > 0
-      }
       if let next = tieColumns.map(entry.start), !next.equals(tie) {
-        try giveTies()
-        tie = next
+        (wantsMore, tie) = (try Self.give(&ties, to: body), next)
       }
       ties.bytes.append(entry.documentKey)
       ties.bytes.append(entry.value)
       ties.endKey(keepingLowest: wanted)
-      return toGive > 0
+      return wantsMore
     }
-    try giveTies()
+    if wantsMore { _ = try Self.give(&ties, to: body) }
+  }
+
+  /// Empties the batch, and returns whether `body` wants more.
+  private static func give(_ ties: inout KeyBatch, to body: (ByteView, DocumentKey) throws -> Bool)
+    rethrows -> Bool
+  {
+    defer { ties.removeAll() }
+    ties.sort()
+    for position in 0..<ties.count {
+      let tied = ties[position]
+      guard try body(tied.slice(16, tied.count), tied.documentKey(at: 0)) else { return false }
+    }
+    return true
   }
 }
 
@@ -77,6 +88,9 @@ extension DocumentTransaction {
     _ body: (QueryRow) throws -> Bool
   ) throws {
     let row = QueryRow(in: collection, reader: self)
+    guard
+      try !forEachOfFew(query, in: collection, unlessIndexHas: columns, { try body(row.read($0)) })
+    else { return }
     guard let (run, choice, fields) = try choosePath(for: query, in: collection, reading: columns)
     else {
       return try forEach(query, in: collection) { try body(row.read($0)) }
@@ -115,7 +129,7 @@ extension DocumentTransaction {
   ) throws
     -> (run: QueryRun, choice: PathChoice, fields: [Field])?
   {
-    guard !columns.isEmpty else { return nil }
+    guard !columns.isEmpty, !query.isEverything else { return nil }
     var fields: [Field] = []
     for column in columns {
       guard let own = column as? FieldColumn, own.isSelectableFromKeys, let read = own.sourceFields
@@ -124,27 +138,6 @@ extension DocumentTransaction {
     }
     guard collection.indexes.contains(where: { $0.has(fields) }) else { return nil }
     let run = QueryRun(query, in: collection, reader: self)
-    guard query.isEverything else {
-      return (run, try choosePath(for: run, preferring: fields), fields)
-    }
-    guard !run.distrustsIndexes, try isScanSlowerThanSort(of: collection),
-      let index = collection.indexes.first(where: {
-        $0.has(fields) && $0.rule.kind == nil && $0.condition == nil && !$0.isStale
-      }),
-      let entries = try OrderedPlan.entries(of: index, in: collection, for: [], self)
-    else { return nil }
-    let choice = PathChoice(only: entries)
-    return try IndexOnlyRows(choice, for: run, reading: fields).map { _ in (run, choice, fields) }
-  }
-
-  /// Whether documents are large enough, and few enough, for sorting an index's entries by key to pay.
-  private func isScanSlowerThanSort(of collection: DocumentCollection) throws -> Bool {
-    guard (64...100_000).contains(try count(of: collection)) else { return false }
-    var (sampled, bytes) = (0, 0)
-    try scan(collection) { document in
-      (sampled, bytes) = (sampled + 1, bytes + document.json.count)
-      return sampled < 8
-    }
-    return bytes > 256 * sampled
+    return (run, try choosePath(for: run, preferring: fields), fields)
   }
 }

@@ -12,6 +12,7 @@ final class DocumentCursor: CandidateCursor {
   private let isDescending: Bool
   private let collection: DocumentCollection
   private let reader: DocumentReader
+  @exclusivity(unchecked) private var hidden: HiddenKeys = HiddenKeys()
   @exclusivity(unchecked) private var cursor: (any StorageCursor)?
   /// The ranges that have not been begun, with the next one last.
   @exclusivity(unchecked) private var waiting: [ClosedRange<DocumentKey>] = []
@@ -22,7 +23,8 @@ final class DocumentCursor: CandidateCursor {
 
   /// `keyOrder` is `.other` if the query's order is not that of the keys.
   init(
-    over ranges: [ClosedRange<DocumentKey>]?, of collection: DocumentCollection, in reader: DocumentReader,
+    over ranges: [ClosedRange<DocumentKey>]?, of collection: DocumentCollection,
+    in reader: DocumentReader,
     keyOrder: KeyOrder
   ) {
     self.ranges = ranges ?? [Self.everyKey]
@@ -36,10 +38,14 @@ final class DocumentCursor: CandidateCursor {
 
   var name: String { traits.isNarrow ? "id" : "scan" }
 
+  func mayLeaveOut(_ hidden: HiddenKeys) { self.hidden = hidden }
+
   func start(_ pass: CursorPass) throws {
-    cursor = try reader.storage.cursor(in: .documents)
+    cursor = try hidden.skipping(
+      reader.storage.cursor(in: .documents), prefix: collection.prefix,
+      inSnapshot: reader.fixedSnapshotID)
     (waiting, end, count) = (
-      isDescending ? ranges : ranges.reversed(), nil, traits.isNarrow ? nil : 0
+      isDescending ? ranges : ranges.reversed(), nil, traits.isNarrow || !hidden.isEmpty ? nil : 0
     )
     guard case .reading(let after?, _) = pass, after.count >= 16, traits.order == .exact else {
       return

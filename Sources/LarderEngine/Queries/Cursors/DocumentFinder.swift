@@ -16,7 +16,9 @@ struct DocumentFinder {
   }
 
   @inline(__always)
-  mutating func document(at key: DocumentKey, in collection: DocumentCollection) throws -> StoredDocument {
+  mutating func document(at key: DocumentKey, in collection: DocumentCollection) throws
+    -> StoredDocument
+  {
     try collection.withStorageKey(key) { storageKey in
       guard let value = try value(for: storageKey) else { throw collection.indexNamesNothing }
       return try collection.open(value, storageKey: storageKey)

@@ -19,6 +19,8 @@ final class KeySortingCursor: CandidateCursor {
 
   var name: String { source.name }
 
+  func mayLeaveOut(_ hidden: HiddenKeys) { source.mayLeaveOut(hidden) }
+
   func start(_ pass: CursorPass) throws {
     try source.start(pass.keepingPosition(if: false))
     (position, evidence) = (nil, .proven)

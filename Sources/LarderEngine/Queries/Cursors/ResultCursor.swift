@@ -28,7 +28,7 @@ package final class ResultCursor {
     self.run = run
     (toSkip, toGive) = (run.query.offset, run.query.limit ?? .max)
     unsaved =
-      run.query.unsaved.isEmpty
+      run.query.unsaved == nil
       ? nil : try UnsavedMatches(of: run.query, in: run.collection, reader: run.reader)
     let candidates = Self.ordering(choice.cursor, for: run)
     sortsAll = candidates.traits.order == .unrelated && !run.query.ignoresOrder

@@ -23,6 +23,8 @@ final class UnionCursor: CandidateCursor {
       separator: " and ")
   }
 
+  func mayLeaveOut(_ hidden: HiddenKeys) { for part in parts { part.mayLeaveOut(hidden) } }
+
   func start(_ pass: CursorPass) throws {
     for part in parts { try part.start(pass.keepingPosition(if: traits.order == .exact)) }
     (heads, unmeasured) = (nil, parts[...])

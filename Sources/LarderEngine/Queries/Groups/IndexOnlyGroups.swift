@@ -95,7 +95,7 @@ struct IndexOnlyGroups {
     for column in spreadColumns {
       count += try add(cursor.inLane(column + 1), to: groups, row: row)
     }
-    guard !query.unsaved.isEmpty else { return count }
+    guard query.unsaved != nil else { return count }
     let unsaved = try UnsavedMatches(of: query, in: collection, reader: reader)
     while let document = try unsaved.next(before: nil) { try groups.add(row.read(document)) }
     return count

@@ -62,3 +62,32 @@ final class HolderCursor {
 
   func close() { cursor.take()?.close() }
 }
+
+extension DocumentReader {
+  /// Visits the stored documents that hold an id in a link, but for those that have expired or are left out.
+  ///
+  /// - Returns: False, before any document, in a write, where entries have to be checked, or with no link.
+  package final func forEachHolder(
+    of id: DocumentID, in path: FieldPath, of collection: DocumentCollection,
+    leavingOut isHidden: (DocumentKey) -> Bool, _ body: (StoredDocument) throws -> Void
+  ) throws -> Bool {
+    guard fixedSnapshotID != nil,
+      let index = collection.links.first(where: { $0.rule.field == path })?.index, !index.isStale
+    else { return false }
+    var value = ByteBuffer()
+    var documents = try DocumentFinder(in: self)
+    defer { documents.close() }
+    value.appendKey(of: id)
+    try IndexLookup(index: index, collection: collection, reader: self).forEachHolder(
+      of: value.view
+    ) {
+      key in
+      guard !isHidden(key) else { return true }
+      let document = try documents.document(at: key, in: collection)
+      if !isExpired(document, in: collection) { try body(document) }
+      return true
+    }
+    _ = consume value
+    return true
+  }
+}

@@ -1,16 +1,6 @@
 import LarderJSON
 import LarderPlatform
 
-/// A context's unsaved changes to one collection, which a query sees in place of what is stored.
-package protocol PendingDocuments: AnyObject {
-  /// Whether the stored document has changed or is deleted.
-  func hides(_ key: DocumentKey) -> Bool
-  /// Nil for a document that is deleted or has no change.
-  func json(at key: DocumentKey) -> [UInt8]?
-  /// Gives the query the unsaved documents that could match its condition.
-  func apply(to query: inout DocumentQuery)
-}
-
 /// One step from documents to those that are related to them by a field of ids.
 ///
 /// It serves one query, during which the transaction does not write.
@@ -60,7 +50,7 @@ package final class Hop {
   package let isToMany: Bool?
   let holding: Holding
   let reader: DocumentTransaction
-  let pending: (any PendingDocuments)?
+  let pending: UnsavedDocuments?
   /// Whether each stored id is sure to have its document: it is in a link, and no write is under way.
   let isChecked: Bool
 
@@ -75,7 +65,7 @@ package final class Hop {
   package init(
     _ direction: Direction, through holding: Holding, from source: DocumentCollection,
     to target: DocumentCollection, isToMany: Bool?, in reader: DocumentTransaction,
-    pending: (any PendingDocuments)? = nil
+    pending: UnsavedDocuments? = nil
   ) throws {
     // Doing this later could move a document that is being read.
     try reader.flushIndexes()
@@ -129,11 +119,13 @@ package final class Hop {
       }
       holders = try HolderCursor(IndexLookup(index: index, collection: target, reader: reader))
     }
-    defer { holders?.close() }
-    try holders?.start(at: id)
-    while let key = try holders?.next() {
+    guard let holders else { return }
+    defer { holders.close() }
+    try holders.start(at: id)
+    let (pending, confirms) = (pending, reader.fixedSnapshotID == nil)
+    while let key = try holders.next() {
       guard pending?.hides(key) != true, let row = try visible(key) else { continue }
-      if reader.fixedSnapshotID == nil, confirmed.insert(key).inserted,
+      if confirms, confirmed.insert(key).inserted,
         try !holds(id, in: row)
       {
         throw target.indexDisagrees
@@ -141,9 +133,10 @@ package final class Hop {
       guard try body(row) else { return }
     }
     guard let pending else { return }
-    var query = DocumentQuery(.link(holding.field, holds: id))
-    pending.apply(to: &query)
-    for key in query.unsaved.keys {
+    let query = DocumentQuery(.link(holding.field, holds: id))
+    var keys: Set<DocumentKey> = []
+    try pending.offerCandidates(for: query, in: reader) { keys.insert($0.key).inserted }
+    for key in keys {
       if let row = try visible(key), try holds(id, in: row), try !body(row) { return }
     }
   }

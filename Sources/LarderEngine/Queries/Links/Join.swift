@@ -23,6 +23,8 @@ package final class Join: Subquery {
   /// Every stored document that may match, once an index has shown them to be few.
   @exclusivity(unchecked) private var possible: Set<DocumentKey>?
   @exclusivity(unchecked) private var readCount: Int = 0
+  /// The count of documents read at which to try listing those again.
+  private var nextSearch: Int = 16
 
   /// `fallback` judges a related document whose field is not of the expected type.
   package init(
@@ -50,9 +52,11 @@ package final class Join: Subquery {
 
   /// Tries to list the inner query's candidates, for about as much work as reading documents has taken so far.
   private func findPossible() throws {
-    let mostSteps = Self.entriesForOneDocument * readCount
+    let mostSteps = Self.entriesForOneDocument * max(readCount, 48)
     let ways = try hop.reader.ways(for: QueryRun(inner, in: hop.target, reader: hop.reader))
-    for case let cursor as EntryCursor in ways.reversed() where cursor.traits.isNarrow {
+      .compactMap { $0.traits.isNarrow ? $0 as? EntryCursor : nil }
+    // One value is likely to have fewer entries than a range does.
+    for cursor in ways.filter(\.traits.isInKeyOrder) + ways.filter({ !$0.traits.isInKeyOrder }) {
       defer { cursor.close() }
       try cursor.start(.measuring)
       var keys: [DocumentKey] = []
@@ -60,8 +64,10 @@ package final class Join: Subquery {
         keys.append(entry.documentKey)
         return keys.count < mostSteps
       }
-      guard keys.count < mostSteps else { continue }
-      possible = possible.map { Set(keys.filter($0.contains)) } ?? Set(keys)
+      guard keys.count == mostSteps else {
+        possible = Set(keys)
+        return
+      }
     }
   }
 
@@ -69,7 +75,10 @@ package final class Join: Subquery {
     if possible?.contains(related.key) == false && !related.isUnsaved { return false }
     if let known = verdicts[related.key] { return known }
     readCount &+= 1
-    if possible == nil && readCount >= 16 && readCount.nonzeroBitCount == 1 { try findPossible() }
+    if possible == nil && readCount == nextSearch {
+      nextSearch = max(4 * nextSearch, 192)
+      try findPossible()
+    }
     evaluator.read(try related.document())
     let verdict = try evaluator.matches(inner.condition, fallback: inner.fallback)
     if verdicts.count == Self.mostRemembered { verdicts.removeAll(keepingCapacity: true) }

@@ -102,7 +102,7 @@ final class JoinCursor: CandidateCursor {
 
   private func begin() throws {
     hop.pending?.apply(to: &inner)
-    if !inner.unsaved.isEmpty {
+    if inner.unsaved != nil {
       unsaved = try UnsavedMatches(of: inner, in: hop.target, reader: hop.reader)
     }
     if let index, holders == nil {

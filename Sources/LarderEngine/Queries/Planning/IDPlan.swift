@@ -42,6 +42,9 @@ final class IDPlan {
       (found.first?.field ?? idStep?.field)?.expectedKeys == KeySet(from: .uuid, through: .uuid)
   }
 
+  /// Whether a test of the id can spare it a whole scan.
+  var narrows: Bool { !tests.isEmpty }
+
   func keyOrder(in reader: DocumentReader) throws -> KeyOrder {
     guard let idStep else { return .ascending }
     guard idStep.field != nil else { return .other }

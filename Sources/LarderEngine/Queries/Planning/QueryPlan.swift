@@ -3,12 +3,12 @@
 /// Which is best depends on the values and on the data, so `bind` gives a cursor for each, and a
 /// `PathChoice` picks among them.
 final class QueryPlan {
-  private static var fewCount: Int { 32 }
-
   private let ids: IDPlan
   let indexes: [any IndexPlan]
   /// The first of those that is a link's.
   private let linkIndex: (any IndexPlan)?
+  /// That index and the conjunct that it serves, unless another index may answer with less work.
+  let linkTest: (index: OrderedPlan, conjunct: Int)?
   /// For each `or` among the conjuncts, the plans of its branches.
   private let unions: [(position: Int, branches: [QueryPlan])]
 
@@ -24,6 +24,11 @@ final class QueryPlan {
     }
     linkIndex = indexes.first { plan in
       collection.links.contains { $0.index === (plan as? OrderedPlan)?.index }
+    }
+    let link = linkIndex as? OrderedPlan
+    let isRivalled = indexes.contains { $0 !== link && ($0 as? OrderedPlan)?.isCompound != false }
+    linkTest = link?.firstTest.flatMap { test in
+      isRivalled || ids.narrows ? nil : link.map { ($0, test) }
     }
     unions = conjuncts.indices.compactMap { position in
       guard case .any(let branches) = conjuncts[position] else { return nil }
@@ -86,7 +91,8 @@ final class QueryPlan {
     for conjuncts: [Condition], keyOrder: KeyOrder, in reader: DocumentReader
   ) throws -> (any CandidateCursor)? {
     guard let linkIndex, let cursor = try linkIndex.bind(conjuncts, keyOrder: keyOrder, in: reader),
-      cursor.traits.isInKeyOrder, try cursor.size(upTo: Self.fewCount + 1) <= Self.fewCount
+      cursor.traits.isInKeyOrder,
+      try cursor.size(upTo: FewResults.mostCount + 1) <= FewResults.mostCount
     else { return nil }
     return cursor
   }

@@ -12,25 +12,26 @@ final class UnsavedMatches {
   private var extents: [DocumentKey: Range<Int>] = [:]
   private var scratch: ByteBuffer = ByteBuffer()
 
-  init(of query: DocumentQuery, in collection: DocumentCollection, reader: DocumentReader) throws {
+  init(of query: DocumentQuery, in collection: DocumentCollection, reader: DocumentTransaction)
+    throws
+  {
     sort = query.sort
-    for (key, json) in query.unsaved {
-      try json.withView { json in
-        let document = StoredDocument(key: key, json: json, revision: 0)
-        evaluator.read(document)
-        guard !reader.isExpired(document, in: collection),
-          try evaluator.matches(query.condition, fallback: query.fallback),
-          case let position = try position(of: document),
-          query.after?.withView({ position.compare($0) > 0 }) != false
-        else { return }
-        positions.append(position)
-        extents[key] = texts.count..<texts.count + json.count
-        texts.append(json)
-      }
+    try query.unsaved?.offerCandidates(for: query, in: reader) { document in
+      evaluator.read(document)
+      guard extents[document.key] == nil, !reader.isExpired(document, in: collection),
+        try evaluator.matches(query.condition, fallback: query.fallback),
+        case let position = try position(of: document),
+        query.after?.withView({ position.compare($0) > 0 }) != false
+      else { return false }
+      positions.append(position)
+      extents[document.key] = texts.count..<texts.count + document.json.count
+      texts.append(document.json)
+      return true
     }
     positions.sort()
   }
 
+  /// With a limit, it may leave out matches that come too late to be results.
   var count: Int { positions.count }
 
   /// The next one, if it comes before `stored` or that is nil.

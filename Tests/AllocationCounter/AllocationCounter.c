@@ -7,20 +7,20 @@
 #include <stdlib.h>
 
 static atomic_bool isCounting;
-static atomic_long allocations, liveBytes, peakBytes;
+static atomic_long allocations, allocatedBytes, liveBytes, peakBytes;
 static _Thread_local bool isIgnored;
 
 void heap_start_counting(void) {
-  allocations = liveBytes = peakBytes = 0;
+  allocations = allocatedBytes = liveBytes = peakBytes = 0;
   isCounting = true;
 }
 
 HeapUse heap_stop_counting(void) {
   isCounting = false;
 #ifdef __GLIBC__
-  return (HeapUse){true, allocations, peakBytes};
+  return (HeapUse){true, allocations, allocatedBytes, peakBytes};
 #else
-  return (HeapUse){false, 0, 0};
+  return (HeapUse){false, 0, 0, 0};
 #endif
 }
 
@@ -39,6 +39,7 @@ static inline bool counts(void) {
 
 __attribute__((noinline)) static void *counted(void *block) {
   allocations++;
+  allocatedBytes += (long)malloc_usable_size(block);
   long live = liveBytes += (long)malloc_usable_size(block), peak = peakBytes;
   while (live > peak && !atomic_compare_exchange_weak(&peakBytes, &peak, live)) {}
   return block;

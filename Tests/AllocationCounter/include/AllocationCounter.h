@@ -6,6 +6,7 @@ typedef struct {
   /// False where the allocator cannot be watched, which is anywhere but glibc.
   bool isKnown;
   long allocations;
+  long allocatedBytes;
   /// The most that the heap stood above its size at the start.
   long peakBytes;
 } HeapUse;

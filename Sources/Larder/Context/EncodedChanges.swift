@@ -1,0 +1,81 @@
+import LarderPlatform
+
+/// Keeps one collection's pending changes as JSON, encoding each only when a query needs it.
+final class EncodedChanges {
+  /// The records that have changed since they were last encoded.
+  private var waiting: [Record] = []
+  private var unsaved: UnsavedDocuments?
+
+  func add(_ record: Record) {
+    record.awaitsEncoding = true
+    waiting.append(record)
+  }
+
+  func forget() {
+    for record in waiting { record.awaitsEncoding = false }
+  }
+
+  /// Nil if there are none.
+  func documents(in collection: DocumentCollection, of table: RecordTable, reader: DocumentReader)
+    throws -> UnsavedDocuments?
+  {
+    // Another process can change the collection's rules between two calls.
+    if let unsaved, unsaved.collection !== collection {
+      self.unsaved = nil
+      for record in table.all where record.hasChange && !record.awaitsEncoding { add(record) }
+    }
+    let documents = unsaved ?? UnsavedDocuments(of: collection)
+    unsaved = documents
+    var writer = _Writer()
+    while let record = waiting.last {
+      // A record that has lost its id to a new model must not undo that one's change.
+      let current = record.hasChange ? record : table[record.key] ?? record
+      if current.hasChange {
+        let json = try json(of: current, in: collection, reader: reader, using: &writer)
+        documents.set(json, at: record.key)
+      } else {
+        documents.withdraw(record.key)
+      }
+      waiting.removeLast().awaitsEncoding = false
+    }
+    return documents.isEmpty ? nil : documents
+  }
+
+  /// What a save would store; nil for a delete.
+  private func json(
+    of record: Record, in collection: DocumentCollection, reader: DocumentReader,
+    using writer: inout _Writer
+  ) throws -> [UInt8]? {
+    guard let content = record.pendingContent else { return nil }
+    let json = try content.json(of: record, using: &writer)
+    guard record.isStored, case .model = content,
+      let old = try reader.document(at: record.key, in: collection)
+    else { return json }
+    return try json.withView { try record.type?.merging(unknownFieldsOf: old.json, into: $0) }
+      ?? json
+  }
+}
+
+extension Record.Content {
+  func json(of record: Record, using writer: inout _Writer) throws -> [UInt8] {
+    var json: [UInt8] = []
+    try append(of: record, to: &json, using: &writer)
+    return json
+  }
+
+  func append(of record: Record, to bytes: inout [UInt8], using writer: inout _Writer) throws {
+    switch self {
+    case .json(let json, _): bytes += json
+    case .model(let model):
+      guard model.documentID == record.id else {
+        throw StoreError(
+          .invalidID,
+          "the id of \(record.table.name) \(record.id.label) has been changed to \(model.documentID.label)",
+          advice: "An id cannot change; insert a new model and delete this one.",
+          collection: record.table.name, id: record.id)
+      }
+      try record.type?.encode(model, id: record.id, to: &writer)
+      bytes += writer.bytes.view.raw
+    }
+  }
+}

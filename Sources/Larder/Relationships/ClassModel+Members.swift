@@ -1,0 +1,94 @@
+// What the getter and the setter of a to-many relationship do with arrays of the members' own type.
+extension ClassModel {
+  /// The members that the getter gives: those that are shown, and not deleted.
+  func visibleMembers<Target: ClassModel>(at position: Int) throws -> [Target] {
+    let (relation, deletions) = (relation(position), _state.record?.context.deletions)
+    if let given = relation.given {
+      if given.deletions == deletions?.mark ?? -1 {
+        return unsafeDowncast(given.array, to: GivenArray<Target>.self).elements
+      }
+      // Where models are being deleted, a long list is cheaper to patch than to filter again.
+      if relation.shown == nil { _ = relation.indexed(mayGoByKey: goesByKey(at: position)) }
+    }
+    if relation.shown == nil, let list = relation.contents.list {
+      return list.visibleArray(of: Target.self, deletions: deletions).elements(list.visibleMember)
+    }
+    let members = try shownMembers(at: position)
+    var visible: [Target] = []
+    visible.reserveCapacity(members.count)
+    for member in members {
+      // The property's type says what its members are.
+      let target = unsafeDowncast(member, to: Target.self)
+      if !target._state.isDeleted { visible.append(target) }
+    }
+    relation.given = (GivenArray(visible), deletions?.mark ?? -1)
+    return visible
+  }
+
+  /// Changes only what differs, if that is one stretch that has come or gone. Otherwise it returns false.
+  @usableFromInline
+  func patchMembers<Target: ClassModel>(toBe new: [Target], at position: Int) -> Bool {
+    let (relation, record) = (relation(position), _state.record)
+    guard relation.shown == nil, relation.isLoaded,
+      record != nil || !shape.isInverse[position] || _state.revision == nil
+    else { return false }
+    let goesByKey = goesByKey(at: position)
+    guard let list = relation.indexed(mayGoByKey: goesByKey) else {
+      let old = relation.contents.members ?? []
+      guard !goesByKey, old.count < new.count, zip(old, new).allSatisfy({ $0 === $1 }) else {
+        return false
+      }
+      append(Array(new[old.count...]), at: position)
+      return true
+    }
+    let visible = list.visibleArray(of: Target.self, deletions: record?.context.deletions)
+    let (gone, come) = visible.difference(from: new)
+    guard list.goesByKey == goesByKey, gone.isEmpty != come.isEmpty else { return false }
+    if come.isEmpty {
+      remove(visible.places[gone].compactMap(list.entry(at:)), from: list, at: position)
+    } else if gone.upperBound == visible.places.count || goesByKey {
+      append(Array(new[come]), at: position)
+    } else {
+      guard come.count == 1, let record, let side = record.type?.relationships[position],
+        record.context.insert(
+          new[come.lowerBound], before: visible.places[gone.upperBound], in: side, of: self)
+      else { return false }
+    }
+    relation.contents.list?.visibleArray(of: Target.self, deletions: record?.context.deletions)
+      .adopt(new)
+    return true
+  }
+
+  private func goesByKey(at position: Int) -> Bool {
+    _state.record?.type?.relationships[position]?.goesByKey == true
+  }
+
+  private func append(_ added: [any ClassModel], at position: Int) {
+    if let record = _state.record, let side = record.type?.relationships[position] {
+      return record.context.append(added, to: side, of: self)
+    }
+    notifying(position) { for member in added { relation(position).append(member) } }
+    _state.markChanged(self, at: position)
+  }
+
+  private func remove(_ entries: [MemberList.Entry], from list: MemberList, at position: Int) {
+    if let record = _state.record, let side = record.type?.relationships[position] {
+      return record.context.remove(entries, from: list, in: side, of: self)
+    }
+    notifying(position) {
+      for entry in entries {
+        relation(position).apply(entry, isAdded: false, to: list, storedIDs: nil)
+      }
+    }
+    _state.markChanged(self, at: position)
+  }
+}
+
+/// Invariant: a relation keeps only the one that its own property's getter made.
+private final class GivenArray<Target> {
+  let elements: [Target]
+
+  init(_ elements: [Target]) {
+    self.elements = elements
+  }
+}

@@ -1,0 +1,84 @@
+import LarderJSON
+
+/// A context's changes to one collection, which its queries see in place of what is stored.
+package final class UnsavedDocuments {
+  /// Fewer documents than this are quicker to look through than to index.
+  private static var fewCount: Int { 8 }
+
+  package let collection: DocumentCollection
+  private var hidden: HiddenKeys = HiddenKeys()
+  private var documents: [DocumentKey: [UInt8]] = [:]
+  /// Made by the first query that needs it.
+  private var index: UnsavedIndex?
+  /// The keys that have changed since that was brought up to date.
+  private var unindexed: Set<DocumentKey> = []
+
+  package init(of collection: DocumentCollection) {
+    self.collection = collection
+  }
+
+  package var isEmpty: Bool { hidden.isEmpty }
+
+  /// How many are written, and not deleted.
+  var count: Int { documents.count }
+
+  /// Whether the stored document has changed or is deleted.
+  package func hides(_ key: DocumentKey) -> Bool { hidden.contains(key) }
+
+  /// Nil for a document that is deleted or has no change.
+  package func json(at key: DocumentKey) -> [UInt8]? { documents[key] }
+
+  /// Puts this document in the place of any that is stored, or with nil deletes that.
+  package func set(_ json: [UInt8]?, at key: DocumentKey) {
+    hidden.insert(key)
+    replace(with: json, at: key)
+  }
+
+  /// Lets the stored document show again.
+  package func withdraw(_ key: DocumentKey) {
+    hidden.remove(key)
+    replace(with: nil, at: key)
+  }
+
+  /// Has a query answer with these changes.
+  package func apply(to query: inout DocumentQuery) {
+    (query.hidden, query.unsaved) = (hidden, documents.isEmpty ? nil : self)
+  }
+
+  /// Offers the documents that could be among a query's results. `accept` says whether one is a match.
+  ///
+  /// It may offer one twice.
+  package func offerCandidates(
+    for query: DocumentQuery, in reader: DocumentTransaction,
+    to accept: (StoredDocument) throws -> Bool
+  ) throws {
+    func offer(_ json: ByteView, at key: DocumentKey) throws -> Bool {
+      try accept(StoredDocument(key: key, json: json, revision: 0))
+    }
+    if documents.count > Self.fewCount {
+      // A filter's closure can run queries of its own, which must not change the index under this one.
+      let index = self.index.take() ?? makeIndex(like: reader)
+      defer { if self.index == nil { self.index = index } }
+      do {
+        for key in unindexed { try index.store(documents[key], at: key) }
+        unindexed = []
+        var wanted = query.wantedCount ?? .max
+        return try index.forEachCandidate(for: query) { document, isInOrder in
+          if try offer(document.json, at: document.key) && isInOrder { wanted -= 1 }
+          return wanted > 0
+        }
+      } catch is UnexpectedValue {}
+    }
+    for (key, json) in documents { _ = try json.withView { try offer($0, at: key) } }
+  }
+
+  private func makeIndex(like reader: DocumentTransaction) -> UnsavedIndex {
+    unindexed = Set(documents.keys)
+    return UnsavedIndex(of: collection, like: reader)
+  }
+
+  private func replace(with json: [UInt8]?, at key: DocumentKey) {
+    documents[key] = json
+    unindexed.insert(key)
+  }
+}

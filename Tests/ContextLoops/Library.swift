@@ -1,0 +1,83 @@
+import Larder
+
+@Model struct Row {
+  var id: Int
+  @Attribute(.indexed) var tenant: Int = 1
+  @Attribute(.unique) var email: String
+  @Attribute(.indexed) var priority: Int = 0
+  @Attribute(.link(to: Row.self)) var bossID: Int?
+
+  static func numbered(_ number: Int) -> Row {
+    Row(id: number, email: "e\(number)", priority: number * 7919 % 100_003)
+  }
+}
+
+@Model final class Author {
+  var id: Int
+  @Relationship(deleteRule: .cascade, inverse: \Book.author) var books: [Book] = []
+  @Relationship(.oneWay) var favourites: [Book] = []
+
+  init(_ id: Int) {
+    self.id = id
+  }
+}
+
+@Model final class Book {
+  var id: Int
+  let edition: Int
+  @Attribute(.indexed) var state: Int = 0
+  var author: Author?
+  @Relationship(inverse: \Tag.books) var tags: [Tag] = []
+
+  init(_ id: Int, edition: Int = 1) {
+    self.id = id
+    self.edition = edition
+  }
+}
+
+@Model final class Tag {
+  var id: Int
+  var books: [Book] = []
+
+  init(_ id: Int) {
+    self.id = id
+  }
+}
+
+/// A context that has read a store in which one author and one tag each have every book, and one book every other tag.
+struct Library {
+  static var models: [any Model.Type] { [Row.self, Author.self, Tag.self] }
+
+  let count: Int
+  let context: ModelContext
+  let author: Author
+  let newcomer: Author
+  let books: [Book]
+  let fullTag: Tag
+  let emptyTag: Tag
+  let smallTags: [Tag]
+
+  init(filling store: DocumentStore, count: Int) throws {
+    try store.perform { context in
+      let (author, tag, books) = (Author(0), Tag(0), (0..<count).map { Book($0) })
+      for model in [author, Author(1), tag, Tag(1)] as [any Model] { context.insert(model) }
+      (author.books, tag.books) = (books, books)
+      for number in 0..<count {
+        context.insert(Row.numbered(number))
+        let small = Tag(number + 2)
+        small.books = [books[0]]
+        context.insert(small)
+      }
+    }
+    self.count = count
+    context = ModelContext(store)
+    let (authors, tags) = (try context.fetch(Author.self), try context.fetch(Tag.self))
+    (author, newcomer, books) = (authors[0], authors[1], try context.fetch(Book.self))
+    (fullTag, emptyTag, smallTags) = (tags[0], tags[1], Array(tags[2...]))
+  }
+
+  /// A book that the store does not have.
+  func newBook(_ number: Int) -> Book { Book(count + number) }
+
+  func newRow(_ number: Int) -> Row { Row.numbered(count + number) }
+}

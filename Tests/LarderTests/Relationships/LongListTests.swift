@@ -1,0 +1,195 @@
+import Larder
+import TestSupport
+import Testing
+
+/// Lists that are long enough to be changed one member at a time, beside plain arrays of ids.
+@Suite struct LongListTests {
+  @Model final class Shelf {
+    var id: Int
+    @Relationship(inverse: \Item.shelf) var items: [Item] = []
+
+    init(_ id: Int) {
+      self.id = id
+    }
+  }
+
+  @Model final class Item {
+    var id: Int
+    var shelf: Shelf?
+    @Relationship(inverse: \Label.items) var labels: [Label] = []
+
+    init(_ id: Int) {
+      self.id = id
+    }
+  }
+
+  @Model final class Label {
+    var id: Int
+    var items: [Item] = []
+
+    init(_ id: Int) {
+      self.id = id
+    }
+  }
+
+  private struct Expected: Equatable {
+    var shelves: [[Int]] = [Array(0..<40), Array(40..<70)]
+    /// The first three labels have many items, and the first item has many labels.
+    var labels: [[Int]] = (0..<30).map { $0 < 3 ? Array(0..<50) : [0] }
+    var living: [Int] = Array(0..<100)
+
+    func labels(of item: Int) -> [Int] { labels.indices.filter { labels[$0].contains(item) } }
+
+    mutating func unshelve(_ item: Int) { shelves = shelves.map { $0.filter { $0 != item } } }
+  }
+
+  private struct Scene {
+    let context: ModelContext
+    let shelves: [Shelf]
+    let labels: [Label]
+    let items: [Int: Item]
+
+    init(_ store: DocumentStore) throws {
+      context = ModelContext(store)
+      (shelves, labels) = (try context.fetch(Shelf.self), try context.fetch(Label.self))
+      items = Dictionary(uniqueKeysWithValues: try context.fetch(Item.self).map { ($0.id, $0) })
+    }
+  }
+
+  private struct Abandoned: Error {}
+
+  @Test(arguments: SeededGenerator.seeds(4))
+  func bothSidesAgreeWithArraysThroughEditsUndoingAndSaving(seed: UInt64) throws {
+    var (random, expected) = (SeededGenerator(seed: seed), Expected())
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: expected)
+    var (scene, saved) = (try Scene(store), expected)
+    for _ in 0..<120 {
+      switch random.int(0...19) {
+      case 0:
+        scene.context.rollback()
+        expected = saved
+      case 1:
+        try scene.context.save()
+        saved = expected
+        try check(Scene(store), against: saved)
+        if random.oneIn(2) { scene = try Scene(store) }
+      case 2...4:
+        var abandoned = expected
+        try? scene.context.savepoint {
+          for _ in 0..<random.pick([1, 5, 80]) { change(scene, &abandoned, using: &random) }
+          if random.oneIn(2) { try check(scene, against: abandoned) }
+          throw Abandoned()
+        }
+      default: for _ in 0..<random.pick([1, 1, 3]) { change(scene, &expected, using: &random) }
+      }
+      if random.oneIn(5) { try check(scene, against: expected) }
+    }
+    try check(scene, against: expected)
+  }
+
+  @Test func aLongListOutsideAContextIsEditedAndStored() throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    let (label, items) = (Label(0), (0..<40).map(Item.init))
+    for item in items { label.items.append(item) }
+    label.items.remove(at: 7)
+    label.items.append(items[3])
+    label.items.removeFirst(2)
+    try store.write { tx in
+      for item in items { try tx.insert(item) }
+      try tx.insert(label)
+    }
+    let stored = try store.read { try $0.get(Label.self, id: 0)?.items.map(\.id) }
+    #expect(stored == (2..<40).filter { $0 != 7 } + [3])
+  }
+
+  private func fill(_ store: DocumentStore, as expected: Expected) throws {
+    try store.perform { context in
+      let items = expected.living.map(Item.init)
+      for item in items { context.insert(item) }
+      for (id, members) in expected.shelves.enumerated() {
+        let shelf = Shelf(id)
+        shelf.items = members.map { items[$0] }
+        context.insert(shelf)
+      }
+      for (id, members) in expected.labels.enumerated() {
+        let label = Label(id)
+        label.items = members.map { items[$0] }
+        context.insert(label)
+      }
+    }
+  }
+
+  private func change(
+    _ scene: Scene, _ expected: inout Expected, using random: inout SeededGenerator
+  ) {
+    let id = random.oneIn(4) ? expected.living[0] : random.pick(expected.living)
+    let (shelf, label) = (random.int(0...1), random.int(0...(random.oneIn(2) ? 2 : 29)))
+    guard let item = scene.items[id] else { preconditionFailure("It has not been deleted.") }
+    let (isShelved, isLabelled) = (
+      expected.shelves[shelf].contains(id), expected.labels[label].contains(id)
+    )
+    switch random.int(0...9) {
+    case 0 where !isShelved, 1 where !isShelved:
+      let place = random.pick([0, random.int(0...expected.shelves[shelf].count)])
+      scene.shelves[shelf].items.insert(item, at: place)
+      expected.unshelve(id)
+      expected.shelves[shelf].insert(id, at: place)
+    case 2 where !isShelved, 3 where !isShelved:
+      if random.oneIn(2) {
+        scene.shelves[shelf].items.append(item)
+      } else {
+        item.shelf = scene.shelves[shelf]
+      }
+      expected.unshelve(id)
+      expected.shelves[shelf].append(id)
+    case 4 where isShelved:
+      if random.oneIn(2) {
+        scene.shelves[shelf].items.removeAll { $0 === item }
+      } else {
+        item.shelf = nil
+      }
+      expected.unshelve(id)
+    case 5 where !isLabelled, 6 where !isLabelled:
+      let place = random.pick([
+        expected.labels[label].count, random.int(0...expected.labels[label].count),
+      ])
+      if place == expected.labels[label].count && random.oneIn(2) {
+        item.labels.append(scene.labels[label])
+      } else {
+        scene.labels[label].items.insert(item, at: place)
+      }
+      expected.labels[label].insert(id, at: place)
+    case 7 where isLabelled:
+      if random.oneIn(2) {
+        item.labels.removeAll { $0.id == label }
+      } else {
+        scene.labels[label].items.removeAll { $0 === item }
+      }
+      expected.labels[label].removeAll { $0 == id }
+    case 8 where id != 0:
+      scene.context.delete(item)
+      expected.unshelve(id)
+      expected.labels = expected.labels.map { $0.filter { $0 != id } }
+      expected.living.removeAll { $0 == id }
+    case 9 where expected.shelves[shelf].count > 3 && random.oneIn(3):
+      scene.shelves[shelf].items.swapAt(0, 3)
+      expected.shelves[shelf].swapAt(0, 3)
+    default: break
+    }
+  }
+
+  private func check(_ scene: Scene, against expected: Expected) throws {
+    #expect(scene.shelves.map { $0.items.map(\.id) } == expected.shelves)
+    #expect(scene.labels.map { $0.items.map(\.id) } == expected.labels)
+    let sampled = expected.living.prefix(12)
+    #expect(sampled.map { scene.items[$0]?.labels.map(\.id) } == sampled.map(expected.labels(of:)))
+    #expect(
+      sampled.map { scene.items[$0]?.shelf?.id }
+        == sampled.map { id in expected.shelves.firstIndex { $0.contains(id) } })
+    #expect(
+      try scene.context.fetch(Item.where(\.shelf?.id == 0)).map(\.id)
+        == expected.shelves[0].sorted())
+    #expect(try scene.context.count(Item.self) == expected.living.count)
+  }
+}
