@@ -87,7 +87,7 @@ final class BucketIndex: IndexKind {
   }
 
   /// It refuses objects, so that a test can see an index refuse a write.
-  private func entry(of document: FieldReader, key: UUID) throws -> [UInt8] {
+  private func entry(of document: FieldReader, key: DocumentKey) throws -> [UInt8] {
     let field = index.fields[0]
     let json = document.value(of: field)
     guard json.first != UInt8(ascii: "{") else {
@@ -157,7 +157,7 @@ private final class BucketCursor: CandidateCursor {
     let entry = try isAtStart ? bucket.withView { try cursor?.seek(to: $0) } : cursor?.next()
     isAtStart = false
     guard let key = entry?.key, key.starts(with: bucket) else { return nil }
-    return Candidate(key: key.uuid(at: bucket.count), evidence: .doubtful)
+    return Candidate(key: key.documentKey(at: bucket.count), evidence: .doubtful)
   }
 
   func close() { cursor.take()?.close() }
