@@ -10,6 +10,7 @@ final class MappedEnvironment: @unchecked Sendable {
   let handle: OpaquePointer?
   let map: MemoryMap
   let databases: [MDB_dbi]
+  let databaseNames: [String]
   let dataDescriptor: Int32
   let dataFile: FileIdentity
   let writeLock: WriteLock = WriteLock()
@@ -70,6 +71,7 @@ final class MappedEnvironment: @unchecked Sendable {
     self.directory = directory
     self.handle = handle
     self.map = map
+    databaseNames = options.databases
     dataDescriptor = descriptor
     dataFile = FileIdentity(ofDescriptor: descriptor)
   }

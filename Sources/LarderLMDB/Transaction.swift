@@ -25,6 +25,7 @@ package final class Transaction {
   @exclusivity(unchecked) private var spareCursors: [Cursor] = []
   /// How many snapshots a reader has had.
   @exclusivity(unchecked) private var generation: Int = 0
+  @exclusivity(unchecked) private var largeValues: LargeValues = LargeValues()
 
   private init(_ handle: OpaquePointer?, in environment: MappedEnvironment, owner: Environment?) {
     self.handle = handle
@@ -79,6 +80,21 @@ package final class Transaction {
   @discardableResult
   package func put(
     _ value: Bytes, for key: Bytes, in database: Int, overwriting: Bool = true
+  ) throws(LMDBError) -> Bool {
+    if overwriting && largeValues.hasSpilled, let old = try self.value(for: key, in: database) {
+      largeValues.add(replacing: old)
+    }
+    guard try store(value, for: key, in: database, overwriting: overwriting) else { return false }
+    if largeValues.add(size: value.count) {
+      let name = environment.databaseNames[database]
+      try succeeded(largeValues.spill(in: usable(), databaseName: name), "writing")
+    }
+    return true
+  }
+
+  @inline(__always)
+  private func store(
+    _ value: Bytes, for key: Bytes, in database: Int, overwriting: Bool
   ) throws(LMDBError) -> Bool {
     let handle = try usable()
     var cursor = OpaquePointer(bitPattern: writeCursors[database])
