@@ -1,65 +1,3 @@
-// Calls that look right and are not. Each is declared only so that the compiler can say why.
-
-extension Model {
-  @available(
-    *, unavailable,
-    message:
-      "'where' takes a filter, such as \\.year > 2000 or \\.isDone == true; for a closure, use all.filter { … }"
-  )
-  public static func `where`(_ isIncluded: (Self) throws -> Bool) -> Query<Self> { all }
-}
-
-extension Query {
-  @available(
-    *, unavailable,
-    message:
-      "'where' takes a filter, such as \\.year > 2000 or \\.isDone == true; for a closure, use filter { … }"
-  )
-  public func `where`(_ isIncluded: (M) throws -> Bool) -> Query { self }
-}
-
-extension StoreTransaction where Access == TransactionAccess.ReadOnly {
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  public func insert(_ model: some Model) throws {}
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  public func update(_ model: some Model) throws {}
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  @discardableResult
-  public func update<M>(_ query: Query<M>, _ changes: FieldUpdate<M>...) throws -> Int { 0 }
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  @discardableResult
-  public func update<M>(_ query: Query<M>, _ changes: [FieldUpdate<M>]) throws -> Int { 0 }
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  public func update<M: Model>(_ type: M.Type, id: M.ID, _ change: (inout M) throws -> Void) throws
-  {}
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  public func upsert(_ model: some Model) throws {}
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  public func upsert<M: Model>(_ model: M, on keyPaths: PartialKeyPath<M>...) throws {}
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  @discardableResult
-  public func first<M>(_ query: Query<M>, orInsert model: M) throws -> M { model }
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  @discardableResult
-  public func delete(_ model: some Model) throws -> Bool { false }
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  @discardableResult
-  public func delete<M: Model>(_ type: M.Type, id: M.ID) throws -> Bool { false }
-
-  @available(*, unavailable, message: "a read cannot change the store; use store.write")
-  @discardableResult
-  public func delete<M>(_ query: Query<M>) throws -> Int { 0 }
-}
-
 // For a misspelt key path the compiler blames some other overload. These take a key path of any name, and
 // since they are unavailable, it tries them only for an expression that has failed.
 
@@ -105,26 +43,6 @@ public func > <M>(_: _Misspelt, _: Any?) -> Filter<M> { fatalError() }
 @available(*, unavailable, message: "the model has no such property; check the key path's spelling")
 @_disfavoredOverload
 public func >= <M>(_: _Misspelt, _: Any?) -> Filter<M> { fatalError() }
-
-// Without these, a property that is compared with the wrong type would be called misspelt.
-
-@available(*, unavailable, message: "the property and the value must have the same Equatable type")
-public func == <M>(_: PartialKeyPath<M>, _: Any?) -> Filter<M> { fatalError() }
-
-@available(*, unavailable, message: "the property and the value must have the same Equatable type")
-public func != <M>(_: PartialKeyPath<M>, _: Any?) -> Filter<M> { fatalError() }
-
-@available(*, unavailable, message: "the property and the value must have the same Comparable type")
-public func < <M>(_: PartialKeyPath<M>, _: Any?) -> Filter<M> { fatalError() }
-
-@available(*, unavailable, message: "the property and the value must have the same Comparable type")
-public func <= <M>(_: PartialKeyPath<M>, _: Any?) -> Filter<M> { fatalError() }
-
-@available(*, unavailable, message: "the property and the value must have the same Comparable type")
-public func > <M>(_: PartialKeyPath<M>, _: Any?) -> Filter<M> { fatalError() }
-
-@available(*, unavailable, message: "the property and the value must have the same Comparable type")
-public func >= <M>(_: PartialKeyPath<M>, _: Any?) -> Filter<M> { fatalError() }
 
 extension Filter {
   @available(
