@@ -88,7 +88,7 @@ extension TypedQuery {
       guard let value = found as? Value else { return }
       if isInteger && total.overflows(adding: value) {
         throw StoreError(
-          .limitExceeded, "the sum of \(keyPath) does not fit in \(Value.self)",
+          .limitExceeded, "the sum of \(type.label(of: keyPath)) does not fit in \(Value.self)",
           collection: collection.name)
       }
       total += value

@@ -18,11 +18,16 @@ public struct EncodedModel<M: ClassModel>: Encodable {
   /// - Throws: `misuse` if a key path is not a relationship, and whatever loading one throws.
   public func encode(to encoder: any Encoder) throws {
     for keyPath in included.own.union(included.nested) {
-      let shape = (type(of: keyPath).rootType as? any ClassModel.Type)?._generatedShape
-      guard shape?.properties.contains(where: { $0.keyPath == keyPath && $0.target != nil }) != true
-      else { continue }
+      let root = type(of: keyPath).rootType
+      let shape = (root as? any ClassModel.Type)?._generatedShape
+      let property = shape?.properties.first { $0.keyPath == keyPath }
+      guard property?.target == nil else { continue }
+      // A release build does not know a key path's own name.
+      let label =
+        property.map { "\(root).\($0.name)" }
+        ?? "a key path from \(root) to \(type(of: keyPath).valueType)"
       throw StoreError(
-        .misuse, "\(keyPath) is not a relationship, so it cannot be included",
+        .misuse, "\(label) is not a relationship, so it cannot be included",
         advice:
           "Name each step by itself, as in encoded(including: \\.cast).including(\\Person.agent).")
     }

@@ -106,7 +106,7 @@ import Testing
 
   @Test func onlyARelationshipCanBeIncluded() throws {
     try withFilm { film, _ in
-      expectError(.misuse, mentioning: "not a relationship") {
+      expectError(.misuse, mentioning: "Film.id is not a relationship") {
         try JSONEncoder().encode(film.encoded(including: \.id))
       }
     }
