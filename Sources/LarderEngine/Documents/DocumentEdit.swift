@@ -9,14 +9,6 @@ package enum DocumentEdit {
   /// A JSON merge patch, which is an object.
   case patch(RawJSON)
 
-  /// The field that it names; nil for a patch.
-  package var path: FieldPath? {
-    switch self {
-    case .set(let path, _), .unset(let path), .increment(let path, _): path
-    case .patch: nil
-    }
-  }
-
   /// - Throws: `invalidInput` if the document has something that the edit cannot apply to.
   package func applied(to json: [UInt8], in collection: DocumentCollection) throws -> [UInt8] {
     switch self {
@@ -25,7 +17,7 @@ package enum DocumentEdit {
     case .unset(let path): return try Self.setting(path, to: nil, in: json, collection)
     case .increment(let path, let amount):
       let field = collection.field(path)
-      let old = json.withView { FieldReader().read($0).value(of: field).array }
+      let old = json.withView { FieldReader.value(of: field, in: $0) }
       var sum = ExactSum()
       for number in [old, amount.bytes] where number != RawJSON.null.bytes {
         let key = number.withView { ValueKey.make($0, as: KeyEncoding(.decimal, format: .newest)) }
@@ -33,8 +25,7 @@ package enum DocumentEdit {
           let text = String(decoding: number, as: UTF8.self).abridged
           throw Self.refusal("is \(text), which is not a number", at: path, of: json, collection)
         }
-        // A key's power of ten stops at these two, so the key may stand for another number.
-        if key.count > 2 && key[1] == key[2] && (key[1] == 0x00 || key[1] == 0xFF) {
+        if key.withView(ValueKey.isOutOfRange) {
           throw Self.refusal(
             "cannot be added to exactly, since an exponent is out of range", at: path, of: json,
             collection)

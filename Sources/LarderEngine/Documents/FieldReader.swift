@@ -48,6 +48,11 @@ package final class FieldReader {
     return field.names[0].withView { member(named: $0) } ?? ByteView("null")
   }
 
+  /// A copy of one field's value. A view of a default or of a gathered array would die with its reader.
+  static func value(of field: Field, in json: ByteView) -> [UInt8] {
+    withExtendedLifetime(FieldReader()) { $0.read(json).value(of: field).array }
+  }
+
   private func valueOrDefault(of field: Field) -> ByteView {
     let found = storedValue(of: field)
     guard let fallback = field.rule.default, field.takesDefault(for: found) else {

@@ -42,6 +42,12 @@ extension ValueKey {
     }
   }
 
+  /// Whether a number's power of ten is at either end of what a key holds, where it stands for all beyond.
+  @inline(__always)
+  static func isOutOfRange(_ key: ByteView) -> Bool {
+    Number(key) != nil && key[1] == key[2] && (key[1] == 0x00 || key[1] == 0xFF)
+  }
+
   /// The `Int` that has this key, if one does.
   @inline(__always)
   static func integer(_ key: ByteView) -> Int? {

@@ -1,22 +1,43 @@
 import LarderJSON
 
+/// A field that has been named, and that no document has.
+struct UnknownField {
+  let collection: String
+  let path: FieldPath
+  /// The end of a sentence that offers the nearest name; empty if none is near.
+  let suggestion: String
+
+  var label: String { path.description.quoted }
+  var hint: String { "no document in \(collection) has a field \(label)\(suggestion)" }
+}
+
 extension DocumentTransaction {
   /// A message for each of these fields that no document has and no rule names.
   func hints(for fields: [FieldPath], in collection: DocumentCollection) throws -> [String] {
-    let ruled = collection.rules.allIndexes.flatMap { $0.fields + ($0.condition?.ownFields ?? []) }
-    return try hints(forRuleOn: fields.filter { !ruled.contains($0) }, in: collection)
+    try unknownFields(among: fields, in: collection).map(\.hint)
   }
 
-  /// A message for each of a rule's fields that no document has and no program has declared.
-  func hints(forRuleOn fields: [FieldPath], in collection: DocumentCollection) throws -> [String] {
+  /// Those that no document has and no rule names.
+  func unknownFields(among fields: [FieldPath], in collection: DocumentCollection) throws
+    -> [UnknownField]
+  {
+    let ruled = collection.rules.allIndexes.flatMap { $0.fields + ($0.condition?.ownFields ?? []) }
+    return try unknownFields(ofRuleOn: fields.filter { !ruled.contains($0) }, in: collection)
+  }
+
+  /// Those of a rule's fields that no document has and no program has declared.
+  func unknownFields(ofRuleOn fields: [FieldPath], in collection: DocumentCollection)
+    throws -> [UnknownField]
+  {
     var seen = Set(collection.rules.id + collection.rules.fields.map(\.path))
     return try fields.filter { seen.insert($0).inserted }.compactMap {
-      try hint(forUnknown: $0, in: collection)
+      try unknownField($0, in: collection)
     }
   }
 
-  /// Nil if a document has the field; otherwise a message with the nearest name.
-  private func hint(forUnknown path: FieldPath, in collection: DocumentCollection) throws -> String?
+  /// Nil if a document has the field.
+  private func unknownField(_ path: FieldPath, in collection: DocumentCollection) throws
+    -> UnknownField?
   {
     guard try count(of: collection) > 0 else { return nil }
     let field = collection.field(path)
@@ -35,8 +56,8 @@ extension DocumentTransaction {
       return !isFound
     }
     guard !isFound && !names.contains(path.description) else { return nil }
-    let suggestion = path.description.suggestion(from: names)
-    return "no document in \(collection.name) has a field \(field.label)\(suggestion)"
+    return UnknownField(
+      collection: collection.name, path: path, suggestion: path.description.suggestion(from: names))
   }
 
   private func gatherPaths(
@@ -82,8 +103,8 @@ extension Engine {
         }
         let rules = indexes + links.map { (.link($0), [$0.field]) }
         return try rules.compactMap { rule, fields in
-          try transaction.hints(forRuleOn: fields, in: collection).first.map {
-            IdleRule(collection: collection.name, rule: rule, hint: $0)
+          try transaction.unknownFields(ofRuleOn: fields, in: collection).first.map {
+            IdleRule(collection: collection.name, rule: rule, hint: $0.hint)
           }
         }
       }

@@ -108,7 +108,8 @@ extension Engine {
       let collection = try writer.collection(named: name)
       var rules = collection.rules
       let outcome = RuleOutcome(
-        rule: try change(&rules), hints: try writer.hints(forRuleOn: fields, in: collection))
+        rule: try change(&rules),
+        hints: try writer.unknownFields(ofRuleOn: fields, in: collection).map(\.hint))
       try writer.changeRules { $0[name] = rules }
       return outcome
     }

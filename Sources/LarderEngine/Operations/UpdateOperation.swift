@@ -4,8 +4,10 @@ import LarderJSON
 package struct UpdateOutcome {
   package let matched: Int
   package let changed: Int
-  /// About the filter, and about fields that no document had before.
+  /// About the filter.
   package let warnings: [String]
+  /// A sentence for each field that was named and that no document had, in case it is misspelt.
+  package let notes: [String]
 }
 
 extension Engine {
@@ -28,12 +30,12 @@ extension Engine {
       return try writing { writer in
         let collection = try writer.collection(named: name)
         let (keys, warnings) = try select(collection).resolve(in: collection, writer)
-        let newFields = try writer.hints(for: edits.compactMap(\.path), in: collection)
+        let notes = try keys.isEmpty ? [] : writer.notes(on: edits, in: collection)
         let changed = try BatchUpdate(in: collection, with: writer).run(on: keys) { document in
           try edits.reduce(document.json.array) { try $1.applied(to: $0, in: collection) }
         }
         let outcome = UpdateOutcome(
-          matched: keys.count, changed: changed.count, warnings: warnings + newFields)
+          matched: keys.count, changed: changed.count, warnings: warnings, notes: notes)
         guard preview != nil else { return outcome }
         try writer.finish()
         throw Previewed(
@@ -46,6 +48,37 @@ extension Engine {
       // A slow reader of the preview must not keep other writers waiting.
       for document in previewed.documents { try document.withView { try preview?($0) } }
       return previewed.outcome
+    }
+  }
+}
+
+extension DocumentTransaction {
+  fileprivate func notes(on edits: [DocumentEdit], in collection: DocumentCollection) throws
+    -> [String]
+  {
+    let named = try edits.flatMap { try $0.namedFields() }
+    return try unknownFields(among: named.map(\.path), in: collection).map { field in
+      let isAdded = named.contains { $0.path == field.path && !$0.isRemoved }
+      let fact =
+        isAdded
+        ? "\(field.label) is a new field in \(collection.name)"
+        : "\(collection.name) had no field \(field.label) to remove"
+      return "Note: \(fact)\(field.suggestion.isEmpty ? "." : field.suggestion)"
+    }
+  }
+}
+
+extension DocumentEdit {
+  /// For a patch, these are its own members, and not those of the objects in it.
+  fileprivate func namedFields() throws -> [(path: FieldPath, isRemoved: Bool)] {
+    switch self {
+    case .set(let path, _), .increment(let path, _): return [(path, false)]
+    case .unset(let path): return [(path, true)]
+    case .patch(let patch):
+      guard let members = try ObjectText(patch.bytes) else { return [] }
+      return members.names.map {
+        (FieldPath(name: String(decoding: $0, as: UTF8.self)), members[$0] == RawJSON.null.bytes)
+      }
     }
   }
 }

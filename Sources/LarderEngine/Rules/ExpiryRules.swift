@@ -72,7 +72,8 @@ struct ExpiryRules: ~Copyable {
     var found: [DocumentAddress] = []
     for link in collection.links where reader.layout.collections[link.target].expires {
       let targets = reader.layout.collections[link.target]
-      let kept = Set(old.map { FieldReader().read($0.json).value(of: link.field).linkedIDs } ?? [])
+      let oldValue = old.map { FieldReader.value(of: link.field, in: $0.json) }
+      let kept = Set(oldValue?.withView(\.linkedIDs) ?? [])
       for target in new.value(of: link.field).linkedIDs {
         guard let document = try reader.document(at: target.key, in: targets),
           reader.isExpired(document, in: targets)

@@ -225,6 +225,19 @@ private let future: Date = Date(timeIntervalSince1970: 4e9)
     }
   }
 
+  @Test func anUpdateKeepsALinkInsideAnArrayThatWaitsForTheSweep() throws {
+    try TestStore.with(Session.self, Visit.self, options: unswept) { store, test in
+      try store.insert(Session(id: 1, ends: future))
+      try test.load(#"[{"id":1,"steps":[{"session":1}]}]"#, into: "Trail")
+      try #require(
+        test.larder("link", "Trail", "steps.session", "Session", "--on-delete", "cascade").status
+          == 0)
+      try store.write { try $0.update(Session(id: 1, ends: past)) }
+      #expect(try test.larder("update", "Trail", "1", "--set", "n=1").status == 0)
+      #expect(try test.documents(in: "Trail") == [#"{"id":1,"steps":[{"session":1}],"n":1}"#])
+    }
+  }
+
   @Test func aForgottenExpiryMustBeDroppedOrKept() throws {
     struct Plain: Model {
       static let collection = "Session"

@@ -30,6 +30,11 @@ import Testing
     var note: String?
   }
 
+  @Model struct Stock {
+    var id: Int
+    var copies: Int = 10
+  }
+
   private struct Refusal: Error {}
 
   /// Has spellings that no coder would write again.
@@ -42,6 +47,14 @@ import Testing
       try store.insert(Shelf(id: 1), Shelf(id: 2))
       try store.insert(contentsOf: (1...3).map { Item(id: $0, place: $0, views: $0) })
       try body(store, test)
+    }
+  }
+
+  @Test func theToolIncrementsAMissingFieldFromItsDefault() throws {
+    try TestStore.with(Stock.self) { _, test in
+      try test.load(#"[{"id":1}]"#, into: "Stock")
+      try test.larder("update", "Stock", "1", "--increment", "copies=1")
+      #expect(try test.documents(in: "Stock") == [#"{"id":1,"copies":11}"#])
     }
   }
 

@@ -91,6 +91,19 @@ import Testing
     try shell.refuse("larder query s t --count --format csv", status: 2, saying: "does not go with")
   }
 
+  @Test(
+    arguments: ["--sum", "--average", "--min", "--max", "--group-by"], ["1e40000", "-1e50000"])
+  func aNumberBeyondWhatKeysHoldIsRefused(option: String, number: String) throws {
+    let shell = try Shell()
+    try shell.load(#"[{"id":1,"n":70},{"id":2,"n":\#(number)}]"#)
+    for setUp in ["true", "larder index s t n"] {
+      try shell.refuse(
+        "\(setUp); larder query s t \(option) n", saying: "of t 2", "exponent is out of range")
+      #expect(
+        try shell.run("larder query s t \(option) n --where 'id = 1'").output.contains(":70"))
+    }
+  }
+
   @Test(arguments: ["--select contry", "--group-by contry", "--max contry"])
   func aMisspeltFieldGetsAWarning(flags: String) throws {
     #expect(

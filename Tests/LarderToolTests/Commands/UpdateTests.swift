@@ -77,6 +77,12 @@ import Testing
     #expect(try members(#""n":9007199254740993"#, after: flags) == #""n":\#(number)"#)
   }
 
+  @Test func anIncrementOfAPathThroughAnArrayShowsWhatItFound() throws {
+    let shell = try Shell()
+    try shell.load(#"[{"id":1,"lines":[{"n":1},{"n":2}]}]"#)
+    try shell.refuse("larder update s t 1 --increment lines.n=1", saying: "is [1,2], which is not")
+  }
+
   @Test func itSaysHowManyDocumentsChanged() throws {
     let shell = try store()
     let result = try shell.run("larder update s t --where 'n < 9' --set n=2")
@@ -145,6 +151,18 @@ import Testing
     let shell = try store()
     try shell.run("larder changes s --enable; larder update s t 1 2 --set n=2")
     #expect(try shell.run("larder changes s --since 0").lines.count == 1)
+  }
+
+  @Test(arguments: [
+    ("--set shelf=1", #""shelf" is a new field in t."#),
+    (#"--patch '{"n":5,"emial":1}'"#, #""emial" is a new field in t; did you mean "email"?"#),
+    ("--set n=5 --unset emial", #"t had no field "emial" to remove; did you mean "email"?"#),
+    (#"--patch '{"n":5,"shelf":null}'"#, #"t had no field "shelf" to remove."#),
+  ])
+  func aFieldThatNoDocumentHadIsNotedAfterTheResult(flags: String, note: String) throws {
+    #expect(
+      try store().run("larder update s t 1 \(flags)").errors
+        == "Changed 1 document in t.\nNote: \(note)\n")
   }
 
   @Test func aNewFieldAndAComparisonWithAnotherTypeGetWarnings() throws {

@@ -36,6 +36,7 @@ extension Command {
         Console.report(
           "\(isDryRun ? "Would change" : "Changed") \(outcome.changed.counted("document")) in \(name)"
             + (unchanged == 0 ? "." : "; \(unchanged.grouped) more matched and needed no change."))
+        for note in outcome.notes { Console.report(note) }
       } catch let error as StoreError {
         throw Failure(
           error, outcome: "Nothing was changed.", store: arguments.store, source: .update)

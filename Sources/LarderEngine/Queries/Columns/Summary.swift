@@ -45,6 +45,7 @@ package final class Summary {
     _ key: ByteView, spelling: ByteView?, times: Int = 1, of row: QueryRow, to tally: inout Tally
   ) throws {
     guard key[0] != ValueKey.Tag.null.rawValue else { return }
+    if ValueKey.isOutOfRange(key) && function != .count { throw try row.outOfRange(label) }
     tally.count &+= times
     switch function {
     case .count: break
@@ -147,6 +148,17 @@ package final class SummaryColumn: QueryColumn {
       try summary.add($0, spelling: $1, of: row, to: &tally)
     }
     return tally
+  }
+}
+
+extension QueryRow {
+  /// The error for a number whose key does not give it back, so that any answer could be wrong.
+  func outOfRange(_ label: String) throws -> StoreError {
+    let id = collection.id(of: try document())
+    return StoreError(
+      .limitExceeded,
+      "\(label) of \(collection.label(id)) is a number whose exponent is out of range",
+      advice: "Leave that document out with a filter.", collection: collection.name, id: id)
   }
 }
 

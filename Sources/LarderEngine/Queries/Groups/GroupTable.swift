@@ -143,6 +143,7 @@ package final class GroupTable {
   private func place(_ row: QueryRow, fromColumn column: Int) throws {
     let start = picked.count
     try grouping.keys[column].forEachKey(of: row) { key, spelling in
+      if ValueKey.isOutOfRange(key) { throw try row.outOfRange("the group key") }
       picked.truncate(to: start)
       picked.append(key)
       pickedSpellings[column] = spelling
