@@ -81,6 +81,14 @@ import Testing
     ])
   }
 
+  @Test func aClosureAcrossARelationshipIsShownAFilter() throws {
+    try expectErrors([
+      (#"Person.where(.any(\.films) { $0.year > 2000 })"#, "'any' takes a filter"),
+      (#"Person.where(.all(\.films, { $0.year > 2000 }))"#, "'all' takes a filter"),
+      (#"Film.where(.related(\.director) { $0.name == "Cy" })"#, "'related' takes a filter"),
+    ])
+  }
+
   @Test func aWriteInAReadIsSentToWrite() throws {
     let calls = [
       "insert(rating)", "update(rating)", "upsert(rating)", "delete(rating)", "delete(Rating.all)",

@@ -17,3 +17,29 @@ extension Query {
   )
   public func `where`(_ isIncluded: (M) throws -> Bool) -> Query { self }
 }
+
+extension Filter {
+  @available(
+    *, unavailable,
+    message: "'any' takes a filter, as in .any(\\.films, \\.year > 2000), and not a closure"
+  )
+  public static func any<Member>(_: KeyPath<M, [Member]>, _: (Member) throws -> Bool) -> Filter {
+    fatalError()
+  }
+
+  @available(
+    *, unavailable,
+    message: "'all' takes a filter, as in .all(\\.films, \\.year > 2000), and not a closure"
+  )
+  public static func all<Member>(_: KeyPath<M, [Member]>, _: (Member) throws -> Bool) -> Filter {
+    fatalError()
+  }
+
+  @available(
+    *, unavailable,
+    message: "'related' takes a filter, as in .related(\\.film, \\.year > 2000), and not a closure"
+  )
+  public static func related<Target>(_: KeyPath<M, Target?>, _: (Target) throws -> Bool) -> Filter {
+    fatalError()
+  }
+}
