@@ -146,7 +146,8 @@ if Context.environment["LARDER_BENCHMARKS"] != nil {
       name: "catalogue-benchmark", dependencies: ["BenchmarkHarness", "Larder", "SQLitePeer"],
       path: "Benchmarks/CatalogueBenchmark"),
     .executableTarget(
-      name: "tool-benchmark", dependencies: ["BenchmarkHarness"], path: "Benchmarks/ToolBenchmark"),
+      name: "tool-benchmark", dependencies: ["BenchmarkHarness", "Larder"],
+      path: "Benchmarks/ToolBenchmark"),
     .executableTarget(name: "benchmark-chart", path: "Benchmarks/Chart"),
   ]
 }

@@ -1,6 +1,7 @@
 import BenchmarkHarness
 import Foundation
 
+try PeopleMigration.runIfAsked()
 let benchmark = Benchmark(usualSize: 300_000, usualRounds: 5)
 let workspace = try Workspace()
 defer { workspace.remove() }
