@@ -107,7 +107,10 @@ package final class Environment: Sendable {
 
   /// A write returns only if the next opener of the path will find it.
   private func commit(_ body: (Transaction) throws -> Void) throws {
+    let note = mapped.lockFile?.writerNote
+    defer { note?.remove() }
     try Transaction.write(in: mapped, parent: nil) { transaction in
+      note?.post()
       // The two differ after either file has been overwritten in place.
       guard transaction.id - 1 == mapped.handle.lastCommit else { throw LMDBError.replaced }
       try body(transaction)

@@ -23,6 +23,8 @@ final class LockFile: Sendable {
     }
   }
 
+  var writerNote: WriterNote { WriterNote(descriptor: descriptor) }
+
   /// Call once, just before the environment closes: this drops LMDB's locks too.
   func close() {
     // A child that is being spawned has a copy of the descriptor, so closing would not unlock.

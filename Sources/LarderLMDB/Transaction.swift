@@ -129,6 +129,9 @@ package final class Transaction {
     if isKept { spareCursors.append(cursor) }
   }
 
+  /// Says that this thread will use a write that another has begun, and that the other will end.
+  package func moveToThisThread() { environment.writeLock.moveToThisThread() }
+
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
   package func withChild(_ body: (Transaction) throws -> Void) throws {
     let parent = try usable()

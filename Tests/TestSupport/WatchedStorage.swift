@@ -42,6 +42,7 @@ package final class WatchedStorage: Storage {
 
   package var isWritingOnThisThread: Bool { base.isWritingOnThisThread }
   package var isReplaced: Bool { base.isReplaced }
+  package var lockHolder: LockHolder? { base.lockHolder }
 
   package func isOpenElsewhere() throws -> Bool { try base.isOpenElsewhere() }
   package func prepare(forSizeLimit sizeLimit: Int) { base.prepare(forSizeLimit: sizeLimit) }
@@ -121,6 +122,8 @@ package final class WatchedStorage: Storage {
       try watcher.note(.catalog, isWrite: false, step: .begin)
       return try (base as? any StorageReader)?.begin() ?? 0
     }
+
+    func moveToThisThread() { base.moveToThisThread() }
 
     func end() { (base as? any StorageReader)?.end() }
 

@@ -84,7 +84,9 @@ private let group: [Write] = [
             $0["Thing"]?.indexes.append(IndexRule(fields: [FieldPath(name: "id")], isUnique: true))
           }
         }
-      case "sweep": _ = try engine.sweepOnce()
+      case "sweep":
+        var sweep = Sweep()
+        try sweep.step(in: engine)
       default:
         _ = try open(migrations: [
           Migration("m") { try $0.renameField("lender", to: "giver", in: "Thing") }

@@ -55,7 +55,7 @@ final class ModelType: @unchecked Sendable {
     if let found = transaction.collection(withPrefix: known) {
       return found
     }
-    guard let found = transaction.layout.collection(named: name) else {
+    guard let found = try? transaction.collection(named: name) else {
       throw StoreError(
         .notFound, "the collection \(name) has been dropped", advice: "Open the store again.",
         collection: name)

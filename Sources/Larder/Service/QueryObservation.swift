@@ -12,13 +12,18 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
     /// A revision covers its document's key, so these tell one list of results from any other.
     fileprivate var revisions: [UInt64]?
     fileprivate var snapshotID: Int?
+    /// What the query read on that snapshot. Nothing else can change its results.
+    fileprivate var region: Region = .everything
 
     /// The next results, when they differ from the last.
     public mutating func next(isolation actor: isolated (any Actor)?) async throws -> [M]? {
       do {
         while true {
-          if let snapshotID { try await store.engine.waitForCommit(after: snapshotID) }
-          if let models = try resultsIfChanged() { return models }
+          if let snapshotID { try await store.engine.waitForCommit(after: snapshotID, in: region) }
+          let engine = store.engine
+          let (models, read) = try engine.recordingRegion { try resultsIfChanged() }
+          region = read
+          if let models { return models }
         }
       } catch StoreError.Code.closed {
         return nil
@@ -65,7 +70,8 @@ public struct QueryObservation<M: Model>: AsyncSequence, Sendable {
 extension DocumentStore {
   /// A query's results now, and after each commit that changes them. It needs no change log.
   ///
-  /// The query is run again after every commit, so give it an index or a limit. A change to a related
+  /// The query is run again after each commit to a collection that it read, and after any by another
+  /// store object or process, so give it an index or a limit. A change to a related
   /// model counts if its relationship is prefetched, or if it changes which models match.
   public func observe<M>(_ query: Query<M>) -> QueryObservation<M> {
     QueryObservation(store: self, query: query)

@@ -1,17 +1,49 @@
-/// A query or a read transaction that took longer than the store's `slowThreshold`.
+/// A query, a read transaction or a wait for the write lock that passed the store's `slowThreshold`.
 public struct SlowOperation: Sendable, CustomStringConvertible {
-  /// How long it took.
+  /// What was slow.
+  @nonexhaustive
+  public enum Kind: Sendable {
+    /// A query, which has ended.
+    case query
+    /// A read transaction, which has ended.
+    case read
+    /// A write that is still waiting for the write lock.
+    case lockWait
+  }
+
+  /// What was slow.
+  public let kind: Kind
+  /// How long it took, or has waited so far.
   public let duration: Duration
-  /// The collection of a query; nil for a read transaction.
+  /// The collection of a query; nil for any other kind.
   public let collection: String?
-  /// How a query was answered, as `explain` says it; nil for a read transaction.
+  /// How a query was answered, as `explain` says it; nil for any other kind.
   public let plan: String?
+  private let holder: LockHolder?
+
+  /// The id of the process that a write is waiting for, if that is known.
+  public var lockHolder: Int32? { holder?.process }
 
   /// One line for a log. It holds no value from a query or a document.
   public var description: String {
     let time = "\(Int(duration / .milliseconds(1))) ms"
-    return collection.map { "a query of \($0) took \(time) (\(plan ?? "no plan"))" }
-      ?? "a read transaction was open for \(time)"
+    return switch kind {
+    case .query: "a query of \(collection ?? "") took \(time) (\(plan ?? "no plan"))"
+    case .read: "a read transaction was open for \(time)"
+    case .lockWait:
+      "a write has waited \(time) for the write lock"
+        + (holder.map { ", which has been held by \($0)" } ?? "")
+    }
+  }
+
+  init(duration: Duration, collection: String?, plan: String?) {
+    (kind, holder) = (collection == nil ? .read : .query, nil)
+    (self.duration, self.collection, self.plan) = (duration, collection, plan)
+  }
+
+  init(waiting duration: Duration, for holder: LockHolder?) {
+    (kind, collection, plan) = (.lockWait, nil, nil)
+    (self.duration, self.holder) = (duration, holder)
   }
 }
 

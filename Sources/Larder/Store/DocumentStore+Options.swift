@@ -20,11 +20,19 @@ extension DocumentStore {
     public var forcesUpgrade: Bool = false
     /// How many async writes may wait. One more throws `busy`.
     public var maximumQueuedWrites: Int = 100_000
+    /// How long a write may wait for other writers before it throws `busy`; nil for no limit.
+    ///
+    /// A write that times out has not run, and never will. Less than 10 ms counts as 10 ms.
+    public var writeLockTimeout: Duration?
     /// How often to look for expired documents and delete them; nil to leave that to `sweep()`.
     public var sweepInterval: Duration? = .seconds(1)
-    /// How long a query or a read transaction may take before `onSlowOperation` hears of it.
+    /// How long a query, a read transaction or a wait for the write lock may take before
+    /// `onSlowOperation` hears of it.
     public var slowThreshold: Duration = .milliseconds(100)
     /// Hears of each slow query and long read transaction as it ends, on its thread.
+    ///
+    /// It hears of a long wait for the write lock while that lasts, on a thread of the store's, and
+    /// again each time that the wait has doubled or gone on for 30 seconds more.
     public var onSlowOperation: (@Sendable (SlowOperation) -> Void)?
     /// Hears of failures that cannot be thrown, such as those of a relationship's getter or a sweep,
     /// and of code that works but does not do what it says, such as an edit that is never stored.
@@ -44,6 +52,10 @@ extension DocumentStore {
     var configuration: Engine.Configuration {
       var configuration = Engine.Configuration()
       (configuration.clock, configuration.forcesUpgrade) = (clock, forcesUpgrade)
+      (configuration.lockTimeout, configuration.longWait) = (writeLockTimeout, slowThreshold)
+      if let onSlowOperation {
+        configuration.onLongWait = { onSlowOperation(SlowOperation(waiting: $0, for: $1)) }
+      }
       return configuration
     }
 

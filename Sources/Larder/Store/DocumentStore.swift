@@ -117,7 +117,7 @@ public final class DocumentStore: Sendable {
 
   /// Waits for the async writes that are queued, and refuses further use.
   ///
-  /// The files close when running transactions end, as they also do when the store is released.
+  /// With none queued it returns at once, whoever has the write lock. The files close when running transactions end, as they also do when the store is released.
   public func close() {
     writes.close { [engine, isTemporary] in
       engine.close()
@@ -155,7 +155,7 @@ public final class DocumentStore: Sendable {
   /// Writes that wait together share one commit, and each still succeeds or fails alone.
   ///
   /// - Throws: `CancellationError` only if `body` has not run and never will, and `busy` if too many
-  ///   writes are waiting.
+  ///   writes are waiting or this one has waited for `writeLockTimeout`.
   @discardableResult
   public func write<Result: Sendable>(
     _ body: @escaping @Sendable (borrowing WriteTransaction) throws -> Result
@@ -168,9 +168,7 @@ public final class DocumentStore: Sendable {
   /// An open store does this by itself every `sweepInterval`.
   @discardableResult
   public func sweep() throws -> Int {
-    var total = 0
-    while case let count = try engine.sweepOnce(), count > 0 { total += count }
-    return total
+    try engine.sweep()
   }
 
   func modelType(_ type: any Model.Type) throws -> ModelType {

@@ -5,6 +5,8 @@ import LarderPlatform
 final class ChangeLogWriter: WriteObserver {
   /// The log, once this write has changed it.
   private var changed: ChangeLog?
+  /// Whether documents have changed in a way that single mutations do not account for.
+  private(set) var sawWholesaleChange: Bool = false
   private var isStored: Bool = true
   /// The entry for the mutation that was prepared last.
   private var entry: ByteBuffer = ByteBuffer()
@@ -59,6 +61,7 @@ final class ChangeLogWriter: WriteObserver {
   }
 
   func didChangeWholesale(in reader: DocumentReader) throws {
+    sawWholesaleChange = true
     if reader.layout.hasChangeLog { try restart(in: reader) }
   }
 

@@ -12,6 +12,8 @@ package class DocumentReader {
   /// can be remembered; nil in a write.
   @exclusivity(unchecked) package private(set) final var fixedSnapshotID: Int?
   final let clock: StoreClock
+  /// Hears of each collection that is looked up, while an observed query runs.
+  @exclusivity(unchecked) final var recorder: RegionRecorder?
   /// Made when expiry is first judged.
   @exclusivity(unchecked) private var cachedNow: [UInt8]?
   /// For a look at one document that ends before any other begins.
@@ -33,7 +35,8 @@ package class DocumentReader {
   }
 
   package final func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
-    layout.collection(withPrefix: prefix)
+    recorder?.region.add(prefix)
+    return layout.collection(withPrefix: prefix)
   }
 
   /// The collection with this name; the error suggests the nearest one.
@@ -41,6 +44,7 @@ package class DocumentReader {
     guard let collection = layout.collection(named: name) else {
       throw layout.catalog.noCollection(named: name)
     }
+    recorder?.region.add(collection.prefix)
     return collection
   }
 

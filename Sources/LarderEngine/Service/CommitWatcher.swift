@@ -1,68 +1,103 @@
 import Dispatch
 import LarderPlatform
+import Synchronization
 
-/// Wakes the tasks that wait for a commit: at once for this engine's, and by polling for any other.
+/// Wakes the tasks that wait for a change to a region: at once for this engine's commits, and by
+/// polling for any other.
+///
+/// A writer only makes an entry in the ledger. The watcher's own thread compares that with the
+/// waiters, and does so again after each one joins, so no order of events can lose a wake-up.
 final class CommitWatcher: Sendable {
-  private struct State {
-    var waiters: [Int: (snapshotID: Int, continuation: CheckedContinuation<Void, Never>)] = [:]
-    var nextTicket: Int = 0
-    var isPolling: Bool = false
+  /// How many tasks are woken before others get a turn to run.
+  private static var wakeBatch: Int { 64 }
+
+  private let ledger: Locked<CommitLedger> = Locked(CommitLedger())
+  /// A writer never takes this lock.
+  private let waiters: Locked<CommitWaiters> = Locked(CommitWaiters())
+  private let tickets: Atomic<Int> = Atomic(0)
+  private let isCheckQueued: Atomic<Bool> = Atomic(false)
+  /// True from a check that leaves anyone waiting until the next poll.
+  private let isPolling: Atomic<Bool> = Atomic(false)
+  private let hasWaiters: Atomic<Bool> = Atomic(false)
+  private let thread: DispatchQueue = DispatchQueue(label: "larder.watcher")
+
+  var waitingCount: Int { waiters.withLock { $0.count } }
+
+  /// Call with the write lock held, just before a commit that is sure to make a snapshot.
+  func willCommit(_ snapshotID: Int, changing region: Region) {
+    ledger.withLock { $0.announce(snapshotID, changing: region) }
   }
 
-  private let state: Locked<State> = Locked(State())
+  func didFailToCommit(_ snapshotID: Int) { ledger.withLock { $0.disown(snapshotID) } }
 
-  /// Returns when the store is past this snapshot, closed or replaced, or the task is cancelled.
-  func wait(past snapshotID: Int, in engine: Engine) async {
-    let ticket = state.withLock { state in
-      state.nextTicket += 1
-      return state.nextTicket
+  /// Has the waiters looked at soon, on another thread.
+  func nudge(_ engine: Engine) {
+    guard hasWaiters.load(ordering: .sequentiallyConsistent),
+      !isCheckQueued.exchange(true, ordering: .sequentiallyConsistent)
+    else { return }
+    thread.async { [self, weak engine] in
+      isCheckQueued.store(false, ordering: .sequentiallyConsistent)
+      if let engine { check(engine) }
     }
+  }
+
+  /// Returns when the region may have changed since this snapshot, the store is closed or replaced,
+  /// or the task is cancelled.
+  func wait(past snapshotID: Int, in region: Region, of engine: Engine) async {
+    let ticket = tickets.add(1, ordering: .relaxed).newValue
     await withTaskCancellationHandler {
       await withCheckedContinuation { continuation in
-        let startsPolling = state.withLock { state in
-          state.waiters[ticket] = (snapshotID, continuation)
-          defer { state.isPolling = true }
-          return !state.isPolling
+        waiters.withLock {
+          $0.add(continuation, ticket: ticket, in: region, past: snapshotID)
+          hasWaiters.store(true, ordering: .sequentiallyConsistent)
         }
-        if Task.isCancelled { wake(ticket) }
-        check(engine)
-        if startsPolling { poll(engine) }
+        if Task.isCancelled { cancel(ticket, in: region) }
+        nudge(engine)
       }
     } onCancel: {
-      wake(ticket)
+      cancel(ticket, in: region)
     }
   }
 
-  /// Wakes those whose snapshot is not the newest.
-  func check(_ engine: Engine) {
-    guard state.withLock({ !$0.waiters.isEmpty }) else { return }
-    var newest: Int?
+  private func cancel(_ ticket: Int, in region: Region) {
+    waiters.withLock { $0.remove(ticket: ticket, in: region) }?.resume()
+  }
+
+  private func check(_ engine: Engine) {
+    var lastChange: (Region) -> Int = { _ in .max }
     // A failure wakes everyone, and each then meets it in a read of its own.
-    if (try? engine.storage.isReplaced) == false {
-      newest = try? engine.read(\.storage.snapshotID)
-    }
-    let woken = state.withLock { state in
-      let woken = state.waiters.filter { $0.value.snapshotID < newest ?? .max }
-      for ticket in woken.keys { state.waiters[ticket] = nil }
-      return woken
-    }
-    for waiter in woken.values { waiter.continuation.resume() }
-  }
-
-  private func wake(_ ticket: Int) {
-    state.withLock { $0.waiters.removeValue(forKey: ticket) }?.continuation.resume()
-  }
-
-  private func poll(_ engine: Engine) {
-    DispatchQueue.global().asyncAfter(deadline: .now() + .milliseconds(Engine.pollMilliseconds)) {
-      [self, weak engine] in
-      guard let engine else { return }
-      check(engine)
-      let goesOn = state.withLock { state in
-        state.isPolling = !state.waiters.isEmpty
-        return state.isPolling
+    if (try? engine.storage.isReplaced) == false,
+      let newest = try? engine.read(\.storage.snapshotID)
+    {
+      let known = ledger.withLock { ledger in
+        ledger.notice(newest)
+        return ledger
       }
-      if goesOn { poll(engine) }
+      lastChange = { min(known.lastChange(of: $0), newest) }
+    }
+    let (outdated, goesOn) = waiters.withLock { waiters in
+      let outdated = waiters.removeOutdated(by: lastChange)
+      hasWaiters.store(!waiters.isEmpty, ordering: .sequentiallyConsistent)
+      return (outdated, !waiters.isEmpty)
+    }
+    Self.wake(outdated)
+    guard goesOn, !isPolling.exchange(true, ordering: .relaxed) else { return }
+    thread.asyncAfter(deadline: .now() + .milliseconds(Engine.pollMilliseconds)) {
+      [self, weak engine] in
+      isPolling.store(false, ordering: .relaxed)
+      if let engine { check(engine) }
+    }
+  }
+
+  /// Thousands of tasks that were woken together would all run before the writer's own could.
+  private static func wake(_ continuations: [CommitWaiters.Continuation]) {
+    for continuation in continuations.prefix(wakeBatch) { continuation.resume() }
+    guard continuations.count > wakeBatch else { return }
+    Task.detached {
+      for (count, continuation) in continuations.dropFirst(wakeBatch).enumerated() {
+        if count % wakeBatch == 0 { await Task.yield() }
+        continuation.resume()
+      }
     }
   }
 }
@@ -71,9 +106,12 @@ extension Engine {
   /// How often a waiting reader looks for another process's commits.
   package static var pollMilliseconds: Int { 25 }
 
-  /// Returns when there may be a newer snapshot than this one.
-  package func waitForCommit(after snapshotID: Int) async throws {
-    await watcher.wait(past: snapshotID, in: self)
+  /// How many tasks are waiting for a commit.
+  package var commitWaiterCount: Int { watcher.waitingCount }
+
+  /// Returns when the region may have changed since this snapshot.
+  package func waitForCommit(after snapshotID: Int, in region: Region = .everything) async throws {
+    await watcher.wait(past: snapshotID, in: region, of: self)
     try Task.checkCancellation()
     try checkIsInPlace()
   }

@@ -9,6 +9,12 @@ package final class Engine: Sendable {
     package var clock: StoreClock = .system
     /// Whether the store may get a newer format or a feature while another process has it open.
     package var forcesUpgrade: Bool = false
+    /// How long a write may wait for the lock; nil for no limit.
+    package var lockTimeout: Duration?
+    /// How long a write waits for the lock before `onLongWait` hears of it.
+    package var longWait: Duration = .seconds(1)
+    /// Hears how long the oldest write has waited so far, and for whom.
+    package var onLongWait: (@Sendable (Duration, LockHolder?) -> Void)?
 
     package init() {}
   }
@@ -21,12 +27,15 @@ package final class Engine: Sendable {
     var reads: Int = 0
     /// The migrations that the program was written for; nil if any will do.
     var migrations: [String]?
+    /// The threads that are running an observed query.
+    var recorders: [(thread: UInt, recorder: RegionRecorder)] = []
   }
 
   package let path: String
   package let isReadOnly: Bool
   let tally: Tally = Tally()
   let watcher: CommitWatcher = CommitWatcher()
+  let gate: WriteGate
   let configuration: Configuration
   private let state: Locked<State>
   /// Invariant: only a writer uses it, and the storage has one writer at a time.
@@ -50,6 +59,7 @@ package final class Engine: Sendable {
     self.path = path
     self.isReadOnly = isReadOnly
     self.configuration = configuration
+    gate = WriteGate(to: storage, path: path, configuration: configuration)
     writersPlans = PlanCache(kinds: configuration.kinds)
     state = Locked(State(storage: storage))
     // This refuses a newer format at once.
@@ -75,7 +85,7 @@ package final class Engine: Sendable {
       defer { state.spare = [] }
       return (state.storage.take(), state.spare)
     }
-    watcher.check(self)
+    watcher.nudge(self)
   }
 
   /// From now on, refuses every transaction that finds the store with other migrations.
@@ -93,8 +103,12 @@ package final class Engine: Sendable {
 
   /// Takes a snapshot, which must be given to `endRead` and not used after that.
   package func beginRead() throws -> SnapshotReader {
+    var recorder: RegionRecorder?
     let spare = state.withLock { state in
       state.reads &+= 1
+      if !state.recorders.isEmpty {
+        recorder = state.recorders.last { $0.thread == currentThreadID }?.recorder
+      }
       return state.spare.popLast()
     }
     let transaction =
@@ -105,6 +119,7 @@ package final class Engine: Sendable {
       transaction.layout = try layout(in: transaction.storage)
     }
     transaction.didMove(to: snapshotID)
+    transaction.recorder = recorder
     return transaction
   }
 
@@ -113,78 +128,35 @@ package final class Engine: Sendable {
     state.withLock { if $0.spare.count < 16 && $0.storage != nil { $0.spare.append(transaction) } }
   }
 
-  /// Runs `body` as the only writer, checks its links, and commits durably; or leaves nothing.
-  package func write(_ body: (DocumentWriter) throws -> Void) throws {
-    do {
-      try commit { try run(body, in: $0) }
-      tally.update { $0.writes += 1 }
-    } catch {
-      tally.update { $0.failedWrites += 1 }
-      throw error
-    }
+  /// Runs `body`, and also returns the collections that this thread's reads look up meanwhile.
+  package func recordingRegion<Result>(_ body: () throws -> Result) rethrows -> (
+    result: Result, region: Region
+  ) {
+    let (recorder, thread) = (RegionRecorder(), currentThreadID)
+    state.withLock { $0.recorders.append((thread, recorder)) }
+    defer { state.withLock { $0.recorders.removeAll { $0.recorder === recorder } } }
+    return (try body(), recorder.region)
   }
 
-  /// Runs `body` as `write` does, and returns what it does.
-  @inline(__always)
-  package func writing<Result>(_ body: (DocumentWriter) throws -> Result) throws -> Result {
-    var result: Result?
-    try write { result = try body($0) }
-    guard let result else { preconditionFailure("A write either runs its closure or throws.") }
-    return result
-  }
-
-  /// One durable transaction, which may hold several writes.
-  func commit(_ body: (any StorageTransaction) throws -> Void) throws {
-    let storage = try storage
-    guard !isReadOnly else {
-      throw StoreError(.readOnly, "\(path) cannot be changed, because it was opened read-only")
-    }
-    let asked = ContinuousClock.now
-    var (began, ran) = (asked, asked)
-    try storage.write {
-      try SizeLimit.recorded(in: $0) ?? SizeLimit.standard
-    } _: { transaction in
-      began = .now
-      try body(transaction)
-      ran = .now
-    }
-    tally.update {
-      $0.commits += 1
-      $0.lockWaitTime += began - asked
-      $0.writeTime += ran - began
-      $0.commitTime += .now - ran
-    }
-    watcher.check(self)
-  }
-
-  /// One write, with the checks that wait for its end.
-  func run(_ body: (DocumentWriter) throws -> Void, in transaction: any StorageTransaction) throws {
+  /// One write, with the checks that wait for its end. Returns what it has changed.
+  func run(_ body: (DocumentWriter) throws -> Void, in transaction: any StorageTransaction) throws
+    -> Region
+  {
     // Another process may have changed the rules since the last transaction.
     let layout = try layout(in: transaction)
     try checkFeatures(of: layout, for: .writing)
+    let log = ChangeLogWriter()
     let writer = DocumentWriter(
       transaction, layout: layout, clock: configuration.clock, kinds: configuration.kinds,
       plans: writersPlans,
-      observer: ChangeLogWriter(), approveFormatChange: approveFormatChange)
+      observer: log, approveFormatChange: approveFormatChange)
     try body(writer)
     try writer.finish()
+    let changesAnyAnswer = writer.layout.revision != layout.revision || log.sawWholesaleChange
+    return changesAnyAnswer ? .everything : writer.changedRegion
   }
 
-  /// Sets the size limit for every process, unless it is that already.
-  package func setSizeLimit(_ bytes: Int) throws {
-    let limit = max(bytes, SizeLimit.minimum)
-    let old = try read { try SizeLimit.recorded(in: $0.storage) }
-    guard old != limit else { return }
-    // A store that is full must have room for this write.
-    let room =
-      try limit > max(old ?? .max, storage.usage().fileSize + SizeLimit.minimum) ? limit : .max
-    try storage.write(sizeLimit: { _ in room }, { try SizeLimit.record(limit, in: $0) })
-    try storage.prepare(forSizeLimit: limit)
-  }
-
-  var closedError: StoreError {
-    StoreError(.closed, "the store at \(path) has been closed")
-  }
+  var closedError: StoreError { .closed(at: path) }
 
   private func layout(in transaction: any StorageTransaction) throws -> Layout {
     let (known, migrations) = state.withLock { ($0.layout, $0.migrations) }

@@ -14,7 +14,7 @@ public struct StoreMetrics: Hashable, Sendable {
   public package(set) var queuedWrites: Int = 0
   /// Expired documents that sweeps have deleted.
   public package(set) var sweptDocuments: Int = 0
-  /// The time that commits waited for other writers.
+  /// The time spent waiting for other writers, with the waits that have yet to end.
   public package(set) var lockWaitTime: Duration = .zero
   /// The time that committed writes spent in their closures and checks.
   public package(set) var writeTime: Duration = .zero
@@ -24,14 +24,48 @@ public struct StoreMetrics: Hashable, Sendable {
 
 /// The running totals behind `StoreMetrics`.
 final class Tally: Sendable {
-  fileprivate let totals: Locked<StoreMetrics> = Locked(StoreMetrics())
+  private struct State {
+    var totals: StoreMetrics = StoreMetrics()
+    /// When each thread that is waiting for the write lock began to.
+    var lockWaits: [ContinuousClock.Instant] = []
+  }
 
-  func update(_ change: (inout StoreMetrics) -> Void) { totals.withLock(change) }
+  private let state: Locked<State> = Locked(State())
+
+  var metrics: StoreMetrics {
+    state.withLock { state in
+      var metrics = state.totals
+      for start in state.lockWaits { metrics.lockWaitTime += .now - start }
+      return metrics
+    }
+  }
+
+  func update(_ change: (inout StoreMetrics) -> Void) { state.withLock { change(&$0.totals) } }
+
+  /// Returns the time now, which `endLockWait` needs.
+  func beginLockWait() -> ContinuousClock.Instant {
+    let now = ContinuousClock.now
+    state.withLock { $0.lockWaits.append(now) }
+    return now
+  }
+
+  /// Returns the time now.
+  @discardableResult
+  func endLockWait(since start: ContinuousClock.Instant) -> ContinuousClock.Instant {
+    state.withLock { state in
+      let now = ContinuousClock.now
+      if let position = state.lockWaits.firstIndex(of: start) {
+        state.lockWaits.remove(at: position)
+      }
+      state.totals.lockWaitTime += now - start
+      return now
+    }
+  }
 }
 
 extension Engine {
   package var metrics: StoreMetrics {
-    var metrics = tally.totals.withLock { $0 }
+    var metrics = tally.metrics
     metrics.reads = readCount
     return metrics
   }

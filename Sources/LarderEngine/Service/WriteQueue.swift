@@ -5,51 +5,50 @@ import LarderPlatform
 ///
 /// The first write of a group runs in the transaction itself, so a lone one costs nothing more. Each
 /// later one runs in a child transaction, and so can fail alone.
+///
+/// That thread may wait for the lock for ever. Cancelling, timing out and closing do not need it.
 package final class WriteQueue: Sendable {
-  /// Invariant: `work` is taken once, under the queue's lock, by whoever will end the write.
-  private final class Job: @unchecked Sendable {
-    var work: Work?
-    var isCancelled: Bool = false
-  }
-
-  private struct Work: Sendable {
-    /// Returns what to call once the write is on disk.
-    let run: @Sendable (DocumentWriter) throws -> () -> Void
-    let fail: @Sendable (any Error) -> Void
-  }
+  private typealias Work = WriteBacklog.Work
 
   private struct State {
-    var jobs: ArraySlice<Job> = []
-    /// The jobs that have not been cancelled.
-    var waiting: Int = 0
+    var backlog: WriteBacklog
+    /// The writes that have started, and have yet to be answered.
+    var running: Int = 0
     var isDraining: Bool = false
+    var isTiming: Bool = false
     var isClosed: Bool = false
+    /// What to call when no write is waiting or running.
+    var onIdle: [@Sendable () -> Void] = []
   }
 
   /// A group takes no more writes after this long. That bounds the first one's wait, and leaves a
   /// later one nearly all of LMDB's room for changed pages, which a child shares with its parent.
   private static var longestGroup: Duration { .milliseconds(10) }
+  private static let timers: DispatchQueue = DispatchQueue(label: "larder.timeouts")
 
   private let engine: Engine
   private let capacity: Int
   private let thread: DispatchQueue = DispatchQueue(label: "larder.writer")
+  /// For writes that have reserved the lock, which the other thread may be waiting for.
+  private let reservedThread: DispatchQueue = DispatchQueue(label: "larder.reserved-writer")
   private let threadMark: DispatchSpecificKey<Bool> = DispatchSpecificKey()
-  private let state: Locked<State> = Locked(State())
+  private let state: Locked<State>
 
   package init(for engine: Engine, capacity: Int) {
     self.engine = engine
     self.capacity = capacity
-    thread.setSpecific(key: threadMark, value: true)
+    state = Locked(State(backlog: WriteBacklog(at: engine.gate)))
+    for thread in [thread, reservedThread] { thread.setSpecific(key: threadMark, value: true) }
   }
 
-  package var waitingCount: Int { state.withLock { $0.waiting } }
+  package var waitingCount: Int { state.withLock { $0.backlog.count } }
 
   /// Runs `body` at most once. The closure that it returns is called after the commit, on the same
   /// thread, and gives the result.
   package func write<Result: Sendable>(
     _ body: @escaping @Sendable (DocumentWriter) throws -> () -> Result
   ) async throws -> Result {
-    let job = Job()
+    let (job, reservation) = (WriteBacklog.Job(), engine.gate.currentReservation)
     return try await withTaskCancellationHandler {
       try await withCheckedThrowingContinuation { continuation in
         let work = Work(
@@ -57,14 +56,14 @@ package final class WriteQueue: Sendable {
             let result = try body(writer)
             return { continuation.resume(returning: result()) }
           }, fail: { continuation.resume(throwing: $0) })
-        do { try add(job, work) } catch { work.fail(error) }
+        do { try add(job, work, under: reservation) } catch { work.fail(error) }
       }
     } onCancel: {
       state.withLock { state in
         job.isCancelled = true
-        if job.work != nil { state.waiting -= 1 }
-        return job.work.take()
+        return state.backlog.take(job)
       }?.fail(CancellationError())
+      didAnswer()
     }
   }
 
@@ -72,87 +71,112 @@ package final class WriteQueue: Sendable {
   ///
   /// It waits for that, unless it is called from inside a write, which they are waiting for.
   package func close(then finish: @escaping @Sendable () -> Void) {
-    state.withLock { $0.isClosed = true }
     // Releasing a write's closure can run a `deinit` on the queue's own thread.
     let isInsideWrite =
       DispatchQueue.getSpecific(key: threadMark) == true
       || (try? engine.storage.isWritingOnThisThread) == true
-    if isInsideWrite { thread.async(execute: finish) } else { thread.sync(execute: finish) }
+    let isIdle = Monitor(false)
+    state.withLock { state in
+      state.isClosed = true
+      state.onIdle.append { isInsideWrite ? finish() : isIdle.update { $0 = true } }
+    }
+    didAnswer()
+    guard !isInsideWrite else { return }
+    isIdle.wait(for: { $0 }, then: { _ in })
+    finish()
   }
 
-  private func add(_ job: Job, _ work: Work) throws {
+  private func add(_ job: WriteBacklog.Job, _ work: Work, under reservation: Reservation?) throws {
     try state.withLock { state in
       guard !job.isCancelled else { throw CancellationError() }
       guard !state.isClosed else { throw engine.closedError }
-      guard state.waiting < capacity else {
+      if let reservation {
+        state.running += 1
+        return reservedThread.async { self.commit(work, under: reservation) }
+      }
+      guard state.backlog.count < capacity else {
         throw StoreError(
           .busy, "\(capacity) writes to \(engine.path) are waiting already",
           advice: "Try again later, write several models at once, or raise maximumQueuedWrites.")
       }
-      // Cancelled jobs must not pile up behind a writer that holds the lock for long.
-      if state.jobs.count > 2 * state.waiting + 1024 { state.jobs.removeAll { $0.work == nil } }
-      job.work = work
-      state.jobs.append(job)
-      state.waiting += 1
+      state.backlog.add(job, work)
+      if !state.isTiming && engine.gate.timeout != nil { setTimer(&state) }
       guard !state.isDraining else { return }
       state.isDraining = true
       thread.async { while self.hasMore() { self.commitGroup() } }
     }
   }
 
+  /// One timer serves all, since deadlines come in the order of arrival.
+  private func setTimer(_ state: inout State) {
+    let deadline = state.backlog.nextDeadline
+    state.isTiming = deadline != nil
+    guard let deadline else { return }
+    Self.timers.asyncAfter(deadline: .after(deadline - .now)) { [weak self] in self?.timeOut() }
+  }
+
+  private func timeOut() {
+    let overdue = state.withLock { state in
+      defer { setTimer(&state) }
+      return state.backlog.takeOverdue()
+    }
+    guard !overdue.isEmpty else { return }
+    let error = engine.gate.timeoutError
+    engine.tally.update { $0.failedWrites += overdue.count }
+    for work in overdue { work.fail(error) }
+    didAnswer()
+  }
+
+  /// Counts off writes that had started, and lets a close go on if none is left.
+  private func didAnswer(started: Int = 0) {
+    let closers: [@Sendable () -> Void] = state.withLock { state in
+      state.running -= started
+      guard state.running == 0 && state.backlog.count == 0 else { return [] }
+      defer { state.onIdle = [] }
+      return state.onIdle
+    }
+    for closer in closers { closer() }
+  }
+
   private func hasMore() -> Bool {
     state.withLock { state in
-      state.isDraining = state.waiting > 0
-      if !state.isDraining { state.jobs = [] }
+      state.isDraining = state.backlog.count > 0
       return state.isDraining
     }
   }
 
   private func next() -> Work? {
     state.withLock { state in
-      while let job = state.jobs.popFirst() {
-        guard let work = job.work.take() else { continue }
-        state.waiting -= 1
-        return work
-      }
-      return nil
+      guard let work = state.backlog.takeOldest() else { return nil }
+      state.running += 1
+      return work
     }
   }
 
+  private func commit(_ work: Work, under reservation: Reservation) {
+    do {
+      try Reservation.$current.withValue(reservation) { try engine.writing(work.run) }()
+    } catch {
+      work.fail(error)
+    }
+    didAnswer(started: 1)
+  }
+
   private func commitGroup() {
-    var started: [Work] = []
-    var endings: [() -> Void] = []
-    var failures = 0
+    var group = WriteGroup()
     do {
       // A write has started only when the lock is held, and until then it can be cancelled.
-      try engine.commit { transaction in
+      try engine.commit(for: .queue) { transaction in
         let deadline = ContinuousClock.now + Self.longestGroup
-        while started.isEmpty || ContinuousClock.now < deadline, let work = next() {
-          var ending = {}
-          started.append(work)
-          if started.count == 1 {
-            try engine.run({ ending = try work.run($0) }, in: transaction)
-          } else {
-            do {
-              try transaction.child { try engine.run({ ending = try work.run($0) }, in: $0) }
-            } catch {
-              // It may have seen the writes before it, so its error holds only if they commit.
-              ending = { work.fail(error) }
-              failures += 1
-            }
-          }
-          endings.append(ending)
+        while group.count == 0 || ContinuousClock.now < deadline, let work = next() {
+          try group.run(work, in: transaction, of: engine)
         }
+        return group.changed
       }
     } catch {
-      if started.isEmpty, let work = next() { started = [work] }
-      failures = started.count
-      endings = started.map { work in { work.fail(error) } }
+      group.fail(with: error, orElse: next)
     }
-    engine.tally.update {
-      $0.writes += started.count - failures
-      $0.failedWrites += failures
-    }
-    for ending in endings { ending() }
+    group.answer(countingIn: engine.tally)
+    didAnswer(started: group.count)
   }
 }

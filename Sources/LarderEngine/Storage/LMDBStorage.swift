@@ -33,6 +33,14 @@ package final class LMDBStorage: Storage {
   package var isWritingOnThisThread: Bool { environment.isWritingOnThisThread }
   package var isReplaced: Bool { environment.isReplaced }
 
+  package var lockHolder: LockHolder? {
+    environment.writer.map { writer in
+      LockHolder(
+        process: writer.process, name: writer.name,
+        milliseconds: writer.duration.map { Int($0 / .milliseconds(1)) })
+    }
+  }
+
   package func isOpenElsewhere() throws -> Bool {
     try translating(at: path, environment.isOpenElsewhere)
   }

@@ -23,6 +23,9 @@ package protocol Storage: AnyObject, Sendable {
   /// Whether another store, or nothing, has taken this one's place.
   var isReplaced: Bool { get }
 
+  /// Who is writing, if that can be seen. Asking never waits.
+  var lockHolder: LockHolder? { get }
+
   /// Whether another process has it open.
   func isOpenElsewhere() throws -> Bool
 
@@ -74,7 +77,8 @@ package protocol StorageReader: StorageTransaction {
 
 /// Keys are 1 to 511 bytes. A view that a transaction hands out dies at its next write.
 package protocol StorageTransaction: AnyObject {
-  /// The same for two reads only if they see the same data.
+  /// The same for two reads only if they see the same data. Each commit that changes anything adds
+  /// one, and a write has the number that its commit will make.
   var snapshotID: Int { get }
 
   func value(for key: ByteView, in table: Table) throws -> ByteView?
@@ -90,6 +94,10 @@ package protocol StorageTransaction: AnyObject {
 
   /// Runs `body` in a child transaction, whose changes join this one unless it throws.
   func child(_ body: (any StorageTransaction) throws -> Void) throws
+
+  /// Says that the thread which began this write has lent it to this one, and waits to end it. From
+  /// then on it is this thread that is writing.
+  func moveToThisThread()
 }
 
 package typealias StorageEntry = (key: ByteView, value: ByteView)

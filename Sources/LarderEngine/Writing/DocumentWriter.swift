@@ -31,6 +31,7 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   var observer: any WriteObserver { pipeline.observer }
+  var changedRegion: Region { pipeline.changed }
 
   /// Writes a document whose id is `id`. Its JSON must be compact, valid, and not in the store's own pages.
   @discardableResult
@@ -90,6 +91,11 @@ package final class DocumentWriter: DocumentTransaction {
     let keys = try ExpiryRules.expiredKeys(in: collection, limit: limit, reader: self)
     try delete(keys, from: collection)
     return keys.count
+  }
+
+  func carryOut(_ batch: SweepBatch) throws {
+    try failingTransactionOnError { for loss in batch.nullifications { try nullify(loss) } }
+    try delete(batch.deleted, policy: .ordinary)
   }
 
   /// Makes the document at `key` this one, or with nil none, and returns whether that changed it.

@@ -4,6 +4,8 @@
 ///     apply:   document, indexes, observer  must not be left half done
 struct MutationPipeline: ~Copyable {
   let observer: any WriteObserver
+  /// The collections that have had a mutation.
+  private(set) var changed: Region = .nothing
   private var table: DocumentTable = DocumentTable()
   private var indexes: IndexUpdater
 
@@ -22,6 +24,7 @@ struct MutationPipeline: ~Copyable {
   /// Returns the document's revision; nil if an insert found its key taken, and changed nothing.
   mutating func apply(_ mutation: Mutation, in reader: DocumentReader) throws -> UInt64? {
     guard let revision = try table.apply(mutation, in: reader.storage) else { return nil }
+    changed.add(mutation.collection.prefix)
     try indexes.apply(to: mutation.collection, in: reader)
     if reader.layout.hasChangeLog { try observer.didApply(in: reader) }
     return revision

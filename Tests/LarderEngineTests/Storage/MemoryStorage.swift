@@ -25,6 +25,8 @@ final class MemoryStorage: Storage {
 
   var isWritingOnThisThread: Bool { state.withLock { $0.writer == pthread_self() } }
 
+  var lockHolder: LockHolder? { nil }
+
   func isOpenElsewhere() -> Bool { pretendsToBeShared }
   func prepare(forSizeLimit sizeLimit: Int) {}
   func problems() -> [String] { [] }
@@ -46,6 +48,7 @@ final class MemoryStorage: Storage {
       state.withLock { $0.writer = pthread_self() }
       defer { state.withLock { $0.writer = nil } }
       let transaction = MemoryTransaction(changing: newest)
+      transaction.onMove = { self.state.withLock { $0.writer = pthread_self() } }
       defer { transaction.end() }
       let limit = try sizeLimit(transaction)
       try body(transaction)

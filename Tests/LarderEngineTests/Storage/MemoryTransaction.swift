@@ -47,6 +47,8 @@ struct MemorySnapshot {
 /// A transaction of a `MemoryStorage`.
 final class MemoryTransaction: StorageReader {
   private(set) var snapshot: MemorySnapshot
+  /// Tells the storage that another thread is writing now.
+  var onMove: () -> Void = {}
   /// Gives a reader its next snapshot; nil in a write.
   private let newest: (() -> MemorySnapshot)?
   /// The copies that have been handed out. They are kept, so that a late use reads spoiled bytes.
@@ -62,7 +64,9 @@ final class MemoryTransaction: StorageReader {
     (self.snapshot, newest) = (snapshot, nil)
   }
 
-  var snapshotID: Int { snapshot.id }
+  var snapshotID: Int { newest == nil ? snapshot.id + 1 : snapshot.id }
+
+  func moveToThisThread() { onMove() }
 
   func begin() -> Int {
     snapshot = newest?() ?? snapshot

@@ -76,6 +76,7 @@ extension Statistics {
           "\(overflowPages.counted("whole page")) (\((overflowPages * pageSize).byteSize))",
         ],
         ["readers", "\(readers) of \(readerSlots.grouped)"],
+        ["write lock", writer.map { "held by \($0)" } ?? "free"],
       ]))
     return tables.map(\.description).joined(separator: "\n\n")
   }
