@@ -104,7 +104,8 @@ let package = Package(
     .testTarget(name: "LarderJSONTests", dependencies: ["LarderJSON", "TestSupport"]),
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
     .testTarget(
-      name: "LarderTests", dependencies: ["Larder", "LarderTool", "ModelStyles", "TestSupport"]),
+      name: "LarderTests",
+      dependencies: ["CLMDB", "Larder", "LarderTool", "ModelStyles", "TestSupport"]),
     .testTarget(
       name: "LarderEngineTests", dependencies: ["LarderEngine", "LarderTransfer", "TestSupport"]),
     .testTarget(name: "ManualTests", dependencies: ["TestSupport"]),

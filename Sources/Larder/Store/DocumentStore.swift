@@ -15,7 +15,7 @@ public final class DocumentStore: Sendable {
     return metrics
   }
 
-  let engine: Engine
+  package let engine: Engine
   let types: [ModelType]
   let options: Options
   let writes: WriteQueue

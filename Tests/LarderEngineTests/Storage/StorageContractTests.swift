@@ -205,6 +205,17 @@ import Testing
     #expect(!storage.isWritingOnThisThread)
   }
 
+  @Test(arguments: StorageKind.allCases)
+  func aWriteHasTheNumberOfTheNextSnapshot(kind: StorageKind) throws {
+    let storage = try make(kind)
+    let before = try storage.read(\.snapshotID)
+    try storage.write {
+      #expect($0.snapshotID == before + 1)
+      try $0.set("a", to: "")
+    }
+    #expect(try storage.read(\.snapshotID) == before + 1)
+  }
+
   @Test(arguments: StorageKind.allCases) func writersTakeTurns(kind: StorageKind) throws {
     let storage = try make(kind)
     DispatchQueue.concurrentPerform(iterations: 100) { _ in

@@ -17,24 +17,6 @@ import Testing
 
 private struct Refusal: Error {}
 
-/// Holds the write lock from a thread of its own, so that async writes pile up behind it.
-private struct Jam {
-  private let gate: DispatchSemaphore = DispatchSemaphore(value: 0)
-
-  init(_ store: DocumentStore) async {
-    await withCheckedContinuation { [gate] holding in
-      Thread.detachNewThread {
-        try? store.write { _ in
-          holding.resume()
-          gate.wait()
-        }
-      }
-    }
-  }
-
-  func release() { gate.signal() }
-}
-
 @Suite struct GroupCommitTests {
   /// Queues the writes in order behind a jam, and returns their tasks.
   private func queue(

@@ -1,0 +1,177 @@
+import CLMDB
+import Foundation
+import Larder
+import Synchronization
+import TestSupport
+import Testing
+
+@Model private struct Entry { var id: Int }
+
+/// Takes the write lock, says so in a file, and keeps it until it is killed.
+private func holdLock(of path: String, withBareLMDB: Bool) throws {
+  func stall() throws {
+    try "\(getpid())".write(toFile: path + ".holder", atomically: true, encoding: .utf8)
+    sleep(600)
+  }
+  guard withBareLMDB else {
+    return try DocumentStore(path: path, for: Entry.self).write { _ in try stall() }
+  }
+  var (environment, transaction): (OpaquePointer?, OpaquePointer?)
+  mdb_env_create(&environment)
+  mdb_env_set_mapsize(environment, 1 << 30)
+  precondition(mdb_env_open(environment, path, 0, 0o600) == 0)
+  precondition(mdb_txn_begin(environment, nil, 0, &transaction) == 0)
+  try stall()
+}
+
+/// Runs `body` while another process has the write lock, and then kills that.
+///
+/// With bare LMDB, it takes the lock as release 1.0 does.
+private func whileStuck(
+  _ store: DocumentStore, withBareLMDB: Bool = false, _ body: (_ holder: Int32) async throws -> Void
+) async throws {
+  let child = Task { [path = store.path] in
+    await #expect(processExitsWith: .signal(SIGKILL)) {
+      [path = path as String, withBareLMDB = withBareLMDB as Bool] in
+      try holdLock(of: path, withBareLMDB: withBareLMDB)
+    }
+    return
+  }
+  try await eventually { FileManager.default.fileExists(atPath: store.path + ".holder") }
+  let holder = try #require(Int32(String(contentsOfFile: store.path + ".holder", encoding: .utf8)))
+  do {
+    defer { kill(holder, SIGKILL) }
+    try await body(holder)
+  }
+  await child.value
+}
+
+extension DocumentStore {
+  fileprivate func insertBlocking(_ id: Int) async throws {
+    try await onThread { try self.insert(Entry(id: id)) }
+  }
+}
+
+@Suite struct StuckWriterTests {
+  private func timingOut(after timeout: Duration) -> DocumentStore.Options {
+    var options = DocumentStore.Options()
+    options.writeLockTimeout = timeout
+    return options
+  }
+
+  @Test(arguments: [false, true]) func aWriteThatTimesOutThrowsBusyAndNeverRuns(withBareLMDB: Bool)
+    async throws
+  {
+    try await TestStore.withAsync(Entry.self) { patient, test in
+      let store = try test.open(Entry.self, options: timingOut(after: .milliseconds(50)))
+      try await whileStuck(store, withBareLMDB: withBareLMDB) { _ in
+        for id in 1...2 {
+          #expect(
+            await errorCode { try await store.insertBlocking(id) } == .busy)
+          #expect(
+            await errorCode { try await store.write { try $0.insert(Entry(id: id)) } } == .busy)
+        }
+        #expect(store.metrics.failedWrites == 4)
+      }
+      try await patient.write { try $0.insert(Entry(id: 3)) }
+      #expect(try store.ids(Entry.all) == [3])
+    }
+  }
+
+  @Test func writesTimeOutBehindAStuckClosureOfTheSameProcess() async throws {
+    try await TestStore.withAsync(Entry.self) { patient, test in
+      let store = try test.open(Entry.self, options: timingOut(after: .milliseconds(50)))
+      let jam = await Jam(patient)
+      defer { jam.release() }
+      expectError(.busy, mentioning: "process \(getpid())") { try store.insert(Entry(id: 1)) }
+      #expect(await errorCode { try await store.write { try $0.insert(Entry(id: 2)) } } == .busy)
+    }
+  }
+
+  @Test func aWriteWithATimeoutIsOtherwiseLikeAnyOther() throws {
+    try TestStore.with(Entry.self, options: timingOut(after: .seconds(600))) { store, test in
+      let (other, thread) = (try test.open(Entry.self), pthread_self())
+      try store.write { tx in
+        #expect(pthread_self() == thread)
+        for nested in [store, other] { expectError(.misuse) { try nested.insert(Entry(id: 9)) } }
+        try tx.insert(Entry(id: 1))
+      }
+      expectError(.alreadyExists) { try store.insert(Entry(id: 2), Entry(id: 1)) }
+      #expect(try store.ids(Entry.all) == [1])
+    }
+  }
+
+  @Test(arguments: [false, true]) func aLongWaitIsReportedWhileItLasts(blocks: Bool) async throws {
+    let heard = Mutex<[SlowOperation]>([])
+    var options = DocumentStore.Options()
+    options.slowThreshold = .milliseconds(20)
+    options.onSlowOperation = { slow in
+      if slow.kind == .lockWait { heard.withLock { $0.append(slow) } }
+    }
+    try await TestStore.withAsync(Entry.self, options: options) { store, _ in
+      var write: Task<Void, any Error>?
+      try await whileStuck(store) { holder in
+        heard.withLock { $0 = [] }
+        let before = store.metrics.lockWaitTime
+        write = Task {
+          guard !blocks else { return try await store.insertBlocking(1) }
+          try await store.write { try $0.insert(Entry(id: 1)) }
+        }
+        try await eventually { heard.withLock { $0.count >= 2 } }
+        let reports = heard.withLock { $0 }
+        #expect(reports[1].lockHolder == holder)
+        #expect(reports[1].duration > reports[0].duration)
+        try await eventually { store.metrics.lockWaitTime > before }
+      }
+      try await write?.value
+      #expect(try store.ids(Entry.all) == [1])
+    }
+  }
+
+  @Test func statsNamesTheHolderUntilItIsKilled() async throws {
+    try await TestStore.withAsync(Entry.self) { store, test in
+      try await whileStuck(store) { holder in
+        let writer = try AnyJSON(test.larder("stats", "--json").output)["writer"]
+        #expect(writer?["process"] == .number(Double(holder)))
+        #expect(writer?["milliseconds"] != nil)
+        #expect(try test.larder("stats").output.contains("held by process \(holder)"))
+      }
+      #expect(try test.larder("stats").output.contains(/write lock +free/))
+      try store.insert(Entry(id: 1))
+      #expect(try test.larder("stats").output.contains(/write lock +free/))
+    }
+  }
+
+  #if canImport(Glibc)
+    @Test func statsNamesAHolderThatSaysNothingOfItself() async throws {
+      try await TestStore.withAsync(Entry.self) { store, test in
+        try await whileStuck(store, withBareLMDB: true) { holder in
+          let writer = try AnyJSON(test.larder("stats", "--json").output)["writer"]
+          #expect(writer?["process"] == .number(Double(holder)))
+          #expect(writer?["milliseconds"] == nil)
+        }
+      }
+    }
+  #endif
+
+  @Test(arguments: [false, true]) func closingDoesNotWaitForTheLockOfACancelledWrite(
+    cancelsFirst: Bool
+  ) async throws {
+    try await TestStore.withAsync(Entry.self) { store, _ in
+      try await whileStuck(store) { _ in
+        let write = Task { try await store.write { try $0.insert(Entry(id: 1)) } }
+        try await eventually { store.metrics.queuedWrites == 1 }
+        if cancelsFirst { write.cancel() }
+        let isClosed = Atomic(false)
+        Thread.detachNewThread {
+          store.close()
+          isClosed.store(true, ordering: .relaxed)
+        }
+        try await Task.sleep(for: .milliseconds(20))
+        #expect(cancelsFirst || !isClosed.load(ordering: .relaxed))
+        write.cancel()
+        try await eventually { isClosed.load(ordering: .relaxed) }
+      }
+    }
+  }
+}
