@@ -96,6 +96,8 @@ let package = Package(
     .executableTarget(
       name: "soak", dependencies: ["Larder", "TestSupport", "WriteRecorder"], path: "Tests/Soak",
       exclude: ["run.sh"]),
+    .executableTarget(
+      name: "hold-lock", dependencies: ["CLMDB", "LarderEngine"], path: "Tests/HoldLock"),
     .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/FuzzTargets"),
     .testTarget(
       name: "TrustTests",
@@ -104,8 +106,7 @@ let package = Package(
     .testTarget(name: "LarderJSONTests", dependencies: ["LarderJSON", "TestSupport"]),
     .testTarget(name: "LarderLMDBTests", dependencies: ["LarderLMDB", "TestSupport"]),
     .testTarget(
-      name: "LarderTests",
-      dependencies: ["CLMDB", "Larder", "LarderTool", "ModelStyles", "TestSupport"]),
+      name: "LarderTests", dependencies: ["Larder", "LarderTool", "ModelStyles", "TestSupport"]),
     .testTarget(
       name: "LarderEngineTests", dependencies: ["LarderEngine", "LarderTransfer", "TestSupport"]),
     .testTarget(name: "ManualTests", dependencies: ["TestSupport"]),

@@ -1,4 +1,3 @@
-import CLMDB
 import Foundation
 import Larder
 import Synchronization
@@ -7,43 +6,21 @@ import Testing
 
 @Model private struct Entry { var id: Int }
 
-/// Takes the write lock, says so in a file, and keeps it until it is killed.
-private func holdLock(of path: String, withBareLMDB: Bool) throws {
-  func stall() throws {
-    try "\(getpid())".write(toFile: path + ".holder", atomically: true, encoding: .utf8)
-    sleep(600)
-  }
-  guard withBareLMDB else {
-    return try DocumentStore(path: path, for: Entry.self).write { _ in try stall() }
-  }
-  var (environment, transaction): (OpaquePointer?, OpaquePointer?)
-  mdb_env_create(&environment)
-  mdb_env_set_mapsize(environment, 1 << 30)
-  precondition(mdb_env_open(environment, path, 0, 0o600) == 0)
-  precondition(mdb_txn_begin(environment, nil, 0, &transaction) == 0)
-  try stall()
-}
-
 /// Runs `body` while another process has the write lock, and then kills that.
 ///
 /// With bare LMDB, it takes the lock as release 1.0 does.
 private func whileStuck(
   _ store: DocumentStore, withBareLMDB: Bool = false, _ body: (_ holder: Int32) async throws -> Void
 ) async throws {
-  let child = Task { [path = store.path] in
-    await #expect(processExitsWith: .signal(SIGKILL)) {
-      [path = path as String, withBareLMDB = withBareLMDB as Bool] in
-      try holdLock(of: path, withBareLMDB: withBareLMDB)
-    }
-    return
-  }
+  let command = [Subprocess.builtFile("hold-lock"), store.path] + (withBareLMDB ? ["--bare"] : [])
+  let child = Task { try await onThread { try Subprocess(command, in: TemporaryDirectory()) } }
   try await eventually { FileManager.default.fileExists(atPath: store.path + ".holder") }
   let holder = try #require(Int32(String(contentsOfFile: store.path + ".holder", encoding: .utf8)))
   do {
     defer { kill(holder, SIGKILL) }
     try await body(holder)
   }
-  await child.value
+  _ = try await child.value
 }
 
 extension DocumentStore {
