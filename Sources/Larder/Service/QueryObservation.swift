@@ -71,8 +71,8 @@ extension DocumentStore {
   /// A query's results now, and after each commit that changes them. It needs no change log.
   ///
   /// The query is run again after each commit to a collection that it read, and after any by another
-  /// store object or process, so give it an index or a limit. A change to a related
-  /// model counts if its relationship is prefetched, or if it changes which models match.
+  /// store object or process, so give it an index or a limit. A change to a related model counts if
+  /// its relationship is prefetched, or if it changes which models match.
   public func observe<M>(_ query: Query<M>) -> QueryObservation<M> {
     QueryObservation(store: self, query: query)
   }

@@ -117,7 +117,8 @@ public final class DocumentStore: Sendable {
 
   /// Waits for the async writes that are queued, and refuses further use.
   ///
-  /// With none queued it returns at once, whoever has the write lock. The files close when running transactions end, as they also do when the store is released.
+  /// With none queued it returns at once, whoever has the write lock. The files close when running
+  /// transactions end, as they also do when the store is released.
   public func close() {
     writes.close { [engine, isTemporary] in
       engine.close()

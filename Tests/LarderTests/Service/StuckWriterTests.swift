@@ -113,9 +113,9 @@ extension DocumentStore {
         #expect(writer?["milliseconds"] != nil)
         #expect(try test.larder("stats").output.contains("held by process \(holder)"))
       }
-      #expect(try test.larder("stats").output.contains(/write lock +free/))
+      #expect(try test.larder("stats").lines.last?.hasPrefix("readers") == true)
       try store.insert(Entry(id: 1))
-      #expect(try test.larder("stats").output.contains(/write lock +free/))
+      #expect(try test.larder("stats").lines.last?.hasPrefix("readers") == true)
     }
   }
 

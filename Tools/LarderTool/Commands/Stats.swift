@@ -65,19 +65,20 @@ extension Statistics {
       "\($0.entries.grouped) of \($0.keep.counted("change")), at position \($0.position)"
     }
     let limit = sizeLimit.map { " of at most \($0.byteSize)" } ?? ""
+    let lockRows: [[String]] = writer.map { [["write lock", "held by \($0)"]] } ?? []
     let needs = features.flatMap { $0.isEmpty ? nil : " with " + $0.joined(separator: ", ") } ?? ""
     tables.append(
-      Table([
-        ["change log", log ?? "none"],
-        ["file", "\(fileBytes.byteSize)\(limit), format \(format.rawValue)\(needs)"],
-        ["free", "\(freePages.counted("page")) (\((freePages * pageSize).byteSize))"],
+      Table(
         [
-          "large documents",
-          "\(overflowPages.counted("whole page")) (\((overflowPages * pageSize).byteSize))",
-        ],
-        ["readers", "\(readers) of \(readerSlots.grouped)"],
-        ["write lock", writer.map { "held by \($0)" } ?? "free"],
-      ]))
+          ["change log", log ?? "none"],
+          ["file", "\(fileBytes.byteSize)\(limit), format \(format.rawValue)\(needs)"],
+          ["free", "\(freePages.counted("page")) (\((freePages * pageSize).byteSize))"],
+          [
+            "large documents",
+            "\(overflowPages.counted("whole page")) (\((overflowPages * pageSize).byteSize))",
+          ],
+          ["readers", "\(readers) of \(readerSlots.grouped)"],
+        ] + lockRows))
     return tables.map(\.description).joined(separator: "\n\n")
   }
 }
