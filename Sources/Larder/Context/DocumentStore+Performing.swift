@@ -23,7 +23,7 @@ extension DocumentStore {
       do {
         guard let reservation else { return try retry.attempt(body, in: context, under: nil) }
         defer { reservation.release() }
-        return try Reservation.$current.withValue(reservation) {
+        return try Reservation.current.withValue(reservation) {
           try retry.attempt(body, in: context, under: reservation)
         }
       } catch {
@@ -58,7 +58,7 @@ extension DocumentStore {
       do {
         guard let reservation else { return try await retry.attempt(body, in: context, under: nil) }
         defer { reservation.release() }
-        return try await Reservation.$current.withValue(reservation) {
+        return try await Reservation.current.withValue(reservation) {
           try await retry.attempt(body, in: context, under: reservation)
         }
       } catch {

@@ -71,8 +71,9 @@ struct CascadeWalk {
         DocumentAddress(collection: link.holder, key: key)
       }
       let seen = seen
-      try source.forEachHolder(of: id, in: link, isSettled: { seen.contains(holder($0)) }) { key in
-        guard !seen.contains(holder(key)) else { return true }
+      func isSeen(_ key: UUID) -> Bool { seen.contains(holder(key)) }
+      try source.forEachHolder(of: id, in: link, isSettled: isSeen) { key in
+        guard !isSeen(key) else { return true }
         if link.rule.onDelete == .cascade {
           taken.append(holder(key))
         } else {

@@ -10,7 +10,7 @@ import LarderPlatform
 ///     waiting -> held -> lent -> returned -> settled -> waiting again, or ended
 package final class Reservation: Sendable {
   /// The reservation that this task's writes use.
-  @TaskLocal package static var current: Reservation?
+  package static let current: TaskLocal<Reservation?> = TaskLocal(wrappedValue: nil)
 
   private enum Phase {
     case waiting
@@ -112,7 +112,9 @@ package final class Reservation: Sendable {
     let result = Result { try body(transaction) }
     state.update { $0.phase = .returned(result) }
     let outcome: Result<Void, any Error> = state.wait(for: \.phase.isSettled) { state in
-      guard case .settled(let outcome) = state.phase else { preconditionFailure() }
+      guard case .settled(let outcome) = state.phase else {
+        preconditionFailure("Only the borrower ends a loan that is settled.")
+      }
       state.phase = state.renews ? .waiting : .ended(.released)
       return outcome
     }
@@ -144,7 +146,9 @@ package final class Reservation: Sendable {
     throws
   {
     change { if $0.phase.isWaiting { $0.phase = .held(transaction) } }
-    state.wait(until: deadline, for: { $0.phase.isReturned || $0.phase.ending != nil }) { state in
+    state.wait(until: deadline) {
+      $0.phase.isReturned || $0.phase.ending != nil
+    } then: { state in
       if state.phase.isHeld { state.phase = .ended(.lapsed) }
     }
     guard case .returned(let result) = state.wait(for: { !$0.phase.isLent }, then: { $0.phase })

@@ -47,7 +47,7 @@ final class WriteGate: Sendable {
 
   /// This task's reservation, if it is one of this gate's and still good.
   var currentReservation: Reservation? {
-    Reservation.current.flatMap { $0.gate === self && $0.ending == nil ? $0 : nil }
+    Reservation.current.get().flatMap { $0.gate === self && $0.ending == nil ? $0 : nil }
   }
 
   /// Runs `body` on this thread as the only writer, however long the lock takes.

@@ -155,7 +155,7 @@ package final class WriteQueue: Sendable {
 
   private func commit(_ work: Work, under reservation: Reservation) {
     do {
-      try Reservation.$current.withValue(reservation) { try engine.writing(work.run) }()
+      try Reservation.current.withValue(reservation) { try engine.writing(work.run) }()
     } catch {
       work.fail(error)
     }

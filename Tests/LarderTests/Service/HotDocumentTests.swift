@@ -126,12 +126,12 @@ func onThread<Result: Sendable>(_ body: @escaping @Sendable () throws -> Result)
           runs += 1
           try context.increment()
           guard runs > 1 else { return try store.increment() }
-          reservation = Reservation.current
+          reservation = Reservation.current.get()
           throw Refusal()
         }
       }
       #expect(reservation != nil)
-      let isReleased = Reservation.$current.withValue(reservation) { store.engine.canReserveLock }
+      let isReleased = Reservation.current.withValue(reservation) { store.engine.canReserveLock }
       #expect(isReleased)
       try store.increment()
       #expect(try store.count == 2)
