@@ -100,6 +100,8 @@ let package = Package(
     .executableTarget(
       name: "context-loops", dependencies: ["AllocationCounter", "Larder", "TestSupport"],
       path: "Tests/ContextLoops"),
+    .executableTarget(
+      name: "hold-lock", dependencies: ["CLMDB", "LarderEngine"], path: "Tests/HoldLock"),
     .target(name: "FuzzTargets", dependencies: ["Larder"], path: "Tests/FuzzTargets"),
     .testTarget(
       name: "TrustTests",

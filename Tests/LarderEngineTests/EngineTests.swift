@@ -88,7 +88,7 @@ import Testing
   @Test func twoIDsThatMeetAtOneKeyAreAnError() throws {
     let key = DocumentID.integer(7).key
     let error = #expect(throws: StoreError.self) {
-      try self.engine.write { try self.put(#"{"id":"\#(key)"}"#, with: $0) }
+      try self.engine.write { try self.put(#"{"id":"\#(key.uuid)"}"#, with: $0) }
     }
     #expect(error?.code == .invalidID)
     try engine.read { transaction in
