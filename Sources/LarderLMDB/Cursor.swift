@@ -42,6 +42,22 @@ package final class Cursor {
 
   package func stepBack() throws(LMDBError) -> Entry? { try step(MDB_PREV) }
 
+  /// Steps forwards once for each of `keys` or until the end, and returns how many it has set.
+  package func stepForward(filling keys: UnsafeMutableBufferPointer<Transaction.Bytes>)
+    throws(LMDBError) -> Int
+  {
+    let owner = transaction.takeUnretainedValue()
+    _ = try owner.usable()
+    var key = MDB_val()
+    for position in keys.indices {
+      let code = mdb_cursor_get(handle, &key, nil, MDB_NEXT)
+      guard try owner.succeeded(code, unless: MDB_NOTFOUND, "reading") else { return position }
+      if isReadOnly { warmer.visit(key.mv_data) }
+      keys[position] = key.bytes
+    }
+    return keys.count
+  }
+
   package func close() {
     warmer.restart()
     transaction.takeUnretainedValue().takeBack(self)

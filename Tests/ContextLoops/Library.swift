@@ -5,7 +5,7 @@ import Larder
   @Attribute(.indexed) var tenant: Int = 1
   @Attribute(.unique) var email: String
   @Attribute(.indexed) var priority: Int = 0
-  @Attribute(.link(to: Row.self)) var bossID: Int?
+  @Attribute(.link(to: Row.self, onDelete: .nullify)) var bossID: Int?
 
   static func numbered(_ number: Int) -> Row {
     Row(id: number, email: "e\(number)", priority: number * 7919 % 100_003)

@@ -110,7 +110,7 @@ extension ModelContext {
     for (side, owner) in loadedHolders(of: record) {
       let relation = owner.relation(side.position)
       owner.notifying(side.position) {
-        guard let list = relation.contents.list else {
+        guard let list = relation.indexed(mayGoByKey: side.goesByKey) else {
           relation.contents.members = relation.contents.members?.map { $0 === old ? new : $0 }
           return
         }

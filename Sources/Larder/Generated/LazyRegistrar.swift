@@ -11,16 +11,22 @@ struct LazyRegistrar: ~Copyable {
     @usableFromInline let registrar: ObservationRegistrar = ObservationRegistrar()
   }
 
-  private let box: AtomicLazyReference<Box> = AtomicLazyReference()
+  /// Invariant: it is set at most once, and holds one retained reference.
+  private let box: Atomic<Unmanaged<Box>?> = Atomic(nil)
+
+  deinit { box.load(ordering: .acquiring)?.release() }
 
   /// Nil if nobody has observed the object.
-  var existing: Box? { box.load() }
+  var existing: Box? { box.load(ordering: .acquiring)?.takeUnretainedValue() }
 
   /// Nil only if nobody has observed the object, and this read is not being tracked either.
   var forRead: Box? {
-    if let known = box.load() { return known }
-    guard let made = TrackingProbe.takeIfTracking() else { return nil }
-    return box.storeIfNil(made)
+    if let existing { return existing }
+    guard let made = TrackingProbe.takeIfTracking().map(Unmanaged.passRetained) else { return nil }
+    if !box.compareExchange(expected: nil, desired: made, ordering: .acquiringAndReleasing).exchanged {
+      made.release()
+    }
+    return existing
   }
 }
 
@@ -31,7 +37,7 @@ struct LazyRegistrar: ~Copyable {
 private final class TrackingProbe: ThreadCached, Observable {
   private static let cache: ThreadCache<TrackingProbe> = ThreadCache()
 
-  @exclusivity(unchecked) private var box: LazyRegistrar.Box = LazyRegistrar.Box()
+  private let box: LazyRegistrar.Box = LazyRegistrar.Box()
   @exclusivity(unchecked) private var keyPath: KeyPath<TrackingProbe, Int> = newKeyPath()
 
   /// A registrar for the caller to keep, if reads are being tracked. The tracker has that one already.
@@ -39,7 +45,7 @@ private final class TrackingProbe: ThreadCached, Observable {
     let probe = cache.shared(orMake: TrackingProbe.init)
     probe.box.registrar.access(probe, keyPath: probe.keyPath)
     guard !isKnownUniquelyReferenced(&probe.keyPath) else { return nil }
-    defer { (probe.box, probe.keyPath) = (LazyRegistrar.Box(), newKeyPath()) }
+    _ = cache.take()
     return probe.box
   }
 

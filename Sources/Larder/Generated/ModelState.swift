@@ -74,6 +74,14 @@ public final class _ModelState {
     journal?.didEdit(model)
   }
 
+  /// Takes over what an initializer put in a relationship's property, unless ids were read for it.
+  @usableFromInline
+  func adopt(_ members: [any ClassModel], at position: Int, isToMany: Bool) {
+    guard existingRelation(position) == nil else { return }
+    let rank = isToMany || members.isEmpty ? nil : Rank.next()
+    add(Relation(at: position, .init(members: members, rank: rank)))
+  }
+
   func existingRelation(_ position: Int) -> Relation? {
     var relation = firstRelation
     while let passed = relation, passed.position != position { relation = passed.next }

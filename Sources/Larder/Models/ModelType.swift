@@ -11,7 +11,9 @@ final class ModelType: @unchecked Sendable {
   let shape: _Shape?
   let isClass: Bool
   @exclusivity(unchecked) var rules: CollectionRules
-  var fields: [AnyKeyPath: NamedField] = [:]
+  var fields: [AnyKeyPath: NamedField] = [:] {
+    didSet { literals.withLock { $0 = KnownLiterals() } }
+  }
   /// The fields that a schema named by hand, which every write checks against the JSON.
   @exclusivity(unchecked) var handNamedFields: [NamedField] = []
   /// By the position of their property.
@@ -31,6 +33,7 @@ final class ModelType: @unchecked Sendable {
   let knownPaths: Locked<KnownPaths> = Locked(KnownPaths())
   /// The prefix that the collection had when it was last looked for.
   private let prefix: Atomic<UInt32> = Atomic(0)
+  private let literals: Locked<KnownLiterals> = Locked(KnownLiterals())
   private let idKeyPaths: Locked<[Declaration.Name]> = Locked([])
 
   init<M: Model>(_ type: M.Type) throws {
@@ -70,7 +73,12 @@ final class ModelType: @unchecked Sendable {
   var isTracked: Bool { isClass && shape != nil }
 
   func field(for keyPath: AnyKeyPath) -> NamedField? {
-    if let field = fields[keyPath] { return field }
+    // A literal is one object each time, and hashing a key path is slow.
+    if let known = literals.withLock({ $0.field(for: keyPath) }) { return known }
+    if let field = fields[keyPath] {
+      literals.withLock { $0.add(keyPath, for: field) }
+      return field
+    }
     // Generic code cannot spell a plain model's own `\.id`, so it is known by its description.
     guard let idField, type(of: keyPath).valueType == type(of: idField.keyPath).valueType else {
       return nil
@@ -85,6 +93,22 @@ final class ModelType: @unchecked Sendable {
 
   func invalid(_ message: String, advice: String? = nil, field: String? = nil) -> StoreError {
     StoreError(.invalidSchema, message, advice: advice, collection: name, field: field)
+  }
+}
+
+/// The key path objects that have been looked up lately. Holding one keeps its address from becoming another's.
+private struct KnownLiterals: @unchecked Sendable {
+  private var addresses: [ObjectIdentifier] = []
+  private var entries: [(keyPath: AnyKeyPath, field: NamedField)] = []
+
+  func field(for keyPath: AnyKeyPath) -> NamedField? {
+    addresses.firstIndex(of: ObjectIdentifier(keyPath)).map { entries[$0].field }
+  }
+
+  mutating func add(_ keyPath: AnyKeyPath, for field: NamedField) {
+    if addresses.count == 64 { (addresses, entries) = ([], []) }
+    addresses.append(ObjectIdentifier(keyPath))
+    entries.append((keyPath, field))
   }
 }
 

@@ -106,7 +106,9 @@ extension ClassModel {
     }
     notifying(position) {
       if keepsIDs { return relation.add(members) }
-      let isSame = !isToMany && relation.ids == members.map(\.documentID)
+      let isSame =
+        !isToMany && (relation.contents.storedIDs != nil || relation.contents.members?.count == members.count)
+        && relation.ids == members.map(\.documentID)
       relation.contents = .init(
         members: members, rank: isSame || isToMany ? relation.rank : Rank.next())
     }

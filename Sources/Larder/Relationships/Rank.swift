@@ -12,7 +12,9 @@ enum Rank {
 
   /// A rank after every earlier one: microseconds since 2025, rising strictly within a process.
   static func next(after floor: Double? = nil) -> Double {
-    let now = Int((Date().timeIntervalSince1970 - 1_735_689_600) * 1e6)
+    var time = timespec()
+    clock_gettime(CLOCK_REALTIME, &time)
+    let now = (Int(time.tv_sec) - 1_735_689_600) * 1_000_000 + Int(time.tv_nsec) / 1000
     _ = last.max(now, ordering: .relaxed)
     return max(
       Double(last.add(1, ordering: .relaxed).newValue),

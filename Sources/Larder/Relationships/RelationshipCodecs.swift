@@ -93,14 +93,11 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   public func write(_ value: Value, to writer: inout _Writer) {}
   public func write(_ value: Value, at position: Int, to writer: inout _Writer) {}
 
+  @inlinable @inline(__always)
   public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {
     let members = unpack(stored)
     stored = pack([])
-    guard state.existingRelation(position) == nil else { return }
-    state.add(
-      Relation(
-        at: position, .init(members: members, rank: isToMany || members.isEmpty ? nil : Rank.next())
-      ))
+    state.adopt(members.map { $0 }, at: position, isToMany: isToMany)
   }
 
   @inlinable @inline(__always)

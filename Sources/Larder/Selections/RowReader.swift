@@ -5,7 +5,11 @@ import LarderPlatform
 final class RowReader {
   let columns: [any QueryColumn]
   /// Those of `columns` that are the model's own fields.
-  private let fields: [FieldColumn?]
+  ///
+  /// Invariant: `columns` keeps these alive, and `row` does `current`. Counting references to them would
+  /// cost as much as reading a value does.
+  private let fields: [Unmanaged<FieldColumn>?]
+  @exclusivity(unchecked) private var current: Unmanaged<QueryRow>?
   private let decoders: [ValueDecoder]
   /// For groups, each value's position among their members.
   private let members: [Int]
@@ -16,19 +20,20 @@ final class RowReader {
 
   init(columns: [any QueryColumn] = [], members: [Int] = [], decoders: [ValueDecoder]) {
     (self.columns, self.members, self.decoders) = (columns, members, decoders)
-    fields = columns.map { $0 as? FieldColumn }
+    fields = columns.map { ($0 as? FieldColumn).map(Unmanaged.passUnretained) }
   }
 
   @inline(__always)
-  func reading(_ row: QueryRow) -> RowReader {
-    if self.row !== row { self.row = row }
+  func turn(to row: QueryRow) {
+    if current?.toOpaque() != Unmanaged.passUnretained(row).toOpaque() {
+      (self.row, current) = (row, .passUnretained(row))
+    }
     position = 0
-    return self
   }
 
-  func reading(_ group: Int, of groups: GroupTable) -> RowReader {
-    (self.groups, self.group, position) = (groups, group, 0)
-    return self
+  func turn(to group: Int, of groups: GroupTable) {
+    if self.groups !== groups { self.groups = groups }
+    (self.group, position) = (group, 0)
   }
 
   /// It is inlined where the types are known, so that the commonest need no look at their metadata.
@@ -51,14 +56,13 @@ final class RowReader {
   /// Like the next two, it gives nil, and stays where it is, unless the value is plainly of its type.
   @usableFromInline
   func nextInteger() throws -> Int? {
-    passing(
-      try row.map { try fields[position]?.integer(of: $0) }
-        ?? groups?.integer(ofMember: members[position], of: group))
+    guard current != nil else { return passing(groups?.integer(ofMember: members[position], of: group)) }
+    return try nextField { try $0.integer(of: $1) }
   }
 
   @usableFromInline
   func nextString() throws -> String? {
-    passing(try row.flatMap { try fields[position]?.string(of: $0) })
+    try nextField { try $0.string(of: $1) }
   }
 
   @usableFromInline
@@ -70,6 +74,15 @@ final class RowReader {
     if let row { return try decoders[position].value(columns[position].json(of: row), of: row) }
     guard let groups else { preconditionFailure("A reader is given a row before it is read.") }
     return try decoders[position].value(groups.json(ofMember: members[position], of: group))
+  }
+
+  @inline(__always)
+  private func nextField<Value>(_ read: (FieldColumn, QueryRow) throws -> Value?) rethrows -> Value? {
+    guard let current, let field = fields[position] else { return nil }
+    return passing(
+      try field._withUnsafeGuaranteedRef { field in
+        try current._withUnsafeGuaranteedRef { try read(field, $0) }
+      })
   }
 
   @inline(__always)

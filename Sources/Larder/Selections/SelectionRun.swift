@@ -24,8 +24,9 @@ struct SelectionRun<M: Model> {
 
   func forEachRow(_ body: (RowReader) throws -> Void) throws {
     guard let grouping else {
-      return try run.forEachRow(for: reader.columns) {
-        try body(reader.reading($0))
+      return try run.forEachRow(for: reader.columns) { [reader] row in
+        reader.turn(to: row)
+        try body(reader)
       }
     }
     let table: GroupTable
@@ -35,7 +36,10 @@ struct SelectionRun<M: Model> {
     } else {
       table = try run.scope.transaction.groups(grouping, of: run.stored, in: run.collection).table
     }
-    for group in try table.ordered() { try body(reader.reading(group, of: table)) }
+    for group in try table.ordered() {
+      reader.turn(to: group, of: table)
+      try body(reader)
+    }
   }
 
   func page<Row>(size: Int, after token: String?, _ makeRow: (RowReader) throws -> Row) throws -> (
@@ -48,7 +52,8 @@ struct SelectionRun<M: Model> {
     }
     let row = QueryRow(in: run.collection, reader: run.scope.transaction)
     return try run.page(size: size, after: token) {
-      try makeRow(reader.reading(row.read($0)))
+      reader.turn(to: row.read($0))
+      return try makeRow(reader)
     }
   }
 

@@ -107,6 +107,13 @@ package struct KeySet: Equatable, Sendable {
   }
 
   package func intersection(_ other: KeySet) -> KeySet {
+    if ranges.count == 1 && other.ranges.count == 1, case let (left, right) = (ranges[0], other.ranges[0]),
+      !left.isPoint && !right.isPoint
+    {
+      return KeySet(
+        lower: left.lower.lexicographicallyPrecedes(right.lower) ? right.lower : left.lower,
+        upper: left.upper.lexicographicallyPrecedes(right.upper) ? left.upper : right.upper)
+    }
     var result: [Range] = []
     var (mine, theirs) = (ranges[...], other.ranges[...])
     while let left = mine.first, let right = theirs.first {

@@ -8,6 +8,8 @@ package struct KeyTable: ~Copyable {
   private var bytes: ByteBuffer = ByteBuffer()
   private var ends: [Int] = []
   /// Open addressing. A slot has a key's hash, and its number plus one; zero is a free slot.
+  ///
+  /// There are none for as long as keys come in rising order, as they do from an index.
   private var slots: [(hash: UInt32, number: UInt32)] = []
 
   package init() {}
@@ -21,6 +23,15 @@ package struct KeyTable: ~Copyable {
 
   /// The key's number, which for a new key is the count of those before it.
   package mutating func add(_ key: ByteView) -> (number: Int, isNew: Bool) {
+    if slots.isEmpty {
+      let order = ends.isEmpty ? 1 : key.compare(self[ends.count &- 1])
+      if order > 0 {
+        bytes.append(key)
+        ends.append(bytes.count)
+      }
+      if order >= 0 { return (ends.count &- 1, order > 0) }
+      hashAll()
+    }
     if 2 * ends.count >= slots.count { grow() }
     let (slot, hash) = place(of: key)
     guard slots[slot].number == 0 else { return (Int(slots[slot].number) &- 1, false) }
@@ -30,8 +41,17 @@ package struct KeyTable: ~Copyable {
     return (ends.count &- 1, true)
   }
 
-  package func contains(_ key: ByteView) -> Bool {
-    !slots.isEmpty && slots[place(of: key).slot].number != 0
+  package mutating func contains(_ key: ByteView) -> Bool {
+    if slots.isEmpty { hashAll() }
+    return slots[place(of: key).slot].number != 0
+  }
+
+  private mutating func hashAll() {
+    slots = Array(repeating: (0, 0), count: max(32, 2 << (Int.bitWidth - count.leadingZeroBitCount)))
+    for number in ends.indices {
+      let (slot, hash) = place(of: self[number])
+      slots[slot] = (hash, UInt32(number + 1))
+    }
   }
 
   /// The slot that has the key, or else the free one that it would take.

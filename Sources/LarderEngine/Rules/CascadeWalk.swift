@@ -67,11 +67,11 @@ struct CascadeWalk {
     where link.rule.onDelete == .cascade
       || (link.rule.onDelete == .nullify && link.field.rule.nullIsDefault != true)
     {
-      func holder(_ key: UUID) -> DocumentAddress {
+      func holder(_ key: DocumentKey) -> DocumentAddress {
         DocumentAddress(collection: link.holder, key: key)
       }
       let seen = seen
-      func isSeen(_ key: UUID) -> Bool { seen.contains(holder(key)) }
+      func isSeen(_ key: DocumentKey) -> Bool { seen.contains(holder(key)) }
       try source.forEachHolder(of: id, in: link, isSettled: isSeen) { key in
         guard !isSeen(key) else { return true }
         if link.rule.onDelete == .cascade {

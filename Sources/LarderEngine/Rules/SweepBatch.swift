@@ -15,7 +15,7 @@ struct SweepBatch {
   /// References to take away from documents that a later batch will delete.
   private(set) var nullifications: [DeletePlan.Nullification] = []
   /// The keys of the expired documents that it takes, or of the one whose cascade it starts on.
-  private(set) var expiredKeys: [UUID] = []
+  private(set) var expiredKeys: [DocumentKey] = []
   /// Whether it stopped for want of room.
   private(set) var isFull: Bool
 

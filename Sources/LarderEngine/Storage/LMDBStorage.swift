@@ -123,6 +123,10 @@ extension LarderLMDB.Cursor: StorageCursor {
 
   package func next() throws -> StorageEntry? { try viewing { try stepForward() } }
 
+  package func next(upTo count: Int, into run: inout KeyRun) throws {
+    try run.refill(upTo: count) { keys in try translating { try stepForward(filling: keys) } }
+  }
+
   package func previous() throws -> StorageEntry? { try viewing { try stepBack() } }
 
   @inline(__always)

@@ -90,6 +90,8 @@ package final class MemoryTables: StorageTransaction {
     MemoryCursor(rows: tables[table.rawValue])
   }
 
+  package func moveToThisThread() {}
+
   package func child(_ body: (any StorageTransaction) throws -> Void) throws {
     let before = tables.map(\.blocks)
     do {

@@ -5,7 +5,7 @@ import LarderPlatform
 ///
 /// It works out and checks every new document before it writes the first, so the transaction can go on
 /// after a refusal. That takes memory for the documents that change.
-package struct BatchUpdate {
+package final class BatchUpdate {
   /// Gives a document's new JSON. It may read, but not write.
   package typealias Edit = (StoredDocument) throws -> [UInt8]
   /// Visits the documents to change, each once.
@@ -13,9 +13,10 @@ package struct BatchUpdate {
 
   private struct Change {
     let key: DocumentKey
-    /// Of the document that `json` was made from.
+    /// Of the document that the new one was made from.
     let revision: UInt64
-    let json: [UInt8]
+    /// Where it is among the new documents.
+    let json: Range<Int>
     /// Nil if no index, and so no rule, depends on what changes.
     var indexedID: DocumentID?
   }
@@ -26,6 +27,9 @@ package struct BatchUpdate {
   private let readNames: Set<[UInt8]>?
   private let old: FieldReader = FieldReader()
   private let new: FieldReader = FieldReader()
+  @exclusivity(unchecked) private var newDocuments: ByteBuffer = ByteBuffer()
+  /// The last member that was found not to be in `readNames`.
+  @exclusivity(unchecked) private var unreadName: [UInt8]?
 
   package init(in collection: DocumentCollection, with writer: DocumentWriter) {
     self.writer = writer
@@ -48,17 +52,13 @@ package struct BatchUpdate {
   {
     var forecast = UniqueForecast(for: collection, in: writer)
     var changes: [Change] = []
-    var unreadName: [UInt8]?
     try documents { document in
-      guard let change = try change(to: document, edit, unreadName: &unreadName) else { return }
+      guard let change = try change(to: document, edit) else { return }
       changes.append(change)
       guard let id = change.indexedID else { return }
-      try change.json.withView { json in
-        let mutation = Mutation(
-          collection: collection, key: change.key, old: old, new: new.read(json))
-        try writer.checkIndexes(accept: mutation)
-        try forecast.add(mutation, id: id)
-      }
+      let mutation = Mutation(collection: collection, key: change.key, old: old, new: new)
+      try writer.checkIndexes(accept: mutation)
+      try forecast.add(mutation, id: id)
     }
     try forecast.checkAgainstStored()
     var order = changes.indices.map { (key: changes[$0].key, position: $0) }
@@ -68,53 +68,55 @@ package struct BatchUpdate {
     }
   }
 
-  /// Nil if the edit leaves the document as it is. Otherwise `old` is left reading the document.
-  ///
-  /// `unreadName` is the last member that was found not to be in `readNames`.
-  private func change(to document: StoredDocument, _ edit: Edit, unreadName: inout [UInt8]?) throws
-    -> Change?
-  {
-    var change = Change(key: document.key, revision: document.revision, json: try edit(document))
-    let json = change.json
-    return try json.withView { view in
-      guard !view.equals(document.json) else { return nil }
-      old.read(document.json)
-      guard view.count <= StoredDocument.largestSize else {
-        throw collection.tooLarge(try collection.id(of: old))
-      }
-      if let name = old.onlyMember(thatDiffersIn: view) {
-        if unreadName?.withView(name.equals) == true { return change }
-        if readNames?.contains(name.array) == false {
-          unreadName = name.array
-          return change
-        }
-      }
-      let id = try collection.id(of: old)
-      guard (try? collection.id(of: new.read(view))) == id else { throw collection.idChanged(id) }
-      let mutation = Mutation(collection: collection, key: document.key, old: old, new: new)
-      if readNames == nil || !collection.indexes.allSatisfy({ $0.isUntouched(by: mutation) }) {
-        change.indexedID = id
-      }
-      return change
+  /// Nil if the edit leaves the document as it is. For an indexed change, it leaves `old` and `new` reading the two.
+  private func change(to document: StoredDocument, _ edit: Edit) throws -> Change? {
+    let edited = try edit(document)
+    guard !edited.withView(document.json.equals) else { return nil }
+    old.read(document.json)
+    guard edited.count <= StoredDocument.largestSize else {
+      throw collection.tooLarge(try collection.id(of: old))
     }
+    var change = Change(
+      key: document.key, revision: document.revision,
+      json: newDocuments.count..<newDocuments.count + edited.count)
+    newDocuments.append(edited)
+    if let name = old.onlyMember(thatDiffersIn: json(of: change)), isUnread(name) { return change }
+    let id = try collection.id(of: old)
+    guard (try? collection.id(of: new.read(json(of: change)))) == id else {
+      throw collection.idChanged(id)
+    }
+    let mutation = Mutation(collection: collection, key: document.key, old: old, new: new)
+    if readNames == nil || !collection.indexes.allSatisfy({ $0.isUntouched(by: mutation) }) {
+      change.indexedID = id
+    }
+    return change
+  }
+
+  private func json(of change: Change) -> ByteView {
+    newDocuments.view.slice(change.json.lowerBound, change.json.upperBound)
+  }
+
+  private func isUnread(_ name: ByteView) -> Bool {
+    if unreadName?.withView(name.equals) == true { return true }
+    guard readNames?.contains(name.array) == false else { return false }
+    unreadName = name.array
+    return true
   }
 
   private func write(_ planned: Change, _ edit: Edit) throws -> Bool {
     var change = planned
     // Sweeping an expired document out of the way can delete or nullify one whose turn is still to come.
     if collection.expiresOrLinksToExpiring {
-      var unreadName: [UInt8]?
       guard let document = try writer.document(at: change.key, in: collection),
-        let current = document.revision == change.revision
-          ? change : try self.change(to: document, edit, unreadName: &unreadName)
+        let current = document.revision == change.revision ? change : try self.change(to: document, edit)
       else { return false }
       change = current
     }
-    try change.json.withView {
-      guard let id = change.indexedID else {
-        return try writer.rewrite(new.read($0), at: change.key, in: collection)
-      }
-      try writer.put(new.read($0), id: id, into: collection, mode: .update, policy: .unitOfWork)
+    new.read(json(of: change))
+    if let id = change.indexedID {
+      try writer.put(new, id: id, into: collection, mode: .update, policy: .unitOfWork)
+    } else {
+      try writer.rewrite(new, at: change.key, in: collection)
     }
     return true
   }

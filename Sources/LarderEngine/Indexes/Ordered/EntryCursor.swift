@@ -21,8 +21,12 @@ final class EntryCursor: CandidateCursor {
 
   private enum State {
     case betweenSpans
-    case rising(below: [UInt8]?)
-    case falling(from: [UInt8])
+    /// Up to the end of the ranges.
+    case rising
+    /// Up to `bound`.
+    case risingToBound
+    /// Down to `bound`.
+    case falling
   }
 
   let traits: CursorTraits
@@ -35,6 +39,7 @@ final class EntryCursor: CandidateCursor {
   /// The next one is last.
   @exclusivity(unchecked) private var spans: [Span] = []
   @exclusivity(unchecked) private var state: State = .betweenSpans
+  @exclusivity(unchecked) private var bound: [UInt8] = []
   /// Whether the one span of a plain rising scan is still to come, which spares making it.
   @exclusivity(unchecked) private var isAtPlainStart: Bool = false
   @exclusivity(unchecked) private var confirms: Bool = false
@@ -77,16 +82,13 @@ final class EntryCursor: CandidateCursor {
   }
 
   @inline(__always)
-  func nextEntry() throws -> IndexEntry? { try step() ?? firstOfNextSpan() }
+  func nextEntry() throws -> IndexEntry? { if state == .rising, let entry = try entries.next() { return entry }
+    return try state == .rising ? firstOfNextSpan() : step() ?? firstOfNextSpan() }
 
   /// Visits the entries that have yet to be given, until `body` returns false.
   @inline(__always)
   func forEachEntry(_ body: (IndexEntry) throws -> Bool) throws {
-    while let entry = try nextEntry(), try body(entry) {
-      guard case .rising(below: nil) = state else { continue }
-      guard try entries.forEachFollowing(body) else { return }
-      state = .betweenSpans
-    }
+    while let entry = try nextEntry(), try body(entry) {}
   }
 
   func skip(_ steps: Int) throws -> Int {
@@ -113,7 +115,7 @@ final class EntryCursor: CandidateCursor {
   /// Every column is fixed, so an entry is the one range's start and then a key.
   func advance(to key: DocumentKey) throws -> Candidate? {
     assert(traits.isInKeyOrder)
-    (spans, state, isAtPlainStart) = ([], .rising(below: nil), false)
+    (spans, state, isAtPlainStart) = ([], .rising, false)
     var bound = ByteBuffer()
     bound.append(entries.ranges.first?.lower ?? [])
     bound.append(key)
@@ -122,7 +124,6 @@ final class EntryCursor: CandidateCursor {
 
   func close() { entries.close() }
 
-  @inline(__always)
   private func candidate(for entry: IndexEntry) throws -> Candidate {
 
     var candidate = Candidate(key: entry.documentKey, evidence: entry.isCut ? .doubtful : .proven)
@@ -139,21 +140,23 @@ final class EntryCursor: CandidateCursor {
   }
 
   /// The next entry of the span that is being scanned.
-  @inline(__always)
+  @inline(never)
   private func step() throws -> IndexEntry? {
     switch state {
     case .betweenSpans: nil
-    case .rising(let upper): try entries.next().flatMap { Self.entry($0, below: upper) }
-    case .falling(let lower): try entries.previous().flatMap { Self.entry($0, from: lower) }
+    case .rising: try entries.next()
+    case .risingToBound: try entries.next().flatMap { Self.entry($0, below: bound) }
+    case .falling: try entries.previous().flatMap { Self.entry($0, from: bound) }
     }
   }
 
+  @inline(never)
   private func firstOfNextSpan() throws -> IndexEntry? {
     state = .betweenSpans
     if isAtPlainStart {
       isAtPlainStart = false
       let first = try entries.first(from: .empty)
-      if first != nil { state = .rising(below: nil) }
+      if first != nil { state = .rising }
       return first
     }
     while let span = spans.popLast() {
@@ -165,7 +168,8 @@ final class EntryCursor: CandidateCursor {
         Self.entry(edge, from: span.lower) != nil
       else { continue }
       guard span.level + 1 < order.runs.count else {
-        state = isDescending ? .falling(from: span.lower) : .rising(below: span.upper)
+        state = isDescending ? .falling : span.upper == nil ? .rising : .risingToBound
+        bound = isDescending ? span.lower : span.upper ?? []
         return edge
       }
       spans.append(split(span, atGroupOf: edge.value))

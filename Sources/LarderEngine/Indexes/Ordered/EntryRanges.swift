@@ -11,13 +11,16 @@ struct EntryRanges: ~Copyable {
   private var sought: ByteBuffer = ByteBuffer()
   /// The range that the cursor is in.
   private var position: Int = 0
-  /// Whether the one range has every entry of the lane, so that no entry need be compared with it.
-  private let isWholeLane: Bool
+  /// Where the range at `endPosition` ends, in a form that is quick to compare with.
+  private var end: ByteBuffer = ByteBuffer()
+  private var endPosition: Int = -1
+  /// The keys that the cursor has stepped over and that are yet to be given.
+  private var ahead: KeyRun = KeyRun()
+  /// About how many steps have followed the last seek.
+  private var stepCount: Int = 0
 
   init(_ ranges: [KeySet.Range], of index: IndexDefinition, lane: Int) {
     self.ranges = ranges
-    isWholeLane =
-      ranges.count == 1 && ranges[0].lower.count == 1 && ranges[0] == KeySet.all.ranges[0]
     sought.appendHeader(of: index, lane: lane)
   }
 
@@ -29,7 +32,10 @@ struct EntryRanges: ~Copyable {
       inSnapshot: reader.fixedSnapshotID)
   }
 
-  mutating func close() { cursor.take()?.close() }
+  mutating func close() {
+    ahead.removeAll()
+    cursor.take()?.close()
+  }
 
   /// The first entry at or after `bound`.
   mutating func first(from bound: ByteView) throws -> IndexEntry? {
@@ -41,33 +47,30 @@ struct EntryRanges: ~Copyable {
 
   @inline(__always)
   mutating func next() throws -> IndexEntry? {
-    let found = try cursor?.next()
-    return try isWholeLane ? entry(inLane: found) : settleForwards(on: found)
+    guard let key = try ahead.popFirst() ?? readAhead(), let entry = try entry(inLane: key) else {
+      return nil
+    }
+    if endPosition == position && entry.bytes.compare(end.view) < 0 { return entry }
+    return try settleAfterStep(on: key)
   }
 
-  /// Goes on from the entry that was given last, and returns false if `body` does before the end.
-  ///
-  /// It costs half of what calling `next` for each would.
-  @inline(__always)
-  mutating func forEachFollowing(_ body: (IndexEntry) throws -> Bool) throws -> Bool {
-    guard let cursor else { return true }
-    while true {
-      let range = ranges[position]
-      var found: StorageEntry?
-      let wantsMore = try (range.isPoint ? range.lower : range.upper).withView { bound in
-        while true {
-          found = try cursor.next()
-          guard let entry = try entry(inLane: found),
-            isWholeLane
-              || (range.isPoint ? entry.bytes.hasPrefix(bound) : entry.bytes.compare(bound) < 0)
-          else { return true }
-          guard try body(entry) else { return false }
-        }
-      }
-      guard wantsMore else { return false }
-      guard let entry = try settleForwards(on: found) else { return true }
-      guard try body(entry) else { return false }
-    }
+  /// A short scan reads little more than it needs, and a long one makes few calls.
+  @inline(never)
+  private mutating func readAhead() throws -> ByteView? {
+    try cursor?.next(upTo: 1 + min(stepCount / 2, 63), into: &ahead)
+    stepCount += 1 + stepCount / 2
+    stepCount = min(stepCount, 128)
+    return ahead.popFirst()
+  }
+
+  @inline(never)
+  private mutating func settleAfterStep(on key: ByteView) throws -> IndexEntry? {
+    let entry = try settleForwards(on: key)
+    guard entry != nil && endPosition != position else { return entry }
+    end.truncate()
+    end.append(ranges[position].upper)
+    endPosition = position
+    return entry
   }
 
   /// The last entry before `bound`, or with nil the last of all.
@@ -80,11 +83,10 @@ struct EntryRanges: ~Copyable {
     return entry.flatMap { entry in bound.withView { entry.bytes.compare($0) < 0 } ? entry : nil }
   }
 
-  mutating func previous() throws -> IndexEntry? { try settleBackwards(on: cursor?.previous()) }
+  mutating func previous() throws -> IndexEntry? { try settleBackwards(on: cursor?.previous()?.key) }
 
   /// Goes on from what the cursor has found to the first entry that is in a range.
-  @inline(__always)
-  private mutating func settleForwards(on first: StorageEntry?) throws -> IndexEntry? {
+  private mutating func settleForwards(on first: ByteView?) throws -> IndexEntry? {
     var found = first
     while let entry = try entry(inLane: found) {
       guard ranges[position].endsBefore(entry.bytes) else { return entry }
@@ -98,7 +100,7 @@ struct EntryRanges: ~Copyable {
     return nil
   }
 
-  private mutating func settleBackwards(on first: StorageEntry?) throws -> IndexEntry? {
+  private mutating func settleBackwards(on first: ByteView?) throws -> IndexEntry? {
     var found = first
     var lastSought = ranges.count
     while let entry = try entry(inLane: found) {
@@ -114,27 +116,30 @@ struct EntryRanges: ~Copyable {
   }
 
   @inline(__always)
-  private func entry(inLane found: StorageEntry?) throws -> IndexEntry? {
-    guard let key = found?.key, key.hasPrefix(sought.view.slice(0, IndexEntry.headerLength)) else {
+  private func entry(inLane found: ByteView?) throws -> IndexEntry? {
+    guard let key = found, key.hasPrefix(sought.view.slice(0, IndexEntry.headerLength)) else {
       return nil
     }
     return try IndexEntry(key: key)
   }
 
-  private mutating func seekStartOfRange() throws -> StorageEntry? {
+  private mutating func seekStartOfRange() throws -> ByteView? {
     let start = ranges[position].lower
     return try start.withView { try seek(to: $0) }
   }
 
-  private mutating func seek(to bound: ByteView) throws -> StorageEntry? {
+  private mutating func seek(to bound: ByteView) throws -> ByteView? {
     sought.truncate(to: IndexEntry.headerLength)
     sought.append(bound)
-    return try cursor?.seek(to: sought.view)
+    ahead.removeAll()
+    stepCount = 0
+    return try cursor?.seek(to: sought.view)?.key
   }
 
-  private mutating func seek(before bound: [UInt8]) throws -> StorageEntry? {
+  private mutating func seek(before bound: [UInt8]) throws -> ByteView? {
     sought.truncate(to: IndexEntry.headerLength)
     sought.append(bound)
-    return try cursor?.seek(before: sought.view)
+    ahead.removeAll()
+    return try cursor?.seek(before: sought.view)?.key
   }
 }

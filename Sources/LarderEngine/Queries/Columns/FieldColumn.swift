@@ -114,9 +114,10 @@ package final class FieldColumn: QueryColumn {
   /// The value of a `String` field, likewise; nil unless it is plainly a string.
   package func string(of row: QueryRow) throws -> String? {
     if let key = selectableKey(of: row), key[0] == ValueKey.Tag.string.rawValue, key.count >= 2 {
-      text.truncate()
-      text.append(key.slice(1, key.count &- 1), adding: 0xFF)
-      return text.view.string
+      return String(unsafeUninitializedCapacity: key.count &- 2) { text in
+        for position in 0..<key.count &- 2 { text[position] = key[position &+ 1] &- 1 }
+        return key.count &- 2
+      }
     }
     guard let field else { return nil }
     var reader = JSONReader(try row.json(of: field))

@@ -50,8 +50,7 @@ struct IndexOnlyRows {
         return try body(entry.value, entry.documentKey)
       }
     }
-    // Entries that the sort leaves tied, each as its document's key and then its value.
-    var ties = KeyBatch()
+    var ties: [IndexEntry] = []
     var (tie, wantsMore) = (ByteView.empty, true)
     let (tieColumns, wanted) = (cursor.tieColumns, run.query.wantedCount ?? .max)
     try cursor.forEachEntry { entry in
@@ -59,25 +58,50 @@ struct IndexOnlyRows {
       if let next = tieColumns.map(entry.start), !next.equals(tie) {
         (wantsMore, tie) = (try Self.give(&ties, to: body), next)
       }
-      ties.bytes.append(entry.documentKey)
-      ties.bytes.append(entry.value)
-      ties.endKey(keepingLowest: wanted)
+      ties.append(entry)
+      if ties.count / 2 >= wanted && ties.count >= 256 {
+        ties.sortByDocumentKey()
+        ties.removeLast(ties.count - wanted)
+      }
       return wantsMore
     }
     if wantsMore { _ = try Self.give(&ties, to: body) }
   }
 
-  /// Empties the batch, and returns whether `body` wants more.
-  private static func give(_ ties: inout KeyBatch, to body: (ByteView, DocumentKey) throws -> Bool)
+  /// Empties the list, and returns whether `body` wants more.
+  @inline(__always)
+  private static func give(_ ties: inout [IndexEntry], to body: (ByteView, DocumentKey) throws -> Bool)
     rethrows -> Bool
   {
-    defer { ties.removeAll() }
-    ties.sort()
-    for position in 0..<ties.count {
-      let tied = ties[position]
-      guard try body(tied.slice(16, tied.count), tied.documentKey(at: 0)) else { return false }
+    defer { ties.removeAll(keepingCapacity: true) }
+    ties.sortByDocumentKey()
+    return try ties.allSatisfy { try body($0.value, $0.documentKey) }
+  }
+}
+
+extension [IndexEntry] {
+  /// Sorts by one byte after another, of those in which the keys differ. Ids that are integers have few such.
+  fileprivate mutating func sortByDocumentKey() {
+    guard count > 64 else { return sort { $0.documentKey < $1.documentKey } }
+    var keyed = map { (key: $0.documentKey, entry: $0) }
+    let first = keyed[0].key
+    let (high, low) = keyed.reduce((0, 0) as (UInt64, UInt64)) {
+      ($0.0 | ($1.key.high ^ first.high), $0.1 | ($1.key.low ^ first.low))
     }
-    return true
+    var sorted = keyed
+    for shift in stride(from: 0 as UInt64, to: 128, by: 8)
+    where (shift < 64 ? low : high) &>> shift & 255 != 0 {
+      func digit(_ key: DocumentKey) -> Int { Int((shift < 64 ? key.low : key.high) &>> shift & 255) }
+      var places = [Int](repeating: 0, count: 257)
+      for item in keyed { places[digit(item.key) &+ 1] &+= 1 }
+      for digit in 1...256 { places[digit] &+= places[digit &- 1] }
+      for item in keyed {
+        sorted[places[digit(item.key)]] = item
+        places[digit(item.key)] &+= 1
+      }
+      swap(&keyed, &sorted)
+    }
+    for position in indices { self[position] = keyed[position].entry }
   }
 }
 
@@ -129,7 +153,7 @@ extension DocumentTransaction {
   ) throws
     -> (run: QueryRun, choice: PathChoice, fields: [Field])?
   {
-    guard !columns.isEmpty, !query.isEverything else { return nil }
+    guard !columns.isEmpty else { return nil }
     var fields: [Field] = []
     for column in columns {
       guard let own = column as? FieldColumn, own.isSelectableFromKeys, let read = own.sourceFields
@@ -138,6 +162,27 @@ extension DocumentTransaction {
     }
     guard collection.indexes.contains(where: { $0.has(fields) }) else { return nil }
     let run = QueryRun(query, in: collection, reader: self)
-    return (run, try choosePath(for: run, preferring: fields), fields)
+    guard query.isEverything else {
+      return (run, try choosePath(for: run, preferring: fields), fields)
+    }
+    guard !run.distrustsIndexes, try isScanSlowerThanSort(of: collection),
+      let index = collection.indexes.first(where: {
+        $0.has(fields) && $0.rule.kind == nil && $0.condition == nil && !$0.isStale
+      }),
+      let entries = try OrderedPlan.entries(of: index, in: collection, for: [], self)
+    else { return nil }
+    let choice = PathChoice(only: entries)
+    return try IndexOnlyRows(choice, for: run, reading: fields).map { _ in (run, choice, fields) }
+  }
+
+  /// Whether documents are large enough, and few enough, for sorting an index's entries by key to pay.
+  private func isScanSlowerThanSort(of collection: DocumentCollection) throws -> Bool {
+    guard (64...100_000).contains(try count(of: collection)) else { return false }
+    var (sampled, bytes) = (0, 0)
+    try scan(collection) { document in
+      (sampled, bytes) = (sampled + 1, bytes + document.json.count)
+      return sampled < 8
+    }
+    return bytes > 256 * sampled
   }
 }

@@ -28,9 +28,9 @@ final class FewResults {
 
     matches.removeAll(keepingCapacity: true)
     positions.removeAll()
-    var rest = conjuncts
-    rest.remove(at: test)
-    let (condition, evaluator) = (Condition.all(rest), evaluator)
+    let others = conjuncts.indices.lazy.filter { $0 != test }.map { conjuncts[$0] }
+    let condition = conjuncts.count == 2 ? conjuncts[1 - test] : .all(Array(others))
+    let evaluator = evaluator
     // With no sort, the keys are in order already.
     let wanted = query.sort.isEmpty ? query.wantedCount ?? .max : .max
     for key in keys where matches.count < wanted {

@@ -70,6 +70,20 @@ final class JoinCursor: CandidateCursor {
     return Candidate(key: found[givenCount &- 1], evidence: .proven)
   }
 
+  func skip(_ steps: Int) throws -> Int {
+    var count = 0
+    while count < steps {
+      let given = min(found.count &- givenCount, steps &- count)
+      let owed = min(owedSteps ?? 0, steps &- count &- given)
+      givenCount &+= given
+      owedSteps? &-= owed
+      count &+= given &+ owed
+      guard count < steps, try next() != nil else { break }
+      count &+= 1
+    }
+    return count
+  }
+
   func close() {
     guard case .searching(let matches) = state else { return }
     matches.close()
@@ -109,6 +123,7 @@ final class JoinCursor: CandidateCursor {
       holders = try HolderCursor(
         IndexLookup(index: index, collection: hop.source, reader: hop.reader))
     }
+    seen.reserveCapacity(256)
     let (candidates, run) = try innerChoice()
     state = .searching(try MatchCursor(candidates, rivals: [], for: run, after: nil))
   }

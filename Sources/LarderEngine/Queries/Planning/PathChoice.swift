@@ -11,6 +11,10 @@ struct PathChoice {
   private(set) var cursor: any CandidateCursor
   private(set) var rivals: [any CandidateCursor] = []
 
+  init(only cursor: any CandidateCursor) {
+    self.cursor = cursor
+  }
+
   /// - Parameters:
   ///   - all: What a plan has bound.
   ///   - conjuncts: How many the query has.

@@ -1,0 +1,33 @@
+import LarderJSON
+
+/// Keys that a cursor has read ahead.
+///
+/// Invariant: `room` holds whole `Key`s, each of which lasts as long as a view from that cursor does.
+package struct KeyRun: ~Copyable {
+  package typealias Key = UnsafeRawBufferPointer
+
+  private var room: ByteBuffer = ByteBuffer()
+  private var offset: Int = 0
+
+  /// Nil when none is left.
+  @inline(__always)
+  mutating func popFirst() -> ByteView? {
+    guard offset < room.count else { return nil }
+    defer { offset &+= MemoryLayout<Key>.stride }
+    return ByteView(room.view.load(Key.self, at: offset))
+  }
+
+  mutating func removeAll() { offset = room.count }
+
+  /// Replaces the keys with those that `fill` writes. It returns how many they are.
+  @inline(__always)
+  package mutating func refill(
+    upTo count: Int, _ fill: (UnsafeMutableBufferPointer<Key>) throws -> Int
+  ) rethrows {
+    room.truncate()
+    offset = 0
+    _ = try room.append(upTo: count * MemoryLayout<Key>.stride) {
+      try fill($0.bindMemory(to: Key.self)) * MemoryLayout<Key>.stride
+    }
+  }
+}
