@@ -102,6 +102,7 @@ extension ModelContext {
 
   private func exchange(_ old: any ClassModel, for new: any ClassModel, in record: Record) {
     record.bind(new)
+    record.table.didChangeRelationships(of: record)
     new._state.journal?.didJoinContext(new)
     (new._state.store, new._state.revision) = (store, old._state.revision)
     old._state.revision = nil

@@ -160,13 +160,9 @@ public final class ModelContext: ModelReader {
       )
       if record.isStored { state.isDeleted = false }
     }
-    var related: [(object: any ClassModel, type: ModelType)] = []
-    for table in tables {
-      guard let type = table.type, !type.sides.isEmpty else { continue }
-      for record in table.all {
-        guard let object = record.trackedObject, object._state.firstRelation?.leadsToObjects == true
-        else { continue }
-        related.append((object, type))
+    let related = tables.flatMap { table in
+      table.related.compactMap { record in
+        record.trackedObject.flatMap { object in table.type.map { (object: object, type: $0) } }
       }
     }
     for table in tables { table.close() }

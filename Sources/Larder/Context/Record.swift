@@ -50,6 +50,8 @@ final class Record {
   @exclusivity(unchecked) var version: Int = 0
   /// Whether it is in its context's `listed`, and in its table's records to encode.
   @exclusivity(unchecked) var (isListed, awaitsEncoding): (Bool, Bool) = (false, false)
+  /// Whether it is among its table's `related`.
+  @exclusivity(unchecked) var mayHoldObjects: Bool = false
   @exclusivity(unchecked) var undoState: UndoLog.RecordState = UndoLog.RecordState()
   /// The one `@Model` object for this id, while anything holds it.
   ///
@@ -88,6 +90,7 @@ final class Record {
       undoState.forgetProperties()
       old._state.record = nil
       table.didChangeRelationships(of: self)
+      table.freedCount += 1
     }
     trackedObject = object
     object?._state.record = self

@@ -16,6 +16,8 @@ final class RecordTable {
   @exclusivity(unchecked) private var revisions: [DocumentKey: UInt64] = [:]
   /// Nil while no record has had a change since the last save or rollback.
   @exclusivity(unchecked) private var changes: EncodedChanges?
+  /// The records whose objects may hold others, and so be part of a cycle.
+  @exclusivity(unchecked) private(set) var related: [Record] = []
   /// Each is made when it is first needed.
   @exclusivity(unchecked) private var holderIndexes: [HolderIndex] = []
 
@@ -59,6 +61,10 @@ final class RecordTable {
 
   /// Notes that its object's relationships may hold other objects, as after a load.
   func didChangeRelationships(of record: Record) {
+    if !record.mayHoldObjects && record.trackedObject != nil && type?.sides.isEmpty == false {
+      record.mayHoldObjects = true
+      related.append(record)
+    }
     for index in holderIndexes { index.didChange(record.key) }
   }
 
@@ -83,13 +89,17 @@ final class RecordTable {
   /// Parts from every object at once, without visiting any.
   func close() {
     isOpen = false
-    (records, changes, holderIndexes) = ([:], nil, [])
+    (records, changes, holderIndexes, related) = ([:], nil, [], [])
   }
 
   /// Forgets the objects that have been freed, once they are enough to pay for the search.
   func sweepNowAndThen() {
     guard freedCount > 256 + records.count / 2 else { return }
     (freedCount, holderIndexes) = (0, [])
+    related.removeAll { record in
+      record.mayHoldObjects = record.trackedObject != nil
+      return !record.mayHoldObjects
+    }
     for record in records.values.filter({ !$0.isListed && $0.trackedObject == nil }) {
       self[record.key] = nil
     }

@@ -10,6 +10,8 @@ final class ModelType: @unchecked Sendable {
   /// What `@Model` found, if it made this type.
   let shape: _Shape?
   let isClass: Bool
+  /// The same type, if it is a `@Model` class.
+  let classType: (any ClassModel.Type)?
   @exclusivity(unchecked) var rules: CollectionRules
   var fields: [AnyKeyPath: NamedField] = [:] {
     didSet { literals.withLock { $0 = KnownLiterals() } }
@@ -41,6 +43,7 @@ final class ModelType: @unchecked Sendable {
     name = M.collection
     shape = M._shape
     isClass = type is AnyClass
+    classType = type as? any ClassModel.Type
     rules = CollectionRules(name: name, id: [FieldPath(name: "id")])
     guard M.SchemaRoot.self == M.self || shape == nil else {
       throw invalid(

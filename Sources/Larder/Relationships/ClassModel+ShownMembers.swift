@@ -10,6 +10,7 @@ extension ClassModel {
     }
     guard members != nil, let record = _state.record else { return }
     record.context.hasFilteredPrefetch = true
+    record.table.didChangeRelationships(of: record)
     // The members may include pending ones.
     guard !record.context.undoLog.isEmpty else { return }
     record.context.log(for: record) { [weak self] in self?.show(nil, at: position) }

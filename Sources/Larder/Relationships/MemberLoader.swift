@@ -2,10 +2,37 @@ import LarderPlatform
 
 /// Finds the members of one relationship, for any number of owners. Owners share the objects that it makes.
 struct MemberLoader: ~Copyable {
-  private typealias Holder = (rank: Double, key: DocumentKey, member: any ClassModel)
+  /// The members of an inverse side, as they are found.
+  private struct Holders {
+    private var members: [any ClassModel] = []
+    private var places: [(rank: Double, key: DocumentKey)] = []
+    private var isInOrder: Bool = true
+
+    /// A member keeps the rank that its document has, unless it has one.
+    mutating func add(_ member: any ClassModel, rank: Double?, key: DocumentKey, in position: Int) {
+      if let rank {
+        let relation = member._state.existingRelation(position) ?? member.relation(position)
+        if relation.rank == nil { relation.rank = rank }
+      }
+      if members.isEmpty {
+        members.reserveCapacity(12)
+        places.reserveCapacity(12)
+      }
+      if let last = places.last, (rank ?? -.infinity, key) < last { isInOrder = false }
+      members.append(member)
+      places.append((rank ?? -.infinity, key))
+    }
+
+    var inOrder: [any ClassModel] {
+      isInOrder ? members : places.indices.sorted { places[$0] < places[$1] }.map { members[$0] }
+    }
+  }
 
   let side: Relationship
   private let scope: Scope
+  private let target: ModelType
+  /// The context's records of the members' type.
+  private let table: RecordTable?
   private var hop: Hop?
   /// Nil where there is no need: a context has its own, or a member can have only one owner.
   private var shared: [DocumentKey: any ClassModel]?
@@ -13,6 +40,8 @@ struct MemberLoader: ~Copyable {
   init(for side: Relationship, in scope: Scope, sharingMembers: Bool = false) {
     self.side = side
     self.scope = scope
+    target = side.target
+    table = scope.context?.table(for: target)
     if sharingMembers && scope.context == nil && side.partner?.isToMany != false { shared = [:] }
   }
 
@@ -61,17 +90,17 @@ struct MemberLoader: ~Copyable {
     guard side.isInverse, let stored = side.partner, let path = stored.field?.rule.path else {
       return []
     }
-    let (target, transaction) = (side.target, scope.transaction)
+    let transaction = scope.transaction
     let collection = try target.collection(in: transaction)
-    let changed = scope.context?.table(for: target).ifChanged
-    var found: [Holder] = []
+    let changed = table?.ifChanged
+    var found = Holders()
     // Whether a pending model has expired is a question about its JSON.
     guard changed == nil || !collection.expires,
       try transaction.forEachHolder(
         of: id, in: path, of: collection, leavingOut: { changed?[$0]?.hasChange == true },
         { document in
           guard let member = try object(for: document, in: collection) else { return }
-          found.append(holder(member, of: stored, at: document.key, json: document.json))
+          found.add(member, rank: stored.rank(in: document.json), key: document.key, in: stored.position)
         })
     else { return try holders(of: id) { _ in true } }
     for record in changed?.holders(of: id.key, in: stored) ?? [] where record.hasWrite {
@@ -80,11 +109,10 @@ struct MemberLoader: ~Copyable {
       let old =
         try rank == nil && stored.rankField != nil && record.isStored
         ? transaction.document(at: record.key, in: collection)?.json : nil
-      found.append(
-        rank.map { ($0, record.key, member) }
-          ?? holder(member, of: stored, at: record.key, json: old ?? .empty))
+      found.add(
+        member, rank: rank ?? old.flatMap(stored.rank), key: record.key, in: stored.position)
     }
-    return Self.inOrder(&found)
+    return found.inOrder
   }
 
   /// The members of an inverse side that pass a test, in their order.
@@ -92,36 +120,15 @@ struct MemberLoader: ~Copyable {
     -> [any ClassModel]
   {
     guard side.isInverse, let stored = side.partner else { return [] }
-    var found: [Holder] = []
+    var found = Holders()
     try madeHop().forEachHolder(of: id) { row in
       guard try passes(row), let member = try object(for: row.document(), in: row.collection) else {
         return true
       }
-      found.append(holder(member, of: stored, at: row.key, json: try row.document().json))
+      found.add(member, rank: stored.rank(in: try row.document().json), key: row.key, in: stored.position)
       return true
     }
-    return Self.inOrder(&found)
-  }
-
-  /// A member with the rank that its document has, which it keeps unless it has one.
-  private func holder(
-    _ member: any ClassModel, of stored: Relationship, at key: DocumentKey, json: ByteView
-  ) -> Holder {
-    guard let rank = stored.rank(in: json) else { return (-.infinity, key, member) }
-    let relation =
-      member._state.existingRelation(stored.position) ?? member.relation(stored.position)
-    if relation.rank == nil { relation.rank = rank }
-    return (rank, key, member)
-  }
-
-  private static func inOrder(_ found: inout [Holder]) -> [any ClassModel] {
-    func precedes(_ left: Int, _ right: Int) -> Bool {
-      (found[left].rank, found[left].key) < (found[right].rank, found[right].key)
-    }
-    guard found.indices.dropFirst().contains(where: { precedes($0, $0 - 1) }) else {
-      return found.map(\.member)
-    }
-    return found.indices.sorted(by: precedes).map { found[$0].member }
+    return found.inOrder
   }
 
   private mutating func madeHop() throws -> Hop {
@@ -134,7 +141,7 @@ struct MemberLoader: ~Copyable {
     throws -> (any ClassModel)?
   {
     if let known = shared?[document.key] { return known }
-    let object = try scope.object(for: document, of: side.target, in: collection)
+    let object = try scope.object(for: document, of: target, in: collection, table: table)
     shared?[document.key] = object
     return object
   }

@@ -60,8 +60,7 @@ extension ClassModel {
     guard state.firstRelation?.leadsToObjects == true else { return }
     for relation in state.usedRelations {
       relation.shown?.members = nil
-      guard var members = relation.contents.members,
-        let side = type.relationships[relation.position]
+      guard relation.isLoaded, var members = relation.contents.members, let side = type.relationships[relation.position]
       else { continue }
       if state.isDeleted {
         members.removeAll { $0._state.isDeleted }

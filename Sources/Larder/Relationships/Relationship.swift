@@ -77,6 +77,7 @@ final class Relationship {
     guard let rankField, json.count > 2 else { return nil }
     var reader = JSONReader(
       json.lastMember(ifNumberOf: rankField) ?? FieldReader().read(json).value(of: rankField))
+    if let whole = reader.input.smallPositiveInteger { return Double(whole) }
     return reader.kind == .number ? try? reader.readDouble() : nil
   }
 

@@ -146,10 +146,13 @@ struct PropertyColumn {
   }
 
   private var jsonFromModel: (QueryRow) throws -> [UInt8] {
+    let isInteger = valueType == Int.self && !isEach
     let holdsModels = named == nil && traits.baseType is any ClassModel.Type
     return { [filter, keyPath] row in
       let document = try row.document()
-      let value = try filter.model(for: document)[keyPath: keyPath].flatMap(unwrapped)
+      let found = try filter.model(for: document)[keyPath: keyPath]
+      if isInteger, let integer = found as? Int { return Array(String(integer).utf8) }
+      let value = found.flatMap(unwrapped)
       if holdsModels {
         let list = value as? [any ClassModel]
         return StoredIDs(

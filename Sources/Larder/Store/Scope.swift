@@ -107,9 +107,40 @@ final class Scope {
     try get(type.swiftType, id: id, includingDeleted: includingDeleted).flatMap(\._classModel)
   }
 
+  /// The object for a document of a `@Model` class. `table` is the context's for that type.
+  func object(
+    for document: StoredDocument, of type: ModelType, in collection: DocumentCollection,
+    table: RecordTable?
+  ) throws -> (any ClassModel)? {
+    let known = table?[document.key]
+    if let held = known?.trackedObject { return held }
+    guard known == nil, let swiftType = type.classType else {
+      return try model(type.swiftType, for: document, of: type, in: collection)._classModel
+    }
+    return try newObject(swiftType, for: document, of: type, in: collection, table: table)
+  }
+
+  private func newObject<M: ClassModel>(
+    _ swiftType: M.Type, for document: StoredDocument, of type: ModelType,
+    in collection: DocumentCollection, table: RecordTable?
+  ) throws -> any ClassModel {
+    let object = try type.decode(swiftType, from: document, in: collection)
+    let state = object._state
+    (state.store, state.revision) = (store, document.revision)
+    if let journal { state.journal = journal }
+    guard let context, let table else { return object }
+    let id =
+      M.ID.self == Int.self
+      ? DocumentID.integer(withKey: document.key).map { DocumentID.integer(Int128($0)) } : nil
+    let record = context.newRecord(for: id ?? object.documentID, key: document.key, in: table)
+    record.stored = .read(revision: document.revision)
+    record.bind(object)
+    return object
+  }
+
   func object(for document: StoredDocument, of type: ModelType, in collection: DocumentCollection)
     throws -> (any ClassModel)?
   {
-    try model(type.swiftType, for: document, of: type, in: collection)._classModel
+    try object(for: document, of: type, in: collection, table: context?.table(for: type))
   }
 }

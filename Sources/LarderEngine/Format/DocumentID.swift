@@ -100,7 +100,7 @@ package enum DocumentID: Hashable, Sendable {
   }
 
   /// The `Int` whose key this is, if it is laid out as an integer's.
-  static func integer(withKey key: DocumentKey) -> Int? {
+  package static func integer(withKey key: DocumentKey) -> Int? {
     let (high, low) = (key.high, key.low)
     guard high & ~7 == 0x8000 else { return nil }
     return Int(

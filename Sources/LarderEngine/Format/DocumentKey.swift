@@ -5,9 +5,10 @@ import LarderPlatform
 ///
 /// Foundation hides the size of its `UUID` from the compiler, which makes every value that holds one
 /// several times slower to copy. So a `UUID` is used only where a model has one.
+@usableFromInline
 package struct DocumentKey: Hashable, Comparable, Sendable {
-  package let high: UInt64
-  package let low: UInt64
+  @usableFromInline package let high: UInt64
+  @usableFromInline package let low: UInt64
 
   @inline(__always)
   package init(high: UInt64, low: UInt64) {
@@ -40,13 +41,19 @@ package struct DocumentKey: Hashable, Comparable, Sendable {
 
   var version: Int { Int(high >> 12 & 15) }
 
-  @inline(__always)
+  @inlinable
+  package static func == (left: DocumentKey, right: DocumentKey) -> Bool {
+    left.high == right.high && left.low == right.low
+  }
+
+  @inlinable
   package static func < (left: DocumentKey, right: DocumentKey) -> Bool {
     (left.high, left.low) < (right.high, right.low)
   }
 
   // swift-format-ignore: NoLeadingUnderscores
   /// Sets and dictionaries call this, and it costs a fraction of a `Hasher`.
+  @inlinable
   package func _rawHashValue(seed: Int) -> Int {
     let salt = UInt64(truncatingIfNeeded: seed)
     let first = (high ^ salt ^ 0x9E37_79B9_7F4A_7C15).multipliedFullWidth(by: 0xC2B2_AE3D_27D4_EB4F)

@@ -11,7 +11,9 @@ struct ExactSum {
   @inline(__always)
   mutating func add(_ key: ByteView, times: Int = 1) -> Bool {
     guard let number = ValueKey.Number(key) else { return key[0] == ValueKey.Tag.zero.rawValue }
-    if let integer = number.integer {
+    if let small = number.smallInteger {
+      whole &+= Int128(small) &* Int128(times)
+    } else if let integer = number.integer {
       whole &+= integer &* Int128(times)
     } else {
       addInParts(number, times: times)

@@ -17,6 +17,16 @@ package struct KeyRun: ~Copyable {
     return ByteView(room.view.load(Key.self, at: offset))
   }
 
+  /// Drops keys for as long as they pass a test, and returns how many did.
+  @inline(__always)
+  mutating func dropFirst(while passes: (ByteView) -> Bool) -> Int {
+    let (keys, start) = (room.view, offset)
+    var end = start
+    while end < keys.count, passes(ByteView(keys.load(Key.self, at: end))) { end &+= MemoryLayout<Key>.stride }
+    offset = end
+    return (end &- start) / MemoryLayout<Key>.stride
+  }
+
   mutating func removeAll() { offset = room.count }
 
   /// Replaces the keys with those that `fill` writes. It returns how many they are.

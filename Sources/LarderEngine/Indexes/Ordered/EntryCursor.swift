@@ -91,6 +91,29 @@ final class EntryCursor: CandidateCursor {
     while let entry = try nextEntry(), try body(entry) {}
   }
 
+  /// The keys of all its entries' documents, in no order; nil if it has as many as `count`.
+  func keys(fewerThan count: Int) throws -> [DocumentKey]? {
+    defer { close() }
+    try start(.measuring)
+    var keys: [DocumentKey] = []
+    try forEachEntry { entry in
+      keys.append(entry.documentKey)
+      return keys.count < count
+    }
+    return keys.count < count ? keys : nil
+  }
+
+  /// Passes the entries that have this whole value, counting them, and gives the next.
+  @inline(never)
+  func nextEntry(otherThan value: ByteView, counting count: inout Int) throws -> IndexEntry? {
+    while true {
+      if state == .rising { count &+= entries.skipAhead(having: value) }
+      guard let entry = try nextEntry() else { return nil }
+      guard entry.value.equals(value) else { return entry }
+      count &+= 1
+    }
+  }
+
   func skip(_ steps: Int) throws -> Int {
     var count = 0
     guard steps > 0 else { return 0 }

@@ -54,6 +54,15 @@ struct EntryRanges: ~Copyable {
     return try settleAfterStep(on: key)
   }
 
+  /// Passes the entries that have been read ahead and have the last one's whole value, and counts them.
+  @inline(__always)
+  mutating func skipAhead(having value: ByteView) -> Int {
+    let (header, end) = (sought.view.slice(0, IndexEntry.headerLength), IndexEntry.headerLength &+ value.count)
+    return ahead.dropFirst {
+      $0.count == end &+ 16 && $0.slice(IndexEntry.headerLength, end).equals(value) && $0.hasPrefix(header)
+    }
+  }
+
   /// A short scan reads little more than it needs, and a long one makes few calls.
   @inline(never)
   private mutating func readAhead() throws -> ByteView? {

@@ -3,6 +3,12 @@ import LarderPlatform
 
 /// Gives a query's results as index entries, where the index that it uses has every selected field.
 struct IndexOnlyRows {
+  /// An entry that the sort leaves in no order among its neighbours.
+  private struct Tied {
+    let key: DocumentKey
+    let value: ByteView
+  }
+
   private let cursor: EntryCursor
   private let run: QueryRun
 
@@ -50,7 +56,7 @@ struct IndexOnlyRows {
         return try body(entry.value, entry.documentKey)
       }
     }
-    var ties: [IndexEntry] = []
+    var ties: [Tied] = []
     var (tie, wantsMore) = (ByteView.empty, true)
     let (tieColumns, wanted) = (cursor.tieColumns, run.query.wantedCount ?? .max)
     try cursor.forEachEntry { entry in
@@ -58,9 +64,9 @@ struct IndexOnlyRows {
       if let next = tieColumns.map(entry.start), !next.equals(tie) {
         (wantsMore, tie) = (try Self.give(&ties, to: body), next)
       }
-      ties.append(entry)
+      ties.append(Tied(key: entry.documentKey, value: entry.value))
       if ties.count / 2 >= wanted && ties.count >= 256 {
-        ties.sortByDocumentKey()
+        ties.sortByKey { $0.key }
         ties.removeLast(ties.count - wanted)
       }
       return wantsMore
@@ -70,38 +76,12 @@ struct IndexOnlyRows {
 
   /// Empties the list, and returns whether `body` wants more.
   @inline(__always)
-  private static func give(_ ties: inout [IndexEntry], to body: (ByteView, DocumentKey) throws -> Bool)
+  private static func give(_ ties: inout [Tied], to body: (ByteView, DocumentKey) throws -> Bool)
     rethrows -> Bool
   {
     defer { ties.removeAll(keepingCapacity: true) }
-    ties.sortByDocumentKey()
-    return try ties.allSatisfy { try body($0.value, $0.documentKey) }
-  }
-}
-
-extension [IndexEntry] {
-  /// Sorts by one byte after another, of those in which the keys differ. Ids that are integers have few such.
-  fileprivate mutating func sortByDocumentKey() {
-    guard count > 64 else { return sort { $0.documentKey < $1.documentKey } }
-    var keyed = map { (key: $0.documentKey, entry: $0) }
-    let first = keyed[0].key
-    let (high, low) = keyed.reduce((0, 0) as (UInt64, UInt64)) {
-      ($0.0 | ($1.key.high ^ first.high), $0.1 | ($1.key.low ^ first.low))
-    }
-    var sorted = keyed
-    for shift in stride(from: 0 as UInt64, to: 128, by: 8)
-    where (shift < 64 ? low : high) &>> shift & 255 != 0 {
-      func digit(_ key: DocumentKey) -> Int { Int((shift < 64 ? key.low : key.high) &>> shift & 255) }
-      var places = [Int](repeating: 0, count: 257)
-      for item in keyed { places[digit(item.key) &+ 1] &+= 1 }
-      for digit in 1...256 { places[digit] &+= places[digit &- 1] }
-      for item in keyed {
-        sorted[places[digit(item.key)]] = item
-        places[digit(item.key)] &+= 1
-      }
-      swap(&keyed, &sorted)
-    }
-    for position in indices { self[position] = keyed[position].entry }
+    ties.sortByKey { $0.key }
+    return try ties.allSatisfy { try body($0.value, $0.key) }
   }
 }
 

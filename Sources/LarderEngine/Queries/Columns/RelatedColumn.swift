@@ -3,7 +3,7 @@ import LarderPlatform
 
 /// A column of the documents that a link leads to. Where a link to one leads to none, it is null.
 package final class RelatedColumn: QueryColumn {
-  private typealias Value = (key: [UInt8], spelling: [UInt8]?)
+  
 
   /// The most related documents whose values are remembered.
   private static var mostRemembered: Int { 1 << 18 }
@@ -12,7 +12,11 @@ package final class RelatedColumn: QueryColumn {
   private let inner: any QueryColumn
   private let givesNull: Bool
   /// Many documents can share the one that they lead to, which is then read once.
-  @exclusivity(unchecked) private var values: [DocumentKey: [Value]] = [:]
+  ///
+  /// Each has its positions in `keys`, where every key is followed by its spelling, or by an empty one.
+  @exclusivity(unchecked) private var values: [DocumentKey: Range<Int>] = [:]
+  @exclusivity(unchecked) private var keys: KeyBatch = KeyBatch()
+  @exclusivity(unchecked) private var last: (key: DocumentKey, values: Range<Int>)?
   @exclusivity(unchecked) private var texts: [DocumentKey: [UInt8]] = [:]
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
 
@@ -34,10 +38,9 @@ package final class RelatedColumn: QueryColumn {
         try inner.forEachKey(of: related, body)
         return true
       }
-      for (key, spelling) in try rememberedValues(of: related) {
-        try key.withView { key in
-          try spelling.map { try $0.withView { try body(key, $0) } } ?? body(key, nil)
-        }
+      let found = try rememberedValues(of: related)
+      for position in stride(from: found.lowerBound, to: found.upperBound, by: 2) {
+        try body(keys[position], keys[position + 1].isEmpty ? nil : keys[position + 1])
       }
       return true
     }
@@ -71,12 +74,20 @@ package final class RelatedColumn: QueryColumn {
     try hop.isToMany ?? (row.json(of: hop.holding.field)[0] == .openBracket)
   }
 
-  private func rememberedValues(of related: QueryRow) throws -> [Value] {
+  private func rememberedValues(of related: QueryRow) throws -> Range<Int> {
+    if let last, last.key == related.key { return last.values }
     if let known = values[related.key] { return known }
-    var found: [Value] = []
-    try inner.forEachKey(of: related) { found.append(($0.array, $1?.array)) }
-    if values.count == Self.mostRemembered { values = [:] }
-    values[related.key] = found
-    return found
+    if values.count == Self.mostRemembered {
+      values = [:]
+      keys.removeAll()
+    }
+    let (key, start) = (related.key, keys.count)
+    last = nil
+    try inner.forEachKey(of: related) { key, spelling in
+      keys.append(key)
+      keys.append(spelling ?? .empty)
+    }
+    (values[key], last) = (start..<keys.count, (key, start..<keys.count))
+    return start..<keys.count
   }
 }

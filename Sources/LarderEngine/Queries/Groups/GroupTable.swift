@@ -43,7 +43,7 @@ package final class GroupTable {
   func place(_ row: QueryRow) throws {
     guard !grouping.keys.isEmpty else { return }
     rowCount &+= 1
-    current.removeAll(keepingCapacity: true)
+    while !current.isEmpty { current.removeLast() }
     picked.truncate()
     try place(row, fromColumn: 0)
   }

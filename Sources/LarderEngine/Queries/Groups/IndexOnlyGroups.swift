@@ -106,42 +106,41 @@ struct IndexOnlyGroups {
     try entries.start(.measuring)
     let (lane, hasHidden) = (entries.lane, !query.hidden.isEmpty)
     let arrayColumns = lane == 0 ? spreadColumns : []
+    let (sums, isOnlyCounted) = (summedColumns, summedColumns?.isEmpty == true)
     // The keys that decided the last entry's groups; nil if the next entry cannot share those.
     var deciding: ByteView?
     var count = 0
     var next = try entries.nextEntry()
-    scan: while let entry = next {
-      count &+= 1
-      next = try entries.nextEntry()
+    while let entry = next {
       guard !entry.isCut else { throw UnexpectedValue() }
-      guard !hasHidden || !query.hidden.contains(entry.documentKey) else { continue }
       let value = entry.value
       row.read(entry: value, at: entry.documentKey, of: index, lane: lane)
-      for position in 0..<tests.count {
-        let key = row.indexedKey(tests[position].column)
-        guard tests[position].expected?.contains(key) != false else { throw UnexpectedValue() }
-        guard tests[position].passing.contains(key) else { continue scan }
-      }
-      if deciding.map(value.hasPrefix) != true {
-        for column in arrayColumns where row.indexedKey(column)[0] == ValueKey.Tag.array.rawValue {
-          continue scan
-        }
+      let isCounted = try (!hasHidden || !query.hidden.contains(row.key)) && (tests.isEmpty || passes(row))
+      var (isPlaced, times) = (deciding.map(value.hasPrefix) == true, 1)
+      let isWholeArray =
+        !isPlaced && arrayColumns.contains { row.indexedKey($0)[0] == ValueKey.Tag.array.rawValue }
+      if isCounted && !isPlaced && !isWholeArray {
         try groups.place(row)
-        deciding = decidingKeys(of: row, in: entry, groups: groups)
+        (deciding, isPlaced) = (decidingKeys(of: row, in: entry, groups: groups), true)
       }
-      var times = 1
-      if deciding != nil, !hasHidden,
-        summedColumns?.allSatisfy({ $0.isGivenByEntry(of: row) }) == true
-      {
-        while let following = next, following.value.equals(value) {
-          times &+= 1
-          next = try entries.nextEntry()
-        }
-      }
-      count &+= times &- 1
-      try groups.count(row, times: times)
+      // Entries with the same value meet the same fate, unless their documents have a say.
+      let standsForEqual =
+        !hasHidden
+        && (!isCounted || isWholeArray
+          || (deciding != nil && sums != nil && (isOnlyCounted || sums?.allSatisfy { $0.isGivenByEntry(of: row) } == true)))
+      next = try standsForEqual ? entries.nextEntry(otherThan: value, counting: &times) : entries.nextEntry()
+      count &+= times
+      if isCounted && isPlaced { try groups.count(row, times: times) }
     }
     return count
+  }
+
+  private func passes(_ row: QueryRow) throws -> Bool {
+    try tests.allSatisfy { column, passing, expected in
+      let key = row.indexedKey(column)
+      guard expected?.contains(key) != false else { throw UnexpectedValue() }
+      return passing.contains(key)
+    }
   }
 
   /// Nil if another entry that starts with the same keys may still belong to other groups.

@@ -57,17 +57,7 @@ package final class Join: Subquery {
       .compactMap { $0.traits.isNarrow ? $0 as? EntryCursor : nil }
     // One value is likely to have fewer entries than a range does.
     for cursor in ways.filter(\.traits.isInKeyOrder) + ways.filter({ !$0.traits.isInKeyOrder }) {
-      defer { cursor.close() }
-      try cursor.start(.measuring)
-      var keys: [DocumentKey] = []
-      try cursor.forEachEntry { entry in
-        keys.append(entry.documentKey)
-        return keys.count < mostSteps
-      }
-      guard keys.count == mostSteps else {
-        possible = Set(keys)
-        return
-      }
+      if let keys = try cursor.keys(fewerThan: mostSteps) { return possible = Set(keys) }
     }
   }
 

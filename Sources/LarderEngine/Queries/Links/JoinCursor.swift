@@ -15,6 +15,9 @@ final class JoinCursor: CandidateCursor {
   /// Reading a document costs about as much as this many index entries.
   private static var stepsForOneDocument: Int { 8 }
 
+  /// After this many of the inner query's candidates, it tries a second index on them.
+  private static var siftingPoint: Int { 64 }
+
   let traits: CursorTraits
 
   private let hop: Hop
@@ -29,6 +32,7 @@ final class JoinCursor: CandidateCursor {
   @exclusivity(unchecked) private var found: [DocumentKey] = []
   @exclusivity(unchecked) private var seen: Set<DocumentKey> = []
   @exclusivity(unchecked) private var givenCount: Int = 0
+  @exclusivity(unchecked) private var innerCount: Int = 0
   /// While it is measured, the steps that it has yet to show for the document that it read last.
   @exclusivity(unchecked) private var owedSteps: Int?
 
@@ -88,7 +92,7 @@ final class JoinCursor: CandidateCursor {
     guard case .searching(let matches) = state else { return }
     matches.close()
     holders?.close()
-    (state, found, seen, givenCount) = (.notBegun, [], [], 0)
+    (state, found, seen, givenCount, innerCount) = (.notBegun, [], [], 0, 0)
   }
 
   /// Returns false at the end.
@@ -101,7 +105,11 @@ final class JoinCursor: CandidateCursor {
         add(key)
       } else if let document = try unsaved?.next(before: nil) {
         try expand(document)
+      } else if innerCount == Self.siftingPoint, let sifted = try siftedSearch() {
+        matches.close()
+        state = .searching(sifted)
       } else if let candidate = try matches.candidates.next() {
+        innerCount &+= 1
         owedSteps? += Self.stepsForOneDocument
         if let document = try matches.document(ifMatching: candidate) { try expand(document) }
       } else {
@@ -126,6 +134,25 @@ final class JoinCursor: CandidateCursor {
     seen.reserveCapacity(256)
     let (candidates, run) = try innerChoice()
     state = .searching(try MatchCursor(candidates, rivals: [], for: run, after: nil))
+  }
+
+  /// A new search, once the first has gone far enough to pay for one that reads fewer documents.
+  ///
+  /// What has been found stays, and is not given twice.
+  private func siftedSearch() throws -> MatchCursor? {
+    innerCount += 1
+    let run = QueryRun(inner, in: hop.target, reader: hop.reader)
+    guard run.conjuncts.count > 1, !run.distrustsIndexes, case .searching(let matches) = state,
+      matches.candidates.traits.isNarrow, matches.candidates.traits.covered.count < run.conjuncts.count
+    else { return nil }
+    let ways = try hop.reader.ways(for: run)
+    let covered = matches.candidates.traits.covered
+    guard let source = ways.first(where: { $0.traits.covered == covered && $0.traits.isNarrow }),
+      let sieve = ways.lazy.compactMap({ $0 as? EntryCursor }).first(where: {
+        !Set($0.traits.covered).isSubset(of: covered)
+      }), let sifted = try SiftedCursor(source, through: sieve, mostEntries: 64 * Self.siftingPoint)
+    else { return nil }
+    return try MatchCursor(sifted, rivals: [], for: run, after: nil)
   }
 
   private func innerChoice() throws -> (candidates: any CandidateCursor, run: QueryRun) {
