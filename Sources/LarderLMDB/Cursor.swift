@@ -10,6 +10,7 @@ package final class Cursor {
   /// It owns the cursor. Counting references to it would cost as much as a step does.
   private let transaction: Unmanaged<Transaction>
   private let isReadOnly: Bool
+  private let readsPages: Bool
   let database: Int
   @exclusivity(unchecked) var handle: OpaquePointer?
   /// The number of the transaction's snapshots when `handle` was last made ready.
@@ -19,6 +20,7 @@ package final class Cursor {
   init(in transaction: Transaction, database: Int) {
     self.transaction = .passUnretained(transaction)
     isReadOnly = transaction.isReadOnly
+    readsPages = isReadOnly && transaction.hasKnownPages
     self.database = database
   }
 
@@ -42,20 +44,33 @@ package final class Cursor {
 
   package func stepBack() throws(LMDBError) -> Entry? { try step(MDB_PREV) }
 
-  /// Steps forwards once for each of `keys` or until the end, and returns how many it has set.
+  /// Steps forwards at most once for each of `keys`, and returns how many it has set: none only at the end.
   package func stepForward(filling keys: UnsafeMutableBufferPointer<Transaction.Bytes>)
     throws(LMDBError) -> Int
   {
-    let owner = transaction.takeUnretainedValue()
-    _ = try owner.usable()
-    var key = MDB_val()
-    for position in keys.indices {
-      let code = mdb_cursor_get(handle, &key, nil, MDB_NEXT)
-      guard try owner.succeeded(code, unless: MDB_NOTFOUND, "reading") else { return position }
-      if isReadOnly { warmer.visit(key.mv_data) }
-      keys[position] = key.bytes
+    guard let first = try move(MDB_NEXT)?.key else { return 0 }
+    keys[0] = first
+    var count = 1
+    guard keys.count >= 8, readsPages, var leaf = first.baseAddress.flatMap(MappedLeaf.init(after:))
+    else {
+      while count < min(keys.count, 64), let key = try step(MDB_NEXT)?.key {
+        keys[count] = key
+        count &+= 1
+      }
+      return count
     }
-    return keys.count
+    if keys.count > 64 { warmer.warm(first.baseAddress) }
+    while count < keys.count, let key = leaf.nextKey() {
+      keys[count] = key
+      count &+= 1
+    }
+    // LMDB's own cursor follows. Only keys that are out of order can take it anywhere else.
+    let last = keys[count &- 1]
+    guard count > 1 else { return count }
+    guard try seek(to: last)?.key.baseAddress == last.baseAddress else {
+      throw .damaged("a page has keys that are out of order")
+    }
+    return count
   }
 
   package func close() {

@@ -11,6 +11,8 @@ final class MappedEnvironment: @unchecked Sendable {
   let map: MemoryMap
   let databases: [MDB_dbi]
   let databaseNames: [String]
+  /// Whether a `MappedLeaf` can read its pages.
+  let hasKnownPages: Bool
   let dataDescriptor: Int32
   let dataFile: FileIdentity
   let writeLock: WriteLock = WriteLock()
@@ -72,6 +74,7 @@ final class MappedEnvironment: @unchecked Sendable {
     self.handle = handle
     self.map = map
     databaseNames = options.databases
+    hasKnownPages = MappedLeaf.canRead(handle)
     dataDescriptor = descriptor
     dataFile = FileIdentity(ofDescriptor: descriptor)
   }

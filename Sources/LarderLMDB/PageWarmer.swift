@@ -17,7 +17,12 @@ struct PageWarmer {
   mutating func visit(_ key: UnsafeRawPointer?) {
     entries &+= 1
     // A short scan would not repay it.
-    guard entries > 64, case let start = Int(bitPattern: key) & ~4095, start != block else {
+    if entries > 64 { warm(key) }
+  }
+
+  @inline(__always)
+  mutating func warm(_ key: UnsafeRawPointer?) {
+    guard case let start = Int(bitPattern: key) & ~4095, start != block else {
       return
     }
     block = start

@@ -45,6 +45,8 @@ package final class Transaction {
     if let idle { mdb_txn_abort(idle) }
   }
 
+  var hasKnownPages: Bool { environment.hasKnownPages }
+
   /// Moves a reader to the newest snapshot, and returns its `id`.
   @discardableResult
   package func renew() throws(LMDBError) -> Int {

@@ -55,7 +55,7 @@ final class Record {
   @exclusivity(unchecked) var undoState: UndoLog.RecordState = UndoLog.RecordState()
   /// The one `@Model` object for this id, while anything holds it.
   ///
-  /// A weak reference would slow every use of the object. Invariant: this is set only by `bind`, and
+  /// A weak reference would slow every use of the object. Invariant: this is set only by binding, and
   /// the object's state, which the object alone owns, calls `objectWasFreed` as it goes.
   @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any ClassModel)?
   /// The same for a class without `@Model`.
@@ -94,6 +94,13 @@ final class Record {
     }
     trackedObject = object
     object?._state.record = self
+  }
+
+  /// The same for a new record, whose caller has the object's state at hand.
+  @inline(__always)
+  func bindFirst(_ object: any ClassModel, state: _ModelState) {
+    trackedObject = object
+    state.record = self
   }
 
   func objectWasFreed() {

@@ -4,7 +4,7 @@ import LarderPlatform
 ///
 /// It is not generic over the model, which would cost every query several metadata look-ups.
 final class FilterTranslation {
-  let scope: Scope
+  @exclusivity(unchecked) private var currentScope: Scope?
   let type: ModelType
   let collection: DocumentCollection
   /// The document that was decoded last, so that it is not decoded again as a result.
@@ -13,10 +13,18 @@ final class FilterTranslation {
   private lazy var matcher: ModelMatcher = ModelMatcher(in: scope)
 
   init(for type: ModelType, in scope: Scope) throws {
-    self.scope = scope
+    currentScope = scope
     self.type = type
     collection = try type.collection(in: scope.transaction)
   }
+
+  var scope: Scope {
+    guard let currentScope else { preconditionFailure("A spare translation is moved before it is used.") }
+    return currentScope
+  }
+
+  /// Turns to another snapshot with the same collection, or with nil to none. It must have made only columns.
+  func move(to scope: Scope?) { (currentScope, decodedKey, decodedModel) = (scope, nil, nil) }
 
   /// The condition for a whole filter.
   func condition(forQuery node: FilterNode) throws -> Condition {

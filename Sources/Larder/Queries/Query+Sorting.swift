@@ -67,7 +67,7 @@ struct SortStep: @unchecked Sendable {
   }
 
   /// Nil for a value that is not a property of the model.
-  var keyPath: AnyKeyPath? { if case .property(let keyPath) = value { keyPath } else { nil } }
+  var keyPath: AnyKeyPath? { value.keyPath }
 
   /// Whether `left` comes first; nil if they tie.
   func precedes(_ left: Any, _ right: Any) -> Bool? {

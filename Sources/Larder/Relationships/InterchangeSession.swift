@@ -43,9 +43,7 @@ final class InterchangeSession: ThreadCached {
     depth -= 1
     guard depth == 0 && !(decoded.isEmpty && unresolved.isEmpty) else { return }
     for (relation, target) in unresolved {
-      for id in relation.ids {
-        relation.unstored?.known[id] = decoded[Place(target, id)].map(Relation.WeakModel.init)
-      }
+      relation.remember(relation.ids.compactMap { decoded[Place(target, $0)] }, carries: false)
     }
     (decoded, unresolved) = ([:], [])
   }

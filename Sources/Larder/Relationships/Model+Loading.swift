@@ -59,14 +59,15 @@ extension ClassModel {
     let state = _state
     guard state.firstRelation?.leadsToObjects == true else { return }
     for relation in state.usedRelations {
-      relation.shown?.members = nil
+      if relation.shown != nil { relation.shown?.members = nil }
       guard relation.isLoaded, var members = relation.contents.members, let side = type.relationships[relation.position]
       else { continue }
       if state.isDeleted {
         members.removeAll { $0._state.isDeleted }
         relation.contents = .init(members: members)
       }
-      let unsaved = members.filter { $0._state.revision == nil }
+      let isAllSaved = members.allSatisfy { $0._state.revision != nil }
+      let unsaved = isAllSaved ? [] : members.filter { $0._state.revision == nil }
       if side.isInverse {
         relation.contents.members = unsaved.isEmpty && state.revision != nil ? nil : members
         continue

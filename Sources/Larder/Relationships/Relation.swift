@@ -56,6 +56,15 @@ final class Relation {
     var carried: [any ClassModel] = []
   }
 
+  /// What few relations have, and the others are quicker to make and free without.
+  private final class Rare {
+    var shown: Shown?
+    var unstored: Unstored?
+    var failure: (any Error)?
+    var refusal: (any Error)?
+    var unindexed: [(key: DocumentKey, isHeld: Bool)]?
+  }
+
   /// A list up to this long is simply searched, and copied for an undo.
   static var shortCount: Int { 16 }
 
@@ -63,19 +72,9 @@ final class Relation {
   let position: Int
   /// Another relationship of the same object.
   @exclusivity(unchecked) var next: Relation?
-  /// Nil if the getter gives every member.
-  @exclusivity(unchecked) var shown: Shown? {
-    didSet { given = nil }
-  }
-  @exclusivity(unchecked) var unstored: Unstored?
-  /// Why the last load failed.
-  @exclusivity(unchecked) var failure: (any Error)?
-  /// Why a change that was made to it cannot be saved.
-  @exclusivity(unchecked) var refusal: (any Error)?
   /// What the getter last gave for a list that is not indexed, and the mark in the context's deletions then.
   @exclusivity(unchecked) var given: (array: AnyObject, deletions: Int)?
-  /// The members that have come and gone since a `HolderIndex` looked; nil if it must look at all of them.
-  @exclusivity(unchecked) var unindexed: [(key: DocumentKey, isHeld: Bool)]?
+  @exclusivity(unchecked) private var rare: Rare?
   @exclusivity(unchecked) private var own: Contents
 
   init(at position: Int, _ contents: Contents) {
@@ -85,6 +84,52 @@ final class Relation {
   var contents: Contents {
     get { own }
     set { (own, given, unindexed) = (newValue, nil, nil) }
+  }
+
+  /// Nil if the getter gives every member.
+  var shown: Shown? {
+    get { rare?.shown }
+    set {
+      if newValue != nil && rare == nil { rare = Rare() }
+      rare?.shown = newValue
+      given = nil
+    }
+  }
+
+  /// Nil once it has loaded.
+  var unstored: Unstored? {
+    get { rare?.unstored }
+    set {
+      if newValue != nil && rare == nil { rare = Rare() }
+      rare?.unstored = newValue
+    }
+  }
+
+  /// Why the last load failed.
+  var failure: (any Error)? {
+    get { rare?.failure }
+    set {
+      if newValue != nil && rare == nil { rare = Rare() }
+      rare?.failure = newValue
+    }
+  }
+
+  /// Why a change that was made to it cannot be saved.
+  var refusal: (any Error)? {
+    get { rare?.refusal }
+    set {
+      if newValue != nil && rare == nil { rare = Rare() }
+      rare?.refusal = newValue
+    }
+  }
+
+  /// The members that have come and gone since a `HolderIndex` looked; nil if it must look at all of them.
+  var unindexed: [(key: DocumentKey, isHeld: Bool)]? {
+    get { rare?.unindexed }
+    set {
+      if newValue != nil && rare == nil { rare = Rare() }
+      rare?.unindexed = newValue
+    }
   }
 
   var isLoaded: Bool { own.isLoaded }
@@ -101,7 +146,7 @@ final class Relation {
 
   /// Whether releasing this one and those after it could release other objects.
   var leadsToObjects: Bool {
-    isLoaded || unstored != nil || shown != nil || next?.leadsToObjects == true
+    isLoaded || rare != nil || next?.leadsToObjects == true
   }
 
   func contains(_ model: any ClassModel) -> Bool {
@@ -125,7 +170,7 @@ final class Relation {
     if own.list !== list { contents.held = .indexed(list) }
     if isAdded { list.insert(entry) } else { list.remove(entry) }
     own.storedIDs = storedIDs
-    unindexed?.append((entry.member.documentID.key, list.contains(entry.member)))
+    rare?.unindexed?.append((entry.member.documentID.key, list.contains(entry.member)))
     if unindexed?.count ?? 0 > list.count { unindexed = nil }
   }
 

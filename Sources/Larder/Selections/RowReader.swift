@@ -23,6 +23,13 @@ final class RowReader {
     fields = columns.map { ($0 as? FieldColumn).map(Unmanaged.passUnretained) }
   }
 
+  convenience init(of values: [ValueNode], using filter: FilterTranslation) throws {
+    let columns = try values.map { try ColumnTranslation(filter).column(for: $0, as: .selected) }
+    self.init(columns: columns.map(\.column), decoders: columns.map(\.decoder))
+  }
+
+  func forgetRow() { (current, row) = (nil, nil) }
+
   @inline(__always)
   func turn(to row: QueryRow) {
     if current?.toOpaque() != Unmanaged.passUnretained(row).toOpaque() {

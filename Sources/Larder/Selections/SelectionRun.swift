@@ -1,25 +1,32 @@
 import LarderPlatform
 
 /// A selection bound to one snapshot.
-struct SelectionRun<M: Model> {
+struct SelectionRun<M: Model>: ~Copyable {
   private let run: TypedQuery<M>
 
   private let reader: RowReader
+  private let spare: SpareReaders.Spare?
   /// Nil if each row is one model's.
   private let grouping: Grouping?
 
   init(_ form: SelectionForm, of run: TypedQuery<M>) throws {
-    self.run = run
-    let translation = ColumnTranslation(run.filter)
+    let made: (reader: RowReader, grouping: Grouping?)
+    var spare: SpareReaders.Spare?
     switch form {
     case .models(let values):
-      let columns = try values.map { try translation.column(for: $0, as: .selected) }
-      (reader, grouping) = (
-        RowReader(columns: columns.map(\.column), decoders: columns.map(\.decoder)), nil
-      )
+      spare = try run.scope.store.spareReaders.take(for: values, of: run.filter)
+      made = (try spare?.reader ?? RowReader(of: values, using: run.filter), nil)
     case .groups(let plan, let values):
-      (reader, grouping) = try Self.grouping(for: plan, values: values, using: translation)
+      made = try Self.grouping(for: plan, values: values, using: ColumnTranslation(run.filter))
     }
+    self.run = run
+    self.spare = spare
+    reader = made.reader
+    grouping = made.grouping
+  }
+
+  deinit {
+    if let spare { run.scope.store.spareReaders.giveBack(spare) }
   }
 
   func forEachRow(_ body: (RowReader) throws -> Void) throws {

@@ -15,4 +15,7 @@ indirect enum ValueNode: Equatable, @unchecked Sendable {
   /// The model's id.
   case id
   case summary(SummaryFunction, ValueNode)
+
+  /// Nil for a value that is not a property of the model.
+  var keyPath: AnyKeyPath? { if case .property(let keyPath) = self { keyPath } else { nil } }
 }

@@ -19,6 +19,7 @@ public final class DocumentStore: Sendable {
   let types: [ModelType]
   let options: Options
   let writes: WriteQueue
+  let spareReaders: SpareReaders = SpareReaders()
   let hasRelationships: Bool
   let hasTrackedTypes: Bool
   let hearsOfSlowOperations: Bool

@@ -134,7 +134,7 @@ final class Scope {
       ? DocumentID.integer(withKey: document.key).map { DocumentID.integer(Int128($0)) } : nil
     let record = context.newRecord(for: id ?? object.documentID, key: document.key, in: table)
     record.stored = .read(revision: document.revision)
-    record.bind(object)
+    record.bindFirst(object, state: state)
     return object
   }
 

@@ -35,17 +35,18 @@ struct QueryUpdate<M: Model> {
     }
   }
 
-  func edit(_ document: StoredDocument) throws -> [UInt8] {
+  /// `original` is reading the document.
+  func edit(_ document: StoredDocument, readBy original: FieldReader) throws -> [UInt8] {
     guard let steps else { return try editThroughModel(document) }
     if steps.count == 1, case .add(let field, let amount) = steps[0] {
-      return try adding(amount, to: field, in: document.json) ?? editThroughModel(document)
+      return try adding(amount, to: field, in: original) ?? editThroughModel(document)
     }
     var json = document.json.array
     for step in steps {
       switch step {
       case .edit(let edit): json = try edit.applied(to: json, in: collection)
       case .add(let field, let amount):
-        guard let added = try json.withView({ try adding(amount, to: field, in: $0) }) else {
+        guard let added = try json.withView({ try adding(amount, to: field, in: fields.read($0)) }) else {
           return try editThroughModel(document)
         }
         json = added
@@ -62,8 +63,9 @@ struct QueryUpdate<M: Model> {
   }
 
   /// Nil unless the field reads as an `Int`, and the sum is one too.
-  private func adding(_ amount: Int, to field: Field, in json: ByteView) throws -> [UInt8]? {
-    var reader = JSONReader(fields.read(json).value(of: field))
+  private func adding(_ amount: Int, to field: Field, in fields: FieldReader) throws -> [UInt8]? {
+    let json = fields.json
+    var reader = JSONReader(fields.value(of: field))
     guard let (sum, overflows) = (try? reader.readInt())?.addingReportingOverflow(amount),
       !overflows
     else { return nil }

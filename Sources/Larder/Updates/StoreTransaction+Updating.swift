@@ -21,10 +21,12 @@ extension StoreTransaction where Access == TransactionAccess.ReadWrite {
   @discardableResult
   public func update<M>(_ query: Query<M>, _ changes: [FieldUpdate<M>]) throws -> Int {
     try _source.run(query) { run in
-      let edit = try QueryUpdate(changes, of: run, writer: writing).edit
-      let goesByKey = run.ignoreOrderOfKeys()
-      return try BatchUpdate(in: run.collection, with: writing.documents)
-        .run(edit, sortsByKey: goesByKey, on: run.forEachDocument).count
+      let update = try QueryUpdate(changes, of: run, writer: writing)
+      let batch = BatchUpdate(in: run.collection, with: writing.documents)
+      return try batch.run(
+        { [old = batch.old] in try update.edit($0, readBy: old) },
+        sortsByKey: run.ignoreOrderOfKeys(), on: run.forEachDocument
+      ).count
     }
   }
 

@@ -192,9 +192,13 @@ extension ByteView {
   /// The value, if it is such an integer.
   @inline(__always)
   package var smallPositiveInteger: Int? {
-    guard isSmallPositiveInteger else { return nil }
+    guard count > 0, count <= 18, self[0] != .digitZero else { return nil }
     var value = 0
-    for position in 0..<count { value = value &* 10 &+ Int(self[position] & 15) }
+    for position in 0..<count {
+      let digit = self[position] &- .digitZero
+      guard digit < 10 else { return nil }
+      value = value &* 10 &+ Int(digit)
+    }
     return value
   }
 }

@@ -153,6 +153,7 @@ package struct KeySet: Equatable, Sendable {
   package var isAllPoints: Bool { ranges.allSatisfy(\.isPoint) }
 
   func contains(_ key: ByteView) -> Bool {
+    if ranges.count == 1 { return !ranges[0].startsAfter(key) && !ranges[0].endsBefore(key) }
     let position = ranges.firstPosition(notBelow: key)
     return position < ranges.count && !ranges[position].startsAfter(key)
   }

@@ -8,7 +8,7 @@ package enum Condition {
   case all([Condition])
   case any([Condition])
   indirect case not(Condition)
-  case test(QueryField, FieldTest)
+  indirect case test(QueryField, FieldTest)
   /// A test of related documents.
   case subquery(any Subquery)
   /// Anything else. No index helps, and it is tried after the tests beside it.

@@ -7,6 +7,8 @@ package struct QueryField: Sendable {
     /// The keys that a value of the type can have. Any other says nothing of what the asker will read.
     let keys: KeySet
     let unexpectedKeys: KeySet
+    /// The types of value of which every key is expected.
+    private let wholeTags: ValueKey.Tags
     /// The same for the elements of an array.
     let unexpectedElementKeys: KeySet?
 
@@ -15,10 +17,14 @@ package struct QueryField: Sendable {
 
     init(keys: KeySet, unexpectedElementKeys: KeySet?, mayMislead: Bool) {
       self.mayMislead = mayMislead
+      wholeTags = keys.tags.subtracting(keys.complement.tags)
       (self.keys, unexpectedKeys, self.unexpectedElementKeys) = (
         keys, keys.complement, unexpectedElementKeys
       )
     }
+
+    @inline(__always)
+    func allows(_ key: ByteView) -> Bool { wholeTags.contains(tagOf: key) || keys.contains(key) }
   }
 
   package let field: Field

@@ -35,7 +35,7 @@ package final class Evaluator {
       let start = bytes.count
       if let sorted = step.field {
         bytes.append(key(of: sorted.field))
-        if sorted.expectation?.keys.contains(bytes.view.slice(start, bytes.count)) == false {
+        if sorted.expectation?.allows(bytes.view.slice(start, bytes.count)) == false {
           isExpected = false
         }
       } else {
@@ -75,7 +75,7 @@ package final class Evaluator {
 
   private func evaluate(_ test: FieldTest, on field: QueryField) throws -> Bool {
     let ownKey = key(of: field.field)
-    if field.expectation?.keys.contains(ownKey) == false { throw UnexpectedValue() }
+    if field.expectation?.allows(ownKey) == false { throw UnexpectedValue() }
     switch test {
     case .within(let set): return set.contains(ownKey)
     case .satisfies(let test), .hasFewValues(let test):

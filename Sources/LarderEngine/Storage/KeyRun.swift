@@ -27,6 +27,17 @@ package struct KeyRun: ~Copyable {
     return (end &- start) / MemoryLayout<Key>.stride
   }
 
+  var last: ByteView? {
+    offset < room.count ? ByteView(room.view.load(Key.self, at: room.count - MemoryLayout<Key>.stride)) : nil
+  }
+
+  /// Returns how many it has dropped.
+  mutating func dropFirst(upTo count: Int) -> Int {
+    let dropped = min(count, (room.count - offset) / MemoryLayout<Key>.stride)
+    offset += dropped * MemoryLayout<Key>.stride
+    return dropped
+  }
+
   mutating func removeAll() { offset = room.count }
 
   /// Replaces the keys with those that `fill` writes. It returns how many they are.

@@ -25,7 +25,8 @@ package final class BatchUpdate {
   private let collection: DocumentCollection
   /// The names of the top-level members that the id or an index reads; nil if an index may read any.
   private let readNames: Set<[UInt8]>?
-  private let old: FieldReader = FieldReader()
+  /// Reads the document that an edit is given. What the edit finds with it need not be found again.
+  package let old: FieldReader = FieldReader()
   private let new: FieldReader = FieldReader()
   @exclusivity(unchecked) private var newDocuments: ByteBuffer = ByteBuffer()
   /// The last member that was found not to be in `readNames`.
@@ -36,7 +37,7 @@ package final class BatchUpdate {
     self.collection = collection
     let fields = collection.idFields + collection.indexes.flatMap(\.decidingFields)
     readNames =
-      collection.indexes.allSatisfy { $0.rule.kind == nil } ? Set(fields.map(\.names[0])) : nil
+      collection.indexes.allSatisfy { $0.rule.kind == nil && writer.kinds[$0.rule] != nil } ? Set(fields.map(\.names[0])) : nil
   }
 
   /// Returns the keys of the documents that `edit` has made different.
@@ -70,9 +71,9 @@ package final class BatchUpdate {
 
   /// Nil if the edit leaves the document as it is. For an indexed change, it leaves `old` and `new` reading the two.
   private func change(to document: StoredDocument, _ edit: Edit) throws -> Change? {
+    old.read(document.json)
     let edited = try edit(document)
     guard !edited.withView(document.json.equals) else { return nil }
-    old.read(document.json)
     guard edited.count <= StoredDocument.largestSize else {
       throw collection.tooLarge(try collection.id(of: old))
     }

@@ -123,8 +123,7 @@ package final class DocumentWriter: DocumentTransaction {
   {
     // For all that any stage reads of the old document, the new one can stand in.
     let mutation = Mutation(collection: collection, key: key, old: document, new: document)
-    try pipeline.prepare(mutation, in: self)
-    _ = try failingTransactionOnError { try pipeline.apply(mutation, in: self) }
+    try failingTransactionOnError { try pipeline.rewrite(mutation, in: self) }
   }
 
   /// Throws what an index would for this mutation, and changes nothing.

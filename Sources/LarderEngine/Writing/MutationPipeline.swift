@@ -21,6 +21,15 @@ struct MutationPipeline: ~Copyable {
     if reader.layout.hasChangeLog { observer.prepare(mutation) }
   }
 
+  /// Both stages, for a new document that no index reads differently from the old.
+  mutating func rewrite(_ mutation: Mutation, in reader: DocumentReader) throws {
+    let isLogged = reader.layout.hasChangeLog
+    if isLogged { observer.prepare(mutation) }
+    _ = try table.apply(mutation, in: reader.storage)
+    changed.add(mutation.collection.prefix)
+    if isLogged { try observer.didApply(in: reader) }
+  }
+
   /// Returns the document's revision; nil if an insert found its key taken, and changed nothing.
   mutating func apply(_ mutation: Mutation, in reader: DocumentReader) throws -> UInt64? {
     guard let revision = try table.apply(mutation, in: reader.storage) else { return nil }

@@ -116,10 +116,9 @@ final class EntryCursor: CandidateCursor {
 
   func skip(_ steps: Int) throws -> Int {
     var count = 0
-    guard steps > 0 else { return 0 }
-    try forEachEntry { _ in
+    while count < steps, try nextEntry() != nil {
       count &+= 1
-      return count < steps
+      if state == .rising { count &+= entries.skipAhead(upTo: steps &- count) }
     }
     return count
   }

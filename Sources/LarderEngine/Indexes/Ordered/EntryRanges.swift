@@ -63,12 +63,21 @@ struct EntryRanges: ~Copyable {
     }
   }
 
+  /// Passes up to `count` entries that have been read ahead, if all of those are in the present range.
+  mutating func skipAhead(upTo count: Int) -> Int {
+    guard endPosition == position, let last = ahead.last,
+      last.hasPrefix(sought.view.slice(0, IndexEntry.headerLength)),
+      last.slice(IndexEntry.headerLength, last.count).compare(end.view) < 0
+    else { return 0 }
+    return ahead.dropFirst(upTo: count)
+  }
+
   /// A short scan reads little more than it needs, and a long one makes few calls.
   @inline(never)
   private mutating func readAhead() throws -> ByteView? {
-    try cursor?.next(upTo: 1 + min(stepCount / 2, 63), into: &ahead)
-    stepCount += 1 + stepCount / 2
-    stepCount = min(stepCount, 128)
+    let count = 1 + stepCount / 2
+    try cursor?.next(upTo: count, into: &ahead)
+    stepCount = min(stepCount + count, 320)
     return ahead.popFirst()
   }
 

@@ -37,6 +37,11 @@ struct IndexOnlyRows {
     guard toGive > 0 else { return }
     defer { cursor.close() }
     try cursor.start(.reading(after: nil, confirming: false))
+    // Cut entries may be out of order among themselves, which matters only if a result is one.
+    if cursor.traits.order == .exact && lane == 0 {
+      guard try cursor.skip(toSkip) == toSkip else { return }
+      toSkip = 0
+    }
     try forEachInOrder { value, key in
       guard toSkip == 0 else {
         toSkip &-= 1

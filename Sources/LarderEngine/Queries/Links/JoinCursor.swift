@@ -12,6 +12,9 @@ final class JoinCursor: CandidateCursor {
     case finished
   }
 
+  /// A rival that takes a few steps at a time seldom gets to its end, and so is not worth sifting.
+  private enum Sifting { case premature, worthwhile, tried }
+
   /// Reading a document costs about as much as this many index entries.
   private static var stepsForOneDocument: Int { 8 }
 
@@ -33,6 +36,7 @@ final class JoinCursor: CandidateCursor {
   @exclusivity(unchecked) private var seen: Set<DocumentKey> = []
   @exclusivity(unchecked) private var givenCount: Int = 0
   @exclusivity(unchecked) private var innerCount: Int = 0
+  @exclusivity(unchecked) private var sifting: Sifting = .premature
   /// While it is measured, the steps that it has yet to show for the document that it read last.
   @exclusivity(unchecked) private var owedSteps: Int?
 
@@ -57,6 +61,7 @@ final class JoinCursor: CandidateCursor {
   func start(_ pass: CursorPass) throws {
     givenCount = 0
     owedSteps = if case .measuring = pass { 0 } else { nil }
+    if owedSteps == nil && sifting == .premature { sifting = .worthwhile }
   }
 
   func next() throws -> Candidate? {
@@ -75,6 +80,7 @@ final class JoinCursor: CandidateCursor {
   }
 
   func skip(_ steps: Int) throws -> Int {
+    if steps > 32 && sifting == .premature { sifting = .worthwhile }
     var count = 0
     while count < steps {
       let given = min(found.count &- givenCount, steps &- count)
@@ -93,6 +99,7 @@ final class JoinCursor: CandidateCursor {
     matches.close()
     holders?.close()
     (state, found, seen, givenCount, innerCount) = (.notBegun, [], [], 0, 0)
+    sifting = .premature
   }
 
   /// Returns false at the end.
@@ -105,7 +112,7 @@ final class JoinCursor: CandidateCursor {
         add(key)
       } else if let document = try unsaved?.next(before: nil) {
         try expand(document)
-      } else if innerCount == Self.siftingPoint, let sifted = try siftedSearch() {
+      } else if innerCount >= Self.siftingPoint && sifting == .worthwhile, let sifted = try siftedSearch() {
         matches.close()
         state = .searching(sifted)
       } else if let candidate = try matches.candidates.next() {
@@ -140,7 +147,7 @@ final class JoinCursor: CandidateCursor {
   ///
   /// What has been found stays, and is not given twice.
   private func siftedSearch() throws -> MatchCursor? {
-    innerCount += 1
+    sifting = .tried
     let run = QueryRun(inner, in: hop.target, reader: hop.reader)
     guard run.conjuncts.count > 1, !run.distrustsIndexes, case .searching(let matches) = state,
       matches.candidates.traits.isNarrow, matches.candidates.traits.covered.count < run.conjuncts.count
