@@ -74,7 +74,7 @@ struct TrackedMacro: AccessorMacro, PeerMacro {
         if codec.isRelationship {
         var value = self.`\(name)`
         codec.lend(of: _owner, \(position))
-        defer { self.`\(name)` = value }
+        defer { codec.takeBack(&value, of: self, \(paths)) }
         yield &value
         } else {
         codec.willChange(_owner, \(paths))

@@ -24,7 +24,9 @@ extension ModelContext {
     do {
       return try body()
     } catch {
+      undoneLoads = []
       undo(to: mark)
+      for load in undoneLoads.take()?.reversed() ?? [] { load.restoreIfStillTrue(in: self) }
       throw error
     }
   }
@@ -51,10 +53,10 @@ extension ModelContext {
     record.table.didChangeRelationships(of: record)
     guard !undoLog.isEmpty else { return }
     let relation = object.relation(position)
-    log(for: record) { [weak object, unstored = relation.unstored] in
-      object?.notifying(position) {
-        (relation.contents.members, relation.unstored) = (nil, unstored)
-      }
+    log(for: record) { [unowned self, weak object, unstored = relation.unstored] in
+      guard let object else { return }
+      if undoneLoads != nil, let load = UndoneLoad(at: position, of: object) { undoneLoads?.append(load) }
+      object.notifying(position) { (relation.contents.members, relation.unstored) = (nil, unstored) }
     }
   }
 
@@ -62,6 +64,7 @@ extension ModelContext {
     while let (record, undo) = undoLog.popStep(towards: mark) {
       undo(record)
       if let record { touch(record) }
+      for table in tables where record == nil || record?.table === table { table.undoneCount += 1 }
     }
   }
 }

@@ -29,6 +29,8 @@ public final class ModelContext: ModelReader {
   @exclusivity(unchecked) var hasFilteredPrefetch: Bool = false
   /// A getter's failure, which the next throwing call throws.
   var loadFailure: (any Error)?
+  /// Set while a savepoint is being undone.
+  var undoneLoads: [UndoneLoad]?
   let deletions: DeletionLog = DeletionLog()
   /// Whether a save also requires the documents that were only read to be unchanged.
   var checksReads: Bool = false

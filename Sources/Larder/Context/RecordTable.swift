@@ -9,6 +9,8 @@ final class RecordTable {
   /// How many records a save would write or delete.
   @exclusivity(unchecked) var pendingCount: Int = 0
   @exclusivity(unchecked) var freedCount: Int = 0
+  /// How many steps of the undo log that may concern it have been run.
+  var undoneCount: Int = 0
   /// How many of its models have been refreshed, and how many of those were given a new object.
   var refreshes: (count: Int, replacing: Int) = (0, 0)
   @exclusivity(unchecked) private var records: [DocumentKey: Record] = [:]

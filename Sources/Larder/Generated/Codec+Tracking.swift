@@ -48,6 +48,15 @@ extension _Codec {
     model._state.observation?.registrar.didSet(model, keyPath: keyPath)
   }
 
+  /// Does what `set` does with a value that was lent, and may empty it.
+  @inlinable
+  public func takeBack<M: ClassModel>(
+    _ value: inout Value, of model: M, _ keyPath: KeyPath<M, Value>,
+    _ storage: ReferenceWritableKeyPath<M, Value>, _ position: Int
+  ) {
+    set(value, of: model, keyPath, storage, position)
+  }
+
   @inlinable
   public func lend(of model: some ClassModel, _ position: Int) {}
 

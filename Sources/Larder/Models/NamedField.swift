@@ -48,6 +48,7 @@ final class NamedField: @unchecked Sendable {
   let property: _Property?
   /// Set for an optional field inside an embedded value with a default, which the catalog does not have.
   let nullReadings: NullReadings?
+  let isMacroProperty: Bool
   private let own: Views
   /// For when the catalog makes the field a link that this program does not declare.
   private let asID: Views
@@ -69,6 +70,7 @@ final class NamedField: @unchecked Sendable {
     }
     self.keyPath = keyPath
     self.property = property
+    isMacroProperty = property != nil && nullReadings == nil
     self.nullReadings = nullReadings
     (self.rule, own) = views(isID: isID)
     asID = views(isID: true).1
@@ -78,7 +80,7 @@ final class NamedField: @unchecked Sendable {
   var field: Field { own.newest.query.field }
 
   func view(in collection: DocumentCollection) -> View {
-    let isLink = rule.kind == .plain && collection.hasLink(on: own.newest.query.field)
+    let isLink = rule.kind == .plain && collection.link(on: field) != nil
     guard collection.format == .one else { return isLink ? asID.newest : own.newest }
     return isLink ? asID.formatOne : own.formatOne
   }

@@ -38,6 +38,12 @@ public struct _ModelSource {
     if let model = try withScope({ try $0.getUnlessExpired(type, id: id.id) }) { deliver(model) }
   }
 
+  @inline(__always)
+  func lookUp<M>(_ query: Query<M>, _ body: (M) throws -> Void) throws -> Bool {
+    guard case .scope(let scope) = origin else { return false }
+    return try scope.lookUp(query, body)
+  }
+
   func run<M, Result>(_ query: Query<M>, _ body: (TypedQuery<M>) throws -> Result) throws -> Result
   {
     try withScope { scope in
@@ -72,7 +78,8 @@ extension ModelReader where Self: ~Copyable {
 
   /// A query's results.
   public func fetch<M>(_ query: Query<M>) throws -> [M] {
-    try _source.run(query) { try $0.fetch() }
+    var found: [M] = []
+    return try _source.lookUp(query) { found.append($0) } ? found : _source.run(query) { try $0.fetch() }
   }
 
   /// A query's first result, or nil.
@@ -90,7 +97,7 @@ extension ModelReader where Self: ~Copyable {
   /// In a write, `body` may change the store: it sees the models that matched at the start, each as
   /// it is when its turn comes.
   public func forEach<M>(_ query: Query<M>, _ body: (M) throws -> Void) throws {
-    try _source.run(query) { try $0.forEach(body) }
+    if try !_source.lookUp(query, body) { try _source.run(query) { try $0.forEach(body) } }
   }
 
   /// How many models of a type there are. It does not depend on their number.

@@ -26,8 +26,10 @@ extension ClassModel {
   }
 
   /// Changes only what differs, if that is one stretch that has come or gone. Otherwise it returns false.
+  ///
+  /// If it returns true, it may have taken the array.
   @usableFromInline
-  func patchMembers<Target: ClassModel>(toBe new: [Target], at position: Int) -> Bool {
+  func patchMembers<Target: ClassModel>(toBe new: inout [Target], at position: Int) -> Bool {
     let (relation, record) = (relation(position), _state.record)
     guard relation.shown == nil, relation.isLoaded,
       record != nil || !shape.isInverse[position] || _state.revision == nil
@@ -47,7 +49,12 @@ extension ClassModel {
     if come.isEmpty {
       remove(visible.places[gone].compactMap(list.entry(at:)), from: list, at: position)
     } else if gone.upperBound == visible.places.count || goesByKey {
-      append(Array(new[come]), at: position)
+      // They may not stay where they were put, so the array goes back to what it was and is patched.
+      let added: [any ClassModel] = new[come].map { $0 }
+      new.removeSubrange(come)
+      visible.adopt(unchanged: &new)
+      append(added, at: position)
+      return true
     } else {
       guard come.count == 1, let record, let side = record.type?.relationships[position],
         record.context.insert(

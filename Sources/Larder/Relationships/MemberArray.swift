@@ -103,6 +103,9 @@ extension MemberArray where Element: AnyObject {
     }
   }
 
+  /// Takes an array that is known to have just these members.
+  func adopt(unchanged elements: inout [Element]) { (array, elements) = (elements, []) }
+
   /// Keeps an array that a setter was given, if it has just these members.
   func adopt(_ elements: [Element]) {
     if case (let own, let other) = difference(from: elements), own.isEmpty && other.isEmpty {

@@ -87,7 +87,7 @@ struct MemberLoader: ~Copyable {
   ///
   /// Pending ones come from the context's index of relationships, so none of them is encoded.
   private mutating func holders(of id: DocumentID) throws -> [any ClassModel] {
-    guard side.isInverse, let stored = side.partner, let path = stored.field?.rule.path else {
+    guard side.isInverse, let stored = side.partner, let field = stored.field else {
       return []
     }
     let transaction = scope.transaction
@@ -97,7 +97,7 @@ struct MemberLoader: ~Copyable {
     // Whether a pending model has expired is a question about its JSON.
     guard changed == nil || !collection.expires,
       try transaction.forEachHolder(
-        of: id, in: path, of: collection, leavingOut: { changed?[$0]?.hasChange == true },
+        of: id, in: field, of: collection, leavingOut: { changed?[$0]?.hasChange == true },
         { document in
           guard let member = try object(for: document, in: collection) else { return }
           found.add(member, rank: stored.rank(in: document.json), key: document.key, in: stored.position)

@@ -124,8 +124,19 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     _ value: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>,
     _ storage: @autoclosure () -> ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
-    let (model, members) = (owner(of: model, position), unpack(value))
-    if !isToMany || !model.patchMembers(toBe: members, at: position) {
+    var value = value
+    takeBack(&value, of: model, keyPath(), storage(), position)
+  }
+
+  @inlinable @inline(__always)
+  public func takeBack<M: ClassModel>(
+    _ value: inout Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>,
+    _ storage: @autoclosure () -> ReferenceWritableKeyPath<M, Value>, _ position: Int
+  ) {
+    let model = owner(of: model, position)
+    var members = unpack(value)
+    value = pack([])
+    if !isToMany || !model.patchMembers(toBe: &members, at: position) {
       model.setRelated(members.map { $0 }, at: position)
     }
   }

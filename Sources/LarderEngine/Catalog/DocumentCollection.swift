@@ -72,10 +72,10 @@ package final class DocumentCollection: Sendable {
     return foldingCase ? both.folded : both.plain
   }
 
-  /// Whether a link holds its ids at this field's path.
-  package func hasLink(on field: Field) -> Bool {
-    links.contains {
-      $0.field.firstName.view.equals(field.firstName.view) && $0.field.names == field.names
+  /// The link that holds its ids at this field's path.
+  package func link(on field: Field) -> Link? {
+    links.first {
+      $0.field.firstName.view.equals(field.firstName.view) && ($0.field.isPlainMember && field.isPlainMember || $0.field.names == field.names)
     }
   }
 
@@ -139,7 +139,8 @@ package final class Link: Sendable {
     self.holder = holder
     self.target = target
     self.index = index
+    field = index.fields[0]
   }
 
-  package var field: Field { index.fields[0] }
+  package let field: Field
 }

@@ -35,7 +35,17 @@ extension JSONReader {
   }
 
   package mutating func readInt() throws(JSONReadError) -> Int {
-    try readInteger(Int.self)
+    // Most are a few digits and nothing else.
+    var (index, value) = (offset, 0)
+    while byte(at: index).isDigit {
+      (value, index) = (value &* 10 &+ Int(byte(at: index) & 15), index &+ 1)
+    }
+    let (digits, next) = (index &- offset, byte(at: index))
+    guard digits > 0, digits <= 18, digits == 1 || current != .digitZero,
+      next != .point && !next.isLetter("e")
+    else { return try readInteger(Int.self) }
+    offset = index
+    return value
   }
 
   package mutating func readInteger<Value: FixedWidthInteger>(

@@ -7,6 +7,9 @@ struct IndexOnlyRows {
   private struct Tied {
     let key: DocumentKey
     let value: ByteView
+
+    /// No key starts with zero.
+    var isDamaged: Bool { value[0] == 0 }
   }
 
   private let cursor: EntryCursor
@@ -82,11 +85,17 @@ struct IndexOnlyRows {
   /// Empties the list, and returns whether `body` wants more.
   @inline(__always)
   private static func give(_ ties: inout [Tied], to body: (ByteView, DocumentKey) throws -> Bool)
-    rethrows -> Bool
-  {
-    defer { ties.removeAll(keepingCapacity: true) }
+    throws -> Bool {
+ defer { ties.removeAll(keepingCapacity: true) }
     ties.sortByKey { $0.key }
-    return try ties.allSatisfy { try body($0.value, $0.key) }
+    for position in ties.indices {
+      // They now lie all over the index. Checking the next few at once overlaps their cache misses.
+      if position % 16 == 0, ties[position..<min(position + 16, ties.count)].contains(where: { $0.isDamaged }) {
+        throw UnexpectedValue()
+      }
+      guard try body(ties[position].value, ties[position].key) else { return false }
+    }
+    return true
   }
 }
 

@@ -19,6 +19,9 @@ package final class QueryRow {
   /// The column whose key is that of one element of its array; -1 for none.
   @exclusivity(unchecked) private(set) var elementColumn: Int = -1
   @exclusivity(unchecked) private var entry: ByteView = .empty
+  /// Where the entry's first key ends; zero until that has been looked for.
+  @exclusivity(unchecked) private var firstEnd: Int = 0
+  @exclusivity(unchecked) private var columnCount: Int = 0
 
   package init(in collection: DocumentCollection, reader: DocumentReader) {
     self.collection = collection
@@ -52,16 +55,21 @@ package final class QueryRow {
   @inline(__always)
   func read(entry: ByteView, at key: DocumentKey, of index: IndexDefinition, lane: Int) {
     (self.key, stored, self.entry, elementColumn) = (key, nil, entry, lane &- 1)
+    firstEnd = 0
     if indexID != ObjectIdentifier(index) {
-      (self.index, indexID) = (index, ObjectIdentifier(index))
+      (self.index, indexID, columnCount) = (index, ObjectIdentifier(index), index.fields.count)
     }
   }
 
   /// The key in one column of the entry.
   @inline(__always)
   func indexedKey(_ column: Int) -> ByteView {
-    let start = EntryOrder.end(of: column, in: entry)
-    return entry.slice(start, ValueKey.end(ofKeyAt: start, in: entry))
+    if firstEnd == 0 { firstEnd = columnCount == 1 ? entry.count : ValueKey.end(ofKeyAt: 0, in: entry) }
+    guard column > 0 else { return entry.slice(0, firstEnd) }
+    var start = firstEnd
+    for _ in 1..<column { start = ValueKey.end(ofKeyAt: start, in: entry) }
+    return entry.slice(
+      start, column == columnCount &- 1 ? entry.count : ValueKey.end(ofKeyAt: start, in: entry))
   }
 
   /// The key of a field's whole value, if the row is an entry that has it.

@@ -68,11 +68,11 @@ extension DocumentReader {
   ///
   /// - Returns: False, before any document, in a write, where entries have to be checked, or with no link.
   package final func forEachHolder(
-    of id: DocumentID, in path: FieldPath, of collection: DocumentCollection,
+    of id: DocumentID, in field: Field, of collection: DocumentCollection,
     leavingOut isHidden: (DocumentKey) -> Bool, _ body: (StoredDocument) throws -> Void
   ) throws -> Bool {
     guard fixedSnapshotID != nil,
-      let index = collection.links.first(where: { $0.rule.field == path })?.index, !index.isStale
+      let index = collection.link(on: field)?.index, !index.isStale
     else { return false }
     var value = ByteBuffer()
     var documents = try DocumentFinder(in: self)
