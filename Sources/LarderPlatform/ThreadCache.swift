@@ -1,22 +1,25 @@
 /// Working state that a thread keeps from one call to the next, to save allocating it.
+@usableFromInline
 package protocol ThreadCached: AnyObject {
   /// Breaks any reference cycles before the object is let go.
   func dismantle()
 }
 
 extension ThreadCached {
-  package func dismantle() {}
+  @usableFromInline package func dismantle() {}
 }
 
 /// Holds at most one `Object` for each thread, until the thread ends.
 ///
 /// Invariant: the thread's slot is nil, or holds one retained reference to an `Object`.
+@usableFromInline
 package struct ThreadCache<Object: ThreadCached>: Sendable {
-  private let key: pthread_key_t = makeKey()
+  @usableFromInline let key: pthread_key_t = makeKey()
 
   package init() {}
 
   /// This thread's object, for state that nested calls share.
+  @inlinable @inline(__always)
   package func shared(orMake make: () -> Object) -> Object {
     if let pointer = pthread_getspecific(key) {
       return Unmanaged<Object>.fromOpaque(pointer).takeUnretainedValue()
@@ -27,14 +30,14 @@ package struct ThreadCache<Object: ThreadCached>: Sendable {
   }
 
   /// Empties this thread's slot, so that a nested call cannot get the same object.
-  @inline(__always)
+  @inlinable @inline(__always)
   package func take() -> Object? {
     guard let pointer = pthread_getspecific(key) else { return nil }
     pthread_setspecific(key, nil)
     return Unmanaged<Object>.fromOpaque(pointer).takeRetainedValue()
   }
 
-  @inline(__always)
+  @inlinable @inline(__always)
   package func put(_ object: consuming Object) {
     guard pthread_getspecific(key) == nil else { return object.dismantle() }
     pthread_setspecific(key, Unmanaged.passRetained(object).toOpaque())

@@ -55,8 +55,12 @@ extension ModelContext {
     let relation = object.relation(position)
     log(for: record) { [unowned self, weak object, unstored = relation.unstored] in
       guard let object else { return }
-      if undoneLoads != nil, let load = UndoneLoad(at: position, of: object) { undoneLoads?.append(load) }
-      object.notifying(position) { (relation.contents.members, relation.unstored) = (nil, unstored) }
+      if undoneLoads != nil, let load = UndoneLoad(at: position, of: object) {
+        undoneLoads?.append(load)
+      }
+      object.notifying(position) {
+        (relation.contents.members, relation.unstored) = (nil, unstored)
+      }
     }
   }
 

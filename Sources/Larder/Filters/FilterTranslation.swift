@@ -19,7 +19,9 @@ final class FilterTranslation {
   }
 
   var scope: Scope {
-    guard let currentScope else { preconditionFailure("A spare translation is moved before it is used.") }
+    guard let currentScope else {
+      preconditionFailure("A spare translation is moved before it is used.")
+    }
     return currentScope
   }
 
@@ -89,7 +91,8 @@ final class FilterTranslation {
       case .oneOf(let values) = comparison.operation,
       !sides[0].isInverse, !comparison.ignoresCase, values.count == 1,
       sides[0].target.field(for: comparison.keyPath) === sides[0].target.idField,
-      let id = (unwrapped(values[0]) as? any ModelID)?._identity.id
+      let id = DocumentID(commonID: values[0])
+        ?? (unwrapped(values[0]) as? any ModelID)?._identity.id
     {
       return try sides[0].condition(holding: id, in: collection, scope: scope)
     }

@@ -23,7 +23,9 @@ struct LazyRegistrar: ~Copyable {
   var forRead: Box? {
     if let existing { return existing }
     guard let made = TrackingProbe.takeIfTracking().map(Unmanaged.passRetained) else { return nil }
-    if !box.compareExchange(expected: nil, desired: made, ordering: .acquiringAndReleasing).exchanged {
+    if !box.compareExchange(expected: nil, desired: made, ordering: .acquiringAndReleasing)
+      .exchanged
+    {
       made.release()
     }
     return existing

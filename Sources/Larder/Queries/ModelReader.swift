@@ -79,7 +79,8 @@ extension ModelReader where Self: ~Copyable {
   /// A query's results.
   public func fetch<M>(_ query: Query<M>) throws -> [M] {
     var found: [M] = []
-    return try _source.lookUp(query) { found.append($0) } ? found : _source.run(query) { try $0.fetch() }
+    return try _source.lookUp(query) { found.append($0) }
+      ? found : _source.run(query) { try $0.fetch() }
   }
 
   /// A query's first result, or nil.

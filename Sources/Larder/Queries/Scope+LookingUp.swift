@@ -26,12 +26,20 @@ extension FilterNode {
     guard case .comparison(let comparison) = self, case .oneOf(let values) = comparison.operation,
       values.count == 1
     else { return nil }
+    return DocumentID(commonID: values[0]).map { (comparison.keyPath, $0) }
+  }
+}
+
+extension DocumentID {
+  /// Nil unless the value is an `Int` or a `UUID`. A cast to a protocol would cost far more.
+  init?(commonID value: Any) {
     let id: DocumentID? =
-      switch ObjectIdentifier(type(of: values[0])) {
-      case ObjectIdentifier(Int.self): (values[0] as? Int)?._identity.id
-      case ObjectIdentifier(UUID.self): (values[0] as? UUID)?._identity.id
+      switch ObjectIdentifier(type(of: value)) {
+      case ObjectIdentifier(Int.self): (value as? Int)?._identity.id
+      case ObjectIdentifier(UUID.self): (value as? UUID)?._identity.id
       default: nil
       }
-    return id.map { (comparison.keyPath, $0) }
+    guard let id else { return nil }
+    self = id
   }
 }

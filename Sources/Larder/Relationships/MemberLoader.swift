@@ -100,7 +100,8 @@ struct MemberLoader: ~Copyable {
         of: id, in: field, of: collection, leavingOut: { changed?[$0]?.hasChange == true },
         { document in
           guard let member = try object(for: document, in: collection) else { return }
-          found.add(member, rank: stored.rank(in: document.json), key: document.key, in: stored.position)
+          found.add(
+            member, rank: stored.rank(in: document.json), key: document.key, in: stored.position)
         })
     else { return try holders(of: id) { _ in true } }
     for record in changed?.holders(of: id.key, in: stored) ?? [] where record.hasWrite {
@@ -125,7 +126,8 @@ struct MemberLoader: ~Copyable {
       guard try passes(row), let member = try object(for: row.document(), in: row.collection) else {
         return true
       }
-      found.add(member, rank: stored.rank(in: try row.document().json), key: row.key, in: stored.position)
+      found.add(
+        member, rank: stored.rank(in: try row.document().json), key: row.key, in: stored.position)
       return true
     }
     return found.inOrder

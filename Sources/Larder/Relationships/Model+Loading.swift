@@ -60,7 +60,8 @@ extension ClassModel {
     guard state.firstRelation?.leadsToObjects == true else { return }
     for relation in state.usedRelations {
       if relation.shown != nil { relation.shown?.members = nil }
-      guard relation.isLoaded, var members = relation.contents.members, let side = type.relationships[relation.position]
+      guard relation.isLoaded, var members = relation.contents.members,
+        let side = type.relationships[relation.position]
       else { continue }
       if state.isDeleted {
         members.removeAll { $0._state.isDeleted }
@@ -106,9 +107,9 @@ extension ClassModel {
     }
     notifying(position) {
       if keepsIDs { return relation.add(members) }
-      let isSame =
-        !isToMany && (relation.contents.storedIDs != nil || relation.contents.members?.count == members.count)
-        && relation.ids == members.map(\.documentID)
+      let mayBeSame =
+        !isToMany && relation.contents.members?.count ?? members.count == members.count
+      let isSame = mayBeSame && relation.ids == members.map(\.documentID)
       relation.contents = .init(
         members: members, rank: isSame || isToMany ? relation.rank : Rank.next())
     }

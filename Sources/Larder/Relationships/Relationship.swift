@@ -8,6 +8,11 @@ final class Relationship {
   unowned let target: ModelType
   let position: Int
   let property: _Property
+  /// The property's, which can be read without copying the rest of that.
+  let keyPath: AnyKeyPath
+  /// Whether this side is read from the other's index, and is not in its owner's document.
+  let isInverse: Bool
+  let isToMany: Bool
   unowned var partner: Relationship?
   /// On the stored side, the link field.
   private(set) var field: Field?
@@ -19,11 +24,9 @@ final class Relationship {
     self.target = target
     self.position = position
     self.property = property
+    (keyPath, isInverse, isToMany) = (property.keyPath, property.inverse != nil, property.isToMany)
   }
 
-  /// Whether this side is read from the other's index, and is not in its owner's document.
-  var isInverse: Bool { property.inverse != nil }
-  var isToMany: Bool { property.isToMany }
   /// Whether its members are always in the order of their keys, as on the inverse side of a many-to-many.
   var goesByKey: Bool { isInverse && isToMany && partner?.isToMany == true }
   var label: String { "\(owner.swiftType).\(property.name)" }

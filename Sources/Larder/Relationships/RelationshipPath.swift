@@ -56,7 +56,7 @@ struct RelationshipPath {
 
 extension ModelType {
   func relationship(at keyPath: AnyKeyPath) -> Relationship? {
-    relationships.values.first { $0.property.keyPath == keyPath }
+    sides.first { $0.keyPath == keyPath }
   }
 
   /// Finding one is slow, so each answer is kept.

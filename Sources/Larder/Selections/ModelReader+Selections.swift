@@ -3,6 +3,7 @@ extension ModelReader where Self: ~Copyable {
   @inlinable
   public func fetch<M, Row>(_ selection: QuerySelection<M, Row>) throws -> [Row] {
     var rows: [Row] = []
+    rows.reserveCapacity(selection.likelyCount)
     let makeRow = selection.makeRow
     try _source.forEachRow(of: selection) { rows.append(try makeRow($0)) }
     return rows
@@ -67,6 +68,9 @@ extension _ModelSource {
 }
 
 extension QuerySelection {
+  /// Room for so many rows spares most fetches the growing of their array.
+  @usableFromInline var likelyCount: Int { max(0, min(query.limit ?? 8, 256)) }
+
   fileprivate var limitedToOne: QuerySelection {
     guard case .groups(var plan, let values) = form else {
       return QuerySelection(

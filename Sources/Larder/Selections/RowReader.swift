@@ -54,7 +54,9 @@ final class RowReader {
     if Value.self == String.self, let text = try nextString(), let value = text as? Value {
       return value
     }
-    if Value.self == Double?.self, let average = nextAverage(), let value = average as? Value {
+    if Value.self == Double?.self, let average = nextAverage(),
+      let value = Optional(average) as? Value
+    {
       return value
     }
     return try nextOfAnyType()
@@ -63,7 +65,9 @@ final class RowReader {
   /// Like the next two, it gives nil, and stays where it is, unless the value is plainly of its type.
   @usableFromInline
   func nextInteger() throws -> Int? {
-    guard current != nil else { return passing(groups?.integer(ofMember: members[position], of: group)) }
+    guard current != nil else {
+      return passing(groups?.integer(ofMember: members[position], of: group))
+    }
     return try nextField { try $0.integer(of: $1) }
   }
 
@@ -84,7 +88,8 @@ final class RowReader {
   }
 
   @inline(__always)
-  private func nextField<Value>(_ read: (FieldColumn, QueryRow) throws -> Value?) rethrows -> Value? {
+  private func nextField<Value>(_ read: (FieldColumn, QueryRow) throws -> Value?) rethrows -> Value?
+  {
     guard let current, let field = fields[position] else { return nil }
     return passing(
       try field._withUnsafeGuaranteedRef { field in

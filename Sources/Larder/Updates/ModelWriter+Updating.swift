@@ -50,10 +50,10 @@ extension ModelWriter {
     }
     let id = model.documentID
     let fields = try encode(model, id: id, of: type)
-    guard let holder = try uniqueKey?.key.holder(ofValuesOf: fields, in: documents) else {
-      didWrite(
-        model, revision: try documents.put(fields, id: id, into: collection, mode: .insert).revision
-      )
+    let key = uniqueKey?.key
+    guard let holder = try key?.holder(ofValuesOf: fields, in: documents) else {
+      let put = try documents.put(fields, id: id, into: collection, mode: .insert, isFreeIn: key)
+      didWrite(model, revision: put.revision)
       return model
     }
     let storedID = try collection.id(of: scratchFields.read(holder.json))

@@ -46,7 +46,8 @@ struct QueryUpdate<M: Model> {
       switch step {
       case .edit(let edit): json = try edit.applied(to: json, in: collection)
       case .add(let field, let amount):
-        guard let added = try json.withView({ try adding(amount, to: field, in: fields.read($0)) }) else {
+        guard let added = try json.withView({ try adding(amount, to: field, in: fields.read($0)) })
+        else {
           return try editThroughModel(document)
         }
         json = added

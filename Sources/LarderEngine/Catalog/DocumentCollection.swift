@@ -75,7 +75,8 @@ package final class DocumentCollection: Sendable {
   /// The link that holds its ids at this field's path.
   package func link(on field: Field) -> Link? {
     links.first {
-      $0.field.firstName.view.equals(field.firstName.view) && ($0.field.isPlainMember && field.isPlainMember || $0.field.names == field.names)
+      $0.field.firstName.view.equals(field.firstName.view)
+        && ($0.field.isPlainMember && field.isPlainMember || $0.field.names == field.names)
     }
   }
 

@@ -18,6 +18,8 @@ package class DocumentReader {
   @exclusivity(unchecked) private var cachedNow: [UInt8]?
   /// For a look at one document that ends before any other begins.
   final lazy var spareFields: FieldReader = FieldReader()
+  /// The document that a column read last in this snapshot, with its collection's prefix.
+  @exclusivity(unchecked) final var lastRowDocument: (prefix: UInt32, document: StoredDocument)?
   /// The prefixes of indexes that are known to have no entry for an array's element.
   @exclusivity(unchecked) final var indexesWithoutElements: [UInt32] = []
   @exclusivity(unchecked) private var expiryKey: ByteBuffer = ByteBuffer()
@@ -30,7 +32,7 @@ package class DocumentReader {
 
   /// Tells a reader that is used again which snapshot its storage has moved to.
   final func didMove(to snapshotID: Int) {
-    (fixedSnapshotID, cachedNow) = (snapshotID, nil)
+    (fixedSnapshotID, cachedNow, lastRowDocument) = (snapshotID, nil, nil)
     if !indexesWithoutElements.isEmpty { indexesWithoutElements = [] }
   }
 

@@ -61,9 +61,7 @@ package struct KeySet: Equatable, Sendable {
   }
 
   init(lower: [UInt8], upper: [UInt8]) {
-    ranges =
-      lower.lexicographicallyPrecedes(upper)
-      ? [Range(lower: lower, upper: upper)] : []
+    ranges = lower.precedes(upper) ? [Range(lower: lower, upper: upper)] : []
   }
 
   /// The values of the same type as `key` that come before it.
@@ -107,12 +105,13 @@ package struct KeySet: Equatable, Sendable {
   }
 
   package func intersection(_ other: KeySet) -> KeySet {
-    if ranges.count == 1 && other.ranges.count == 1, case let (left, right) = (ranges[0], other.ranges[0]),
+    if ranges.count == 1 && other.ranges.count == 1,
+      case (let left, let right) = (ranges[0], other.ranges[0]),
       !left.isPoint && !right.isPoint
     {
       return KeySet(
-        lower: left.lower.lexicographicallyPrecedes(right.lower) ? right.lower : left.lower,
-        upper: left.upper.lexicographicallyPrecedes(right.upper) ? left.upper : right.upper)
+        lower: left.lower.precedes(right.lower) ? right.lower : left.lower,
+        upper: left.upper.precedes(right.upper) ? left.upper : right.upper)
     }
     var result: [Range] = []
     var (mine, theirs) = (ranges[...], other.ranges[...])
@@ -182,6 +181,10 @@ extension [KeySet.Range] {
 }
 
 extension [UInt8] {
+  fileprivate func precedes(_ other: [UInt8]) -> Bool {
+    withView { own in other.withView { own.compare($0) < 0 } }
+  }
+
   /// The lowest byte string above every one that starts with this one, or else one above every key.
   var successor: [UInt8] {
     guard let last = lastIndex(where: { $0 != 0xFF }) else {

@@ -47,7 +47,8 @@ package struct KeyTable: ~Copyable {
   }
 
   private mutating func hashAll() {
-    slots = Array(repeating: (0, 0), count: max(32, 2 << (Int.bitWidth - count.leadingZeroBitCount)))
+    slots = Array(
+      repeating: (0, 0), count: max(32, 2 << (Int.bitWidth - count.leadingZeroBitCount)))
     for number in ends.indices {
       let (slot, hash) = place(of: self[number])
       slots[slot] = (hash, UInt32(number + 1))

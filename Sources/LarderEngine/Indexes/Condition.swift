@@ -17,14 +17,19 @@ package enum Condition {
   /// Joins with `and`, flattening and putting the cheap tests first.
   package static func and(_ parts: [Condition]) -> Condition {
     guard parts.count != 1 else { return parts[0] }
-    // The two ends of a range are one test.
-    if parts.count == 2, case .test(let field, .within(let first)) = parts[0],
-      case .test(let other, .within(let second)) = parts[1], field.field === other.field,
-      field.expectation === other.expectation
-    {
-      return .test(field, .within(first.intersection(second)))
+    var flat: [Condition] = []
+    flat.reserveCapacity(parts.count)
+    for part in Condition.all(parts).conjuncts {
+      // The two ends of a range become one test.
+      if case .test(let field, .within(let second)) = part,
+        case .test(let other, .within(let first)) = flat.last, field.field === other.field,
+        field.expectation === other.expectation
+      {
+        flat[flat.count - 1] = .test(field, .within(first.intersection(second)))
+      } else {
+        flat.append(part)
+      }
     }
-    let flat = Condition.all(parts).conjuncts
     guard flat.count != 1 else { return flat[0] }
     guard !flat.drop(while: \.readsOnlyFields).allSatisfy({ !$0.readsOnlyFields }) else {
       return .all(flat)

@@ -61,7 +61,8 @@ public struct Verification: Sendable {
           else {
             throw StoreError(
               .damaged,
-              "the \(collection.name) document at key \(document.key.uuidString) is not a compact JSON object")
+              "the \(collection.name) document at key \(document.key.uuidString) is not a compact JSON object"
+            )
           }
           let id = try collection.id(of: fields.read(document.json))
           if id.key != document.key {

@@ -3,7 +3,7 @@ import LarderPlatform
 
 /// A unique index, as a way to find the document that a new one stands for.
 package struct UniqueKey {
-  private let index: IndexDefinition
+  let index: IndexDefinition
   private let collection: DocumentCollection
 
   /// The unique index on just these fields, in any order. Of several, it takes the one that is strictest.

@@ -9,10 +9,12 @@ struct UniqueChecks: ~Copyable {
 
   /// Refuses a document whose value another has, or remembers to look again. It writes nothing.
   mutating func check(
-    _ mutation: Mutation, id: DocumentID, policy: WritePolicy, in reader: DocumentReader
+    _ mutation: Mutation, id: DocumentID, policy: WritePolicy, except checked: IndexDefinition?,
+    in reader: DocumentReader
   ) throws {
     guard let new = mutation.new else { return }
-    for index in mutation.collection.uniqueIndexes where !index.isUntouched(by: mutation) {
+    for index in mutation.collection.uniqueIndexes
+    where index !== checked && !index.isUntouched(by: mutation) {
       let lookup = IndexLookup(index: index, collection: mutation.collection, reader: reader)
       try index.forEachValue(of: new, scratch: &scratch) { _, value in
         guard index.hasNoNullOrArray(value),

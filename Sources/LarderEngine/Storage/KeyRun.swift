@@ -22,13 +22,16 @@ package struct KeyRun: ~Copyable {
   mutating func dropFirst(while passes: (ByteView) -> Bool) -> Int {
     let (keys, start) = (room.view, offset)
     var end = start
-    while end < keys.count, passes(ByteView(keys.load(Key.self, at: end))) { end &+= MemoryLayout<Key>.stride }
+    while end < keys.count, passes(ByteView(keys.load(Key.self, at: end))) {
+      end &+= MemoryLayout<Key>.stride
+    }
     offset = end
     return (end &- start) / MemoryLayout<Key>.stride
   }
 
   var last: ByteView? {
-    offset < room.count ? ByteView(room.view.load(Key.self, at: room.count - MemoryLayout<Key>.stride)) : nil
+    offset < room.count
+      ? ByteView(room.view.load(Key.self, at: room.count - MemoryLayout<Key>.stride)) : nil
   }
 
   /// Returns how many it has dropped.

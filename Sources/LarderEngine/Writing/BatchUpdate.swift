@@ -37,7 +37,8 @@ package final class BatchUpdate {
     self.collection = collection
     let fields = collection.idFields + collection.indexes.flatMap(\.decidingFields)
     readNames =
-      collection.indexes.allSatisfy { $0.rule.kind == nil && writer.kinds[$0.rule] != nil } ? Set(fields.map(\.names[0])) : nil
+      collection.indexes.allSatisfy { $0.rule.kind == nil && writer.kinds[$0.rule] != nil }
+      ? Set(fields.map(\.names[0])) : nil
   }
 
   /// Returns the keys of the documents that `edit` has made different.
@@ -109,7 +110,8 @@ package final class BatchUpdate {
     // Sweeping an expired document out of the way can delete or nullify one whose turn is still to come.
     if collection.expiresOrLinksToExpiring {
       guard let document = try writer.document(at: change.key, in: collection),
-        let current = document.revision == change.revision ? change : try self.change(to: document, edit)
+        let current = document.revision == change.revision
+          ? change : try self.change(to: document, edit)
       else { return false }
       change = current
     }

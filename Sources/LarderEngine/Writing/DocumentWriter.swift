@@ -34,10 +34,12 @@ package final class DocumentWriter: DocumentTransaction {
   var changedRegion: Region { pipeline.changed }
 
   /// Writes a document whose id is `id`. Its JSON must be compact, valid, and not in the store's own pages.
+  ///
+  /// `searched` is a unique key in which the caller has just found no holder of the document's values.
   @discardableResult
   package func put(
     _ document: FieldReader, id: DocumentID, into collection: DocumentCollection, mode: WriteMode,
-    policy: WritePolicy = .ordinary
+    policy: WritePolicy = .ordinary, isFreeIn searched: UniqueKey? = nil
   ) throws -> (outcome: Outcome, revision: UInt64) {
     guard document.json.count <= StoredDocument.largestSize else { throw collection.tooLarge(id) }
     if collection.expiresOrLinksToExpiring && policy.seesExpiry {
@@ -45,6 +47,8 @@ package final class DocumentWriter: DocumentTransaction {
         to: document, id: id, in: collection, mode: mode, policy: policy, reader: self)
       if !obstacles.isEmpty { try delete(obstacles, policy: policy) }
     }
+    // An expired holder is not found, but has its entry until it is swept.
+    let checked = collection.expires ? nil : searched?.index
     let key = id.key
     // A plain insert learns of an existing document from its write, and saves a search.
     let old = mode == .update || mode == .upsert ? try existing(id, at: key, in: collection) : nil
@@ -53,7 +57,7 @@ package final class DocumentWriter: DocumentTransaction {
     let mutation = Mutation(
       collection: collection, key: key, old: old.map { oldFields.read($0.json) }, new: document)
     do {
-      if let revision = try write(mutation, id: id, policy: policy) {
+      if let revision = try write(mutation, id: id, policy: policy, except: checked) {
         return (old == nil ? .inserted : .replaced, revision)
       }
     } catch let error as StoreError where error.code == .uniqueViolation && old == nil {
@@ -176,11 +180,14 @@ package final class DocumentWriter: DocumentTransaction {
 
   /// Returns the revision; nil if an insert found its key taken.
   @inline(__always)
-  private func write(_ mutation: Mutation, id: DocumentID, policy: WritePolicy) throws -> UInt64? {
+  private func write(
+    _ mutation: Mutation, id: DocumentID, policy: WritePolicy,
+    except checked: IndexDefinition? = nil
+  ) throws -> UInt64? {
     let collection = mutation.collection
     try pipeline.prepare(mutation, in: self)
     if !collection.uniqueIndexes.isEmpty {
-      try uniqueChecks.check(mutation, id: id, policy: policy, in: self)
+      try uniqueChecks.check(mutation, id: id, policy: policy, except: checked, in: self)
     }
     let changesLinks = collection.links.contains { !$0.index.isUntouched(by: mutation) }
     return try failingTransactionOnError {

@@ -82,8 +82,10 @@ final class EntryCursor: CandidateCursor {
   }
 
   @inline(__always)
-  func nextEntry() throws -> IndexEntry? { if state == .rising, let entry = try entries.next() { return entry }
-    return try state == .rising ? firstOfNextSpan() : step() ?? firstOfNextSpan() }
+  func nextEntry() throws -> IndexEntry? {
+    if state == .rising, let entry = try entries.next() { return entry }
+    return try state == .rising ? firstOfNextSpan() : step() ?? firstOfNextSpan()
+  }
 
   /// Visits the entries that have yet to be given, until `body` returns false.
   @inline(__always)

@@ -57,9 +57,12 @@ struct EntryRanges: ~Copyable {
   /// Passes the entries that have been read ahead and have the last one's whole value, and counts them.
   @inline(__always)
   mutating func skipAhead(having value: ByteView) -> Int {
-    let (header, end) = (sought.view.slice(0, IndexEntry.headerLength), IndexEntry.headerLength &+ value.count)
+    let (header, end) = (
+      sought.view.slice(0, IndexEntry.headerLength), IndexEntry.headerLength &+ value.count
+    )
     return ahead.dropFirst {
-      $0.count == end &+ 16 && $0.slice(IndexEntry.headerLength, end).equals(value) && $0.hasPrefix(header)
+      $0.count == end &+ 16 && $0.slice(IndexEntry.headerLength, end).equals(value)
+        && $0.hasPrefix(header)
     }
   }
 
@@ -101,7 +104,9 @@ struct EntryRanges: ~Copyable {
     return entry.flatMap { entry in bound.withView { entry.bytes.compare($0) < 0 } ? entry : nil }
   }
 
-  mutating func previous() throws -> IndexEntry? { try settleBackwards(on: cursor?.previous()?.key) }
+  mutating func previous() throws -> IndexEntry? {
+    try settleBackwards(on: cursor?.previous()?.key)
+  }
 
   /// Goes on from what the cursor has found to the first entry that is in a range.
   private mutating func settleForwards(on first: ByteView?) throws -> IndexEntry? {

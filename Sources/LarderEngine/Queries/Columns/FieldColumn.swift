@@ -124,11 +124,9 @@ package final class FieldColumn: QueryColumn {
     return reader.current == .quote ? try? reader.readString() : nil
   }
 
-  /// Whether the row's entry says all that there is to say of the value.
-  func isGivenByEntry(of row: QueryRow) -> Bool { entryKey(of: row) != nil }
-
+  /// The value's key, if the row's entry says all that there is to say of the value.
   @inline(__always)
-  private func entryKey(of row: QueryRow) -> ByteView? {
+  func entryKey(of row: QueryRow) -> ByteView? {
     guard let column = column(in: row),
       column == row.elementColumn ? spread != .oneValue : spread != .elements,
       case let key = row.indexedKey(column), plainKeys.contains(tagOf: key)

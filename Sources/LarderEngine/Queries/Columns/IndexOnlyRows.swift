@@ -85,12 +85,15 @@ struct IndexOnlyRows {
   /// Empties the list, and returns whether `body` wants more.
   @inline(__always)
   private static func give(_ ties: inout [Tied], to body: (ByteView, DocumentKey) throws -> Bool)
-    throws -> Bool {
- defer { ties.removeAll(keepingCapacity: true) }
+    throws -> Bool
+  {
+    defer { ties.removeAll(keepingCapacity: true) }
     ties.sortByKey { $0.key }
     for position in ties.indices {
       // They now lie all over the index. Checking the next few at once overlaps their cache misses.
-      if position % 16 == 0, ties[position..<min(position + 16, ties.count)].contains(where: { $0.isDamaged }) {
+      if position % 16 == 0,
+        ties[position..<min(position + 16, ties.count)].contains(where: { $0.isDamaged })
+      {
         throw UnexpectedValue()
       }
       guard try body(ties[position].value, ties[position].key) else { return false }

@@ -64,7 +64,9 @@ package final class QueryRow {
   /// The key in one column of the entry.
   @inline(__always)
   func indexedKey(_ column: Int) -> ByteView {
-    if firstEnd == 0 { firstEnd = columnCount == 1 ? entry.count : ValueKey.end(ofKeyAt: 0, in: entry) }
+    if firstEnd == 0 {
+      firstEnd = columnCount == 1 ? entry.count : ValueKey.end(ofKeyAt: 0, in: entry)
+    }
     guard column > 0 else { return entry.slice(0, firstEnd) }
     var start = firstEnd
     for _ in 1..<column { start = ValueKey.end(ofKeyAt: start, in: entry) }
@@ -81,7 +83,7 @@ package final class QueryRow {
 
   package func document() throws -> StoredDocument {
     if let stored { return stored }
-    let document = try reader.indexedDocument(at: key, in: collection)
+    let document = try reader.rowDocument(at: key, in: collection)
     stored = document
     fields.read(document.json)
     return document
@@ -97,5 +99,19 @@ package final class QueryRow {
   func id() throws -> DocumentID {
     if stored == nil { _ = try document() }
     return try collection.id(of: fields)
+  }
+}
+
+extension DocumentReader {
+  /// Two columns across one link ask for the same document in turn, which a read then checks only once.
+  fileprivate func rowDocument(at key: DocumentKey, in collection: DocumentCollection) throws
+    -> StoredDocument
+  {
+    if let (prefix, last) = lastRowDocument, last.key == key && prefix == collection.prefix {
+      return last
+    }
+    let document = try indexedDocument(at: key, in: collection)
+    if fixedSnapshotID != nil { lastRowDocument = (collection.prefix, document) }
+    return document
   }
 }

@@ -3,7 +3,6 @@ import LarderPlatform
 
 /// A column of the documents that a link leads to. Where a link to one leads to none, it is null.
 package final class RelatedColumn: QueryColumn {
-  
 
   /// The most related documents whose values are remembered.
   private static var mostRemembered: Int { 1 << 18 }

@@ -10,6 +10,10 @@ final class FewResults {
 
   private let evaluator: Evaluator = Evaluator()
   @exclusivity(unchecked) private var keys: [DocumentKey] = []
+  /// What is stored at those keys, not yet checked.
+  @exclusivity(unchecked) private var values: [ByteView] = []
+  /// Only keeps the reads of `fetchValues` from being optimised away.
+  @exclusivity(unchecked) private var touched: UInt8 = 0
   @exclusivity(unchecked) private var matches: [StoredDocument] = []
   /// Each match's position in the query's order, and then its place in `matches`.
   @exclusivity(unchecked) private var positions: KeyBatch = KeyBatch()
@@ -33,8 +37,13 @@ final class FewResults {
     let evaluator = evaluator
     // With no sort, the keys are in order already.
     let wanted = query.sort.isEmpty ? query.wantedCount ?? .max : .max
-    for key in keys where matches.count < wanted {
-      let document = try reader.indexedDocument(at: key, in: collection)
+    values.removeAll(keepingCapacity: true)
+    if wanted >= keys.count { try fetchValues(in: collection, reader: reader) }
+    for (place, key) in keys.enumerated() where matches.count < wanted {
+      let document =
+        try place < values.count
+        ? collection.withStorageKey(key) { try collection.open(values[place], storageKey: $0) }
+        : reader.indexedDocument(at: key, in: collection)
       evaluator.read(document)
       guard !reader.isExpired(document, in: collection),
         try evaluator.matches(condition, fallback: query.fallback)
@@ -48,6 +57,21 @@ final class FewResults {
     }
     positions.sort()
     return true
+  }
+
+  /// Starts each document on its way into the processor's cache, so that it arrives during the next search.
+  private func fetchValues(in collection: DocumentCollection, reader: DocumentReader) throws {
+    let storage = reader.storage
+    var sum = touched
+    for key in keys {
+      guard
+        let value = try collection.withStorageKey(
+          key, { try storage.value(for: $0, in: .documents) })
+      else { throw collection.indexNamesNothing }
+      for offset in stride(from: 0, to: min(value.count, 1024), by: 64) { sum &+= value[offset] }
+      values.append(value)
+    }
+    touched = sum
   }
 
   /// Visits what has been found, in order and within the query's window, until `body` returns false.

@@ -5,6 +5,7 @@ import LarderJSON
 /// A document is in one group for each way to pick a value from every key column, and in none twice.
 package final class GroupTable {
   private let grouping: Grouping
+  private let firstSummary: Summary?
   /// Each group's keys, in a row.
   @exclusivity(unchecked) private var keys: KeyTable = KeyTable()
   @exclusivity(unchecked) private var counts: [Int] = []
@@ -24,7 +25,7 @@ package final class GroupTable {
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
 
   package init(for grouping: Grouping) {
-    self.grouping = grouping
+    (self.grouping, firstSummary) = (grouping, grouping.summaries.first)
     pickedSpellings = Array(repeating: nil, count: grouping.keys.count)
     if grouping.keys.isEmpty { current = [pickedGroup()] }
   }
@@ -49,8 +50,20 @@ package final class GroupTable {
   }
 
   /// Adds so many documents with the row's values to the groups that were found last.
-  func count(_ row: QueryRow, times: Int) throws {
+  ///
+  /// `onlyKey` is the value for the one summary, if there is just one and the caller has that.
+  @inline(__always)
+  func count(_ row: QueryRow, times: Int, onlyKey: ByteView? = nil) throws {
     for position in 0..<current.count { counts[current[position]] &+= times }
+    guard let firstSummary else { return }
+    guard let onlyKey else { return try summarize(row, times: times) }
+    for place in 0..<current.count {
+      try firstSummary.add(
+        onlyKey, spelling: nil, times: times, of: row, to: &tallies[current[place]])
+    }
+  }
+
+  private func summarize(_ row: QueryRow, times: Int) throws {
     let width = grouping.summaries.count
     for position in 0..<width where !current.isEmpty {
       let summary = grouping.summaries[position]
@@ -105,8 +118,9 @@ package final class GroupTable {
   /// The same for an average; nil for any other member, and for the average of nothing.
   package func average(ofMember member: Int, of group: Int) -> Double? {
     guard member > grouping.countMember else { return nil }
-    let (summary, tally) = summary(ofMember: member, of: group)
-    return summary.average(of: tally)
+    let position = member &- grouping.countMember &- 1
+    return grouping.summaries[position].average(
+      of: tallies[group * grouping.summaries.count + position])
   }
 
   /// One member of a group. The view lasts until the next call.

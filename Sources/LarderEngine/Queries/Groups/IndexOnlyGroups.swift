@@ -107,6 +107,7 @@ struct IndexOnlyGroups {
     let (lane, hasHidden) = (entries.lane, !query.hidden.isEmpty)
     let arrayColumns = lane == 0 ? spreadColumns : []
     let (sums, isOnlyCounted) = (summedColumns, summedColumns?.isEmpty == true)
+    let onlySum = sums?.count == 1 ? sums?.first : nil
     // The keys that decided the last entry's groups; nil if the next entry cannot share those.
     var deciding: ByteView?
     var count = 0
@@ -115,7 +116,8 @@ struct IndexOnlyGroups {
       guard !entry.isCut else { throw UnexpectedValue() }
       let value = entry.value
       row.read(entry: value, at: entry.documentKey, of: index, lane: lane)
-      let isCounted = try (!hasHidden || !query.hidden.contains(row.key)) && (tests.isEmpty || passes(row))
+      let isCounted =
+        try (!hasHidden || !query.hidden.contains(row.key)) && (tests.isEmpty || passes(row))
       var (isPlaced, times) = (deciding.map(value.hasPrefix) == true, 1)
       let isWholeArray =
         !isPlaced && arrayColumns.contains { row.indexedKey($0)[0] == ValueKey.Tag.array.rawValue }
@@ -123,14 +125,18 @@ struct IndexOnlyGroups {
         try groups.place(row)
         (deciding, isPlaced) = (decidingKeys(of: row, in: entry, groups: groups), true)
       }
+      let onlyKey = isCounted && isPlaced ? onlySum?.entryKey(of: row) : nil
       // Entries with the same value meet the same fate, unless their documents have a say.
+      let isGiven =
+        onlyKey != nil || isOnlyCounted
+        || (isCounted && isPlaced && sums?.allSatisfy { $0.entryKey(of: row) != nil } == true)
       let standsForEqual =
-        !hasHidden
-        && (!isCounted || isWholeArray
-          || (deciding != nil && sums != nil && (isOnlyCounted || sums?.allSatisfy { $0.isGivenByEntry(of: row) } == true)))
-      next = try standsForEqual ? entries.nextEntry(otherThan: value, counting: &times) : entries.nextEntry()
+        !hasHidden && (!isCounted || isWholeArray || (deciding != nil && isGiven))
+      next =
+        try standsForEqual
+        ? entries.nextEntry(otherThan: value, counting: &times) : entries.nextEntry()
       count &+= times
-      if isCounted && isPlaced { try groups.count(row, times: times) }
+      if isCounted && isPlaced { try groups.count(row, times: times, onlyKey: onlyKey) }
     }
     return count
   }

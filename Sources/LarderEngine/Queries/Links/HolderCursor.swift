@@ -4,6 +4,7 @@ import LarderPlatform
 /// Steps through the documents that hold one id in an indexed field, alone or in an array.
 final class HolderCursor {
   private let lookup: IndexLookup
+  private let format: StoreFormat
   /// The lanes that have any id: 0 for ids alone, and 1 for those in arrays.
   private let lanes: Range<Int>
   @exclusivity(unchecked) private var cursor: (any StorageCursor)?
@@ -26,8 +27,9 @@ final class HolderCursor {
         && key.hasPrefix(start.view.slice(0, IndexEntry.headerLength))
         && key[IndexEntry.headerLength] <= ValueKey.Tag.uuid.rawValue
     }
-    self.lookup = lookup
+    (self.lookup, format) = (lookup, lookup.index.format)
     lanes = try (hasIDs(inLane: 0) ? 0 : 1)..<(hasIDs(inLane: 1) ? 2 : 1)
+    prefix.appendHeader(of: lookup.index, lane: 0)
   }
 
   /// Turns to the holders of an id. The caller closes the cursor when it has done.
@@ -35,15 +37,15 @@ final class HolderCursor {
     if cursor == nil { cursor = try lookup.reader.storage.cursor(in: .entries) }
     value.truncate()
     value.appendKey(of: id)
-    prefix.truncate()
-    prefix.appendHeader(of: lookup.index, lane: 0)
-    prefix.append(entryValue: value.view, format: lookup.index.format)
+    prefix.truncate(to: IndexEntry.headerLength)
+    prefix.append(entryValue: value.view, format: format)
     (lane, isInLane) = (lanes.lowerBound, false)
   }
 
   /// Nil at the end, and before the start.
   func next() throws -> DocumentKey? {
-    while let cursor, lane < lanes.upperBound {
+    guard let cursor else { return nil }
+    while lane < lanes.upperBound {
       if !isInLane { prefix[IndexEntry.headerLength - 1] = UInt8(lane) }
       guard let key = try (isInLane ? cursor.next() : cursor.seek(to: prefix.view))?.key,
         key.hasPrefix(prefix.view)

@@ -57,7 +57,10 @@ package final class Join: Subquery {
       .compactMap { $0.traits.isNarrow ? $0 as? EntryCursor : nil }
     // One value is likely to have fewer entries than a range does.
     for cursor in ways.filter(\.traits.isInKeyOrder) + ways.filter({ !$0.traits.isInKeyOrder }) {
-      if let keys = try cursor.keys(fewerThan: mostSteps) { return possible = Set(keys) }
+      if let keys = try cursor.keys(fewerThan: mostSteps) {
+        possible = Set(keys)
+        return
+      }
     }
   }
 

@@ -112,7 +112,9 @@ final class JoinCursor: CandidateCursor {
         add(key)
       } else if let document = try unsaved?.next(before: nil) {
         try expand(document)
-      } else if innerCount >= Self.siftingPoint && sifting == .worthwhile, let sifted = try siftedSearch() {
+      } else if innerCount >= Self.siftingPoint && sifting == .worthwhile,
+        let sifted = try siftedSearch()
+      {
         matches.close()
         state = .searching(sifted)
       } else if let candidate = try matches.candidates.next() {
@@ -150,7 +152,8 @@ final class JoinCursor: CandidateCursor {
     sifting = .tried
     let run = QueryRun(inner, in: hop.target, reader: hop.reader)
     guard run.conjuncts.count > 1, !run.distrustsIndexes, case .searching(let matches) = state,
-      matches.candidates.traits.isNarrow, matches.candidates.traits.covered.count < run.conjuncts.count
+      matches.candidates.traits.isNarrow,
+      matches.candidates.traits.covered.count < run.conjuncts.count
     else { return nil }
     let ways = try hop.reader.ways(for: run)
     let covered = matches.candidates.traits.covered

@@ -19,9 +19,9 @@ struct CatalogueSubjects<C: Catalogue> {
     subject.addTotals("age", sum: .sum(fields.age), average: .average(fields.age)) {
       [rows.people[$0]?.age]
     }
-    subject.order("folded name", { $0.sorted(by: fields.name, .ignoringCase, $1) }) {
-      rows.people[$0].map { CatalogueRows.folded($0.name) }
-    }
+    subject.order(
+      "folded name", { $0.sorted(by: fields.name, .ignoringCase, $1) },
+      { rows.people[$0].map { CatalogueRows.folded($0.name) } })
     subject.add("films.year", related: .linked(from: fields.cast, fields.year)) {
       rows.films(with: $0).map { rows.films[$0]?.year }
     }
@@ -31,7 +31,7 @@ struct CatalogueSubjects<C: Catalogue> {
     }
     let filmCount: QueryValue<C.Person, Int> = .count(linkedFrom: fields.cast)
     subject.add("film count", value: filmCount) { rows.films(with: $0).count }
-    subject.order("film count", { $0.sorted(by: filmCount, $1) }) { rows.films(with: $0).count }
+    subject.order("film count", { $0.sorted(by: filmCount, $1) }, { rows.films(with: $0).count })
     return subject
   }
 
@@ -54,9 +54,9 @@ struct CatalogueSubjects<C: Catalogue> {
     subject.addTotals("price", sum: .sum(fields.price), average: .average(fields.price)) {
       [rows.films[$0]?.price]
     }
-    subject.order("folded title", { $0.sorted(by: fields.title, .ignoringCase, $1) }) {
-      rows.films[$0].map { CatalogueRows.folded($0.title) }
-    }
+    subject.order(
+      "folded title", { $0.sorted(by: fields.title, .ignoringCase, $1) },
+      { rows.films[$0].map { CatalogueRows.folded($0.title) } })
     subject.add("director.name", related: .via(fields.director, fields.name), isSingle: true) {
       [rows.director(ofFilm: $0).first.flatMap { rows.people[$0]?.name }]
     }
