@@ -29,6 +29,10 @@ package struct ThreadCache<Object: ThreadCached>: Sendable {
     return object
   }
 
+  /// This thread's object, which the slot keeps alive until it is taken.
+  @inlinable @inline(__always)
+  package var unretained: Unmanaged<Object>? { pthread_getspecific(key).map { .fromOpaque($0) } }
+
   /// Empties this thread's slot, so that a nested call cannot get the same object.
   @inlinable @inline(__always)
   package func take() -> Object? {

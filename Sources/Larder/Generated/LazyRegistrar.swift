@@ -43,12 +43,16 @@ private final class TrackingProbe: ThreadCached, Observable {
   @exclusivity(unchecked) private var keyPath: KeyPath<TrackingProbe, Int> = newKeyPath()
 
   /// A registrar for the caller to keep, if reads are being tracked. The tracker has that one already.
+  @inline(__always)
   static func takeIfTracking() -> LazyRegistrar.Box? {
-    let probe = cache.shared(orMake: TrackingProbe.init)
-    probe.box.registrar.access(probe, keyPath: probe.keyPath)
-    guard !isKnownUniquelyReferenced(&probe.keyPath) else { return nil }
-    _ = cache.take()
-    return probe.box
+    let probe = cache.unretained ?? .passUnretained(cache.shared(orMake: TrackingProbe.init))
+    return probe._withUnsafeGuaranteedRef { $0.isTracked() } ? cache.take()?.box : nil
+  }
+
+  @inline(__always)
+  private func isTracked() -> Bool {
+    box.registrar.access(self, keyPath: keyPath)
+    return !isKnownUniquelyReferenced(&keyPath)
   }
 
   private var pair: (Int, Int) { (0, 0) }

@@ -33,6 +33,7 @@ public final class _Shape: @unchecked Sendable {
   let relationshipPositions: [Int]
   /// For each property, whether it is the inverse side of a relationship.
   let isInverse: [Bool]
+  let isToMany: [Bool]
   /// Whether any key needs an escape in JSON.
   let hasEscapedKeys: Bool
   let storedKeys: [String?]
@@ -57,7 +58,7 @@ public final class _Shape: @unchecked Sendable {
     }
     hasStoredID = properties.contains { $0.name == "id" && !$0.isConstant }
     relationshipPositions = properties.indices.filter { properties[$0].target != nil }
-    isInverse = properties.map { $0.inverse != nil }
+    (isInverse, isToMany) = (properties.map { $0.inverse != nil }, properties.map(\.isToMany))
   }
 
   var hasRelationships: Bool { !relationshipPositions.isEmpty }

@@ -44,7 +44,7 @@ extension ModelType {
         .encodingFailed, "\(M.self) does not encode as a JSON object, which a document must be",
         collection: name, id: id)
     }
-    if !relationships.isEmpty, let object = model._classModel {
+    if hasRankedSides, let object = model._classModel {
       try appendRanks(of: object, to: &writer)
     }
     guard shape?.hasStoredID != true || !handNamedFields.isEmpty else { return }
@@ -80,7 +80,7 @@ extension ModelType {
       expected = position.map { $0 + 1 } ?? expected
       var new = JSONReader(json)
       if position == nil,
-        try rankedSides.isEmpty || !member.readKey().withBytes({ try new.findMember($0) })
+        try !hasRankedSides || !member.readKey().withBytes({ try new.findMember($0) })
       {
         if merged.count == 0 { merged.append(json.slice(0, json.count - 1)) }
         merged.append(.comma)

@@ -21,9 +21,15 @@ final class ModelType: @unchecked Sendable {
   /// By the position of their property.
   @exclusivity(unchecked) var relationships: [Int: Relationship] = [:]
   /// The same, in the order of their properties.
-  @exclusivity(unchecked) var sides: [Relationship] = []
+  @exclusivity(unchecked) var sides: [Relationship] = [] {
+    didSet { hasInverseSides = sides.contains(where: \.isInverse) }
+  }
   /// The stored sides that keep a rank.
-  var rankedSides: [Relationship] = []
+  var rankedSides: [Relationship] = [] {
+    didSet { hasRankedSides = true }
+  }
+  @exclusivity(unchecked) private(set) var hasRankedSides: Bool = false
+  @exclusivity(unchecked) private(set) var hasInverseSides: Bool = false
   /// The types that this one links to, which a store opens with it.
   var targets: [any Model.Type] = []
   var idField: NamedField?

@@ -36,7 +36,7 @@ extension ClassModel {
     else { return false }
     let goesByKey = goesByKey(at: position)
     guard let list = relation.indexed(mayGoByKey: goesByKey) else {
-      let old = relation.contents.members ?? []
+      let old = relation.contents.members?.filter { !$0._state.isDeleted } ?? []
       guard !goesByKey, old.count < new.count, zip(old, new).allSatisfy({ $0 === $1 }) else {
         return false
       }
@@ -46,8 +46,10 @@ extension ClassModel {
     let visible = list.visibleArray(of: Target.self, deletions: record?.context.deletions)
     let (gone, come) = visible.difference(from: new)
     guard list.goesByKey == goesByKey, gone.isEmpty != come.isEmpty else { return false }
+    // As in any assignment but an append, deleted members leave for good.
+    let hidden = come.isEmpty || gone.upperBound < visible.places.count ? list.hiddenEntries : []
     if come.isEmpty {
-      remove(visible.places[gone].compactMap(list.entry(at:)), from: list, at: position)
+      remove(visible.places[gone].compactMap(list.entry(at:)) + hidden, from: list, at: position)
     } else if gone.upperBound == visible.places.count || goesByKey {
       // They may not stay where they were put, so the array goes back to what it was and is patched.
       let added: [any ClassModel] = new[come].map { $0 }
@@ -60,6 +62,7 @@ extension ClassModel {
         record.context.insert(
           new[come.lowerBound], before: visible.places[gone.upperBound], in: side, of: self)
       else { return false }
+      remove(hidden, from: list, at: position)
     }
     relation.contents.list?.visibleArray(of: Target.self, deletions: record?.context.deletions)
       .adopt(new)

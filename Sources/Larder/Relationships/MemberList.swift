@@ -21,6 +21,9 @@ final class MemberList {
   /// The members that are not deleted, in the property's own type, and the mark in the context's deletions.
   private var visible: (array: any MemberChanges, deletions: Int)?
 
+  /// The places of the deleted members that it leaves out, as of its last update.
+  private var hidden: Set<Place> = []
+
   init(_ listed: [any ClassModel], mayGoByKey: Bool) {
     let keys = mayGoByKey ? listed.map(\.documentID.key) : []
     goesByKey = mayGoByKey && zip(keys, keys.dropFirst()).allSatisfy(<)
@@ -89,6 +92,7 @@ final class MemberList {
       array = known
       for id in toggled { for place in places[id] ?? [] { array.didChange(place) } }
     } else {
+      hidden = []
       for place in members.keys { array.didChange(place) }
     }
     visible = (array, mark)
@@ -97,8 +101,16 @@ final class MemberList {
   }
 
   func visibleMember<Target: ClassModel>(at place: Place) -> Target? {
-    members[place].flatMap { $0._state.isDeleted ? nil : $0 as? Target }
+    guard let member = members[place], member._state.isDeleted else {
+      if !hidden.isEmpty { hidden.remove(place) }
+      return members[place] as? Target
+    }
+    hidden.insert(place)
+    return nil
   }
+
+  /// The entries of deleted members. The visible array must be up to date.
+  var hiddenEntries: [Entry] { hidden.sorted().compactMap(entry(at:)) }
 
   /// Lets go of the array that the getter has just given, so that changing it needs no copy.
   func lendVisibleArray() { visible?.array.dropElements() }

@@ -88,7 +88,7 @@ extension ClassModel {
   /// What a relationship's setter does.
   @usableFromInline
   func setRelated(_ members: [any ClassModel], at position: Int) {
-    let (relation, isToMany) = (relation(position), shape.properties[position].isToMany)
+    let (relation, isToMany) = (relation(position), shape.isToMany[position])
     if relation.shown != nil {
       do {
         let all =

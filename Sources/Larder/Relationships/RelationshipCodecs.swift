@@ -97,7 +97,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {
     let members = unpack(stored)
     stored = pack([])
-    state.adopt(members.map { $0 }, at: position, isToMany: isToMany)
+    state.adopt(members.isEmpty ? [] : members.map { $0 }, at: position, isToMany: isToMany)
   }
 
   @inlinable @inline(__always)
@@ -124,6 +124,10 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     _ value: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>,
     _ storage: @autoclosure () -> ReferenceWritableKeyPath<M, Value>, _ position: Int
   ) {
+    guard isToMany else {
+      let member: (any ClassModel)? = unpack(value).first
+      return owner(of: model, position).setRelated(member.map { [$0] } ?? [], at: position)
+    }
     var value = value
     takeBack(&value, of: model, keyPath(), storage(), position)
   }

@@ -8,7 +8,8 @@ final class ModelWriter {
   private let document: FieldReader = FieldReader()
   lazy var scratchFields: FieldReader = FieldReader()
   /// The index that the last upsert by values used, which the next most likely does too.
-  var uniqueKey: (collection: DocumentCollection, keyPaths: [AnyKeyPath], key: UniqueKey)?
+  @exclusivity(unchecked) private var lastKey: UniqueKey?
+  @exclusivity(unchecked) private var lastKeyPaths: [AnyKeyPath] = []
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents
@@ -33,6 +34,19 @@ final class ModelWriter {
     if type.isClass { didWrite(model, revision: revision) }
   }
 
+  func uniqueKey(on keyPaths: [AnyKeyPath], of type: ModelType, in collection: DocumentCollection)
+    throws
+    -> UniqueKey
+  {
+    if let lastKey, lastKey.collection === collection, lastKeyPaths.elementsEqual(keyPaths, by: ===)
+    {
+      return lastKey
+    }
+    let key = try type.uniqueKey(on: keyPaths, in: collection)
+    (lastKey, lastKeyPaths) = (key, keyPaths)
+    return key
+  }
+
   /// The model's document, until the next call on the writer.
   func encode<M: Model>(_ model: M, id: DocumentID, of type: ModelType) throws -> FieldReader {
     try write(model, id: id, of: type)
@@ -41,14 +55,14 @@ final class ModelWriter {
   }
 
   func didWrite(_ model: some Model, revision: UInt64) {
-    guard let journal = scope.journal, let object = model._classModel, object._state.record == nil
+    guard let journal = scope.journal, let state = model._classModel?._state, state.record == nil
     else { return }
-    journal.didWrite(object, revision: revision)
+    journal.didWrite(state, revision: revision)
   }
 
   @inline(__always)
   private func write<M: Model>(_ model: M, id: DocumentID, of type: ModelType) throws {
-    if !type.relationships.isEmpty { try checkInverseSides(of: model, type: type) }
+    if type.hasInverseSides { try checkInverseSides(of: model, type: type) }
     try type.encode(model, id: id, to: &writer)
     // The writer's list of members is only right for names with no escapes.
     if type.shape?.hasEscapedKeys == true { writer.members = [] }

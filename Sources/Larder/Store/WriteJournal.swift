@@ -5,21 +5,21 @@
 final class WriteJournal {
   private var isOpen: Bool = true
   /// Objects learn that they are stored only if the write commits.
-  private var written: [(state: _ModelState, revision: UInt64)] = []
+  @exclusivity(unchecked) private var written: [(state: _ModelState, revision: UInt64)] = []
   /// Those that have joined a context since, whose states must not outlive them.
   private var joined: [AnyObject] = []
   /// How many of those there may be before the ones that nothing else holds are let go.
-  private var writtenLimit: Int = 256
+  @exclusivity(unchecked) private var writtenLimit: Int = 256
   /// Objects that have changed since the write last read or wrote them.
-  private var edited: [ObjectIdentifier: any ClassModel] = [:]
+  @exclusivity(unchecked) private var edited: [ObjectIdentifier: any ClassModel] = [:]
   /// Each unloads a relationship that was loaded from the write's uncommitted state.
   private var unloads: [() -> Void] = []
 
-  func didWrite(_ object: any ClassModel, revision: UInt64) {
+  func didWrite(_ state: _ModelState, revision: UInt64) {
     if written.count == writtenLimit { forgetUnheldObjects() }
-    written.append((object._state, revision))
-    object._state.journal = self
-    if !edited.isEmpty { edited[ObjectIdentifier(object._state)] = nil }
+    written.append((state, revision))
+    state.journal = self
+    if !edited.isEmpty { edited[ObjectIdentifier(state)] = nil }
   }
 
   private func forgetUnheldObjects() {

@@ -43,15 +43,10 @@ extension ModelWriter {
   func upsert<M: Model>(_ model: M, on keyPaths: [AnyKeyPath]) throws -> M {
     let type = try scope.store.modelType(M.self)
     let collection = try type.collection(in: documents)
-    if uniqueKey?.collection !== collection
-      || uniqueKey?.keyPaths.elementsEqual(keyPaths, by: ===) != true
-    {
-      uniqueKey = (collection, keyPaths, try type.uniqueKey(on: keyPaths, in: collection))
-    }
+    let key = try uniqueKey(on: keyPaths, of: type, in: collection)
     let id = model.documentID
     let fields = try encode(model, id: id, of: type)
-    let key = uniqueKey?.key
-    guard let holder = try key?.holder(ofValuesOf: fields, in: documents) else {
+    guard let holder = try key.holder(ofValuesOf: fields, in: documents) else {
       let put = try documents.put(fields, id: id, into: collection, mode: .insert, isFreeIn: key)
       didWrite(model, revision: put.revision)
       return model

@@ -22,6 +22,7 @@ package struct KeyTable: ~Copyable {
   }
 
   /// The key's number, which for a new key is the count of those before it.
+  @inline(__always)
   package mutating func add(_ key: ByteView) -> (number: Int, isNew: Bool) {
     if slots.isEmpty {
       let order = ends.isEmpty ? 1 : key.compare(self[ends.count &- 1])

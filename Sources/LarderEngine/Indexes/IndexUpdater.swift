@@ -6,6 +6,9 @@ struct IndexUpdater: ~Copyable {
   private let kinds: IndexKinds
   /// By the position of their collection; nil for one that has not been written to.
   private var indexes: [[any IndexKind]?] = []
+  /// Those of the collection that a mutation was last prepared for.
+  private var current: [any IndexKind] = []
+  private var prepared: ObjectIdentifier?
   private var heldBytes: Int = 0
 
   init(kinds: IndexKinds) {
@@ -17,21 +20,22 @@ struct IndexUpdater: ~Copyable {
   /// Writes nothing, and throws if any index refuses the change or is of a kind that this program lacks.
   mutating func prepare(_ mutation: Mutation, in reader: DocumentReader) throws {
     let collection = mutation.collection
-    guard !collection.indexes.isEmpty else { return }
-    if indexes.count <= collection.position {
-      indexes += repeatElement(nil, count: collection.position + 1 - indexes.count)
-    }
-    if indexes[collection.position] == nil {
-      indexes[collection.position] = try makeIndexes(of: collection, in: reader)
-    }
-    for index in indexes[collection.position] ?? [] { try index.prepare(mutation) }
+    if prepared != ObjectIdentifier(collection) { try turn(to: collection, in: reader) }
+    for index in current { try index.prepare(mutation) }
   }
 
   /// Carries out the mutation that was prepared last.
-  mutating func apply(to collection: DocumentCollection, in reader: DocumentReader) throws {
-    guard !collection.indexes.isEmpty else { return }
-    for index in indexes[collection.position] ?? [] { heldBytes += try index.apply(in: reader) }
+  mutating func apply(in reader: DocumentReader) throws {
+    for index in current { heldBytes += try index.apply(in: reader) }
     if heldBytes > Self.mostHeldBytes { try flush(in: reader) }
+  }
+
+  private mutating func turn(to collection: DocumentCollection, in reader: DocumentReader) throws {
+    if indexes.count <= collection.position {
+      indexes += repeatElement(nil, count: collection.position + 1 - indexes.count)
+    }
+    current = try indexes[collection.position] ?? makeIndexes(of: collection, in: reader)
+    (indexes[collection.position], prepared) = (current, ObjectIdentifier(collection))
   }
 
   mutating func flush(in reader: DocumentReader) throws {
@@ -43,7 +47,7 @@ struct IndexUpdater: ~Copyable {
   /// Flushes, and forgets every index. It must be called before the layout is replaced.
   mutating func reset(in reader: DocumentReader) throws {
     try flush(in: reader)
-    indexes = []
+    (indexes, current, prepared) = ([], [], nil)
   }
 
   private func makeIndexes(of collection: DocumentCollection, in reader: DocumentReader) throws

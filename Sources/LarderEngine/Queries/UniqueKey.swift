@@ -2,9 +2,10 @@ import LarderJSON
 import LarderPlatform
 
 /// A unique index, as a way to find the document that a new one stands for.
-package struct UniqueKey {
+package final class UniqueKey {
   let index: IndexDefinition
-  private let collection: DocumentCollection
+  package let collection: DocumentCollection
+  @exclusivity(unchecked) private var scratch: ByteBuffer = ByteBuffer()
 
   /// The unique index on just these fields, in any order. Of several, it takes the one that is strictest.
   package init(on paths: [FieldPath], of collection: DocumentCollection) throws {
@@ -57,8 +58,8 @@ package struct UniqueKey {
     return tests.map { .and($0 + [index.condition?.asCondition ?? .all([])]) }
   }
 
+  @inline(__always)
   private func withValue(of document: FieldReader, _ body: (ByteView) throws -> Void) throws {
-    var scratch = ByteBuffer()
     try index.forEachValue(of: document, scratch: &scratch) { lane, value in
       guard lane == 0 else {
         throw StoreError(

@@ -9,9 +9,11 @@ package struct KeyRun: ~Copyable {
   private var room: ByteBuffer = ByteBuffer()
   private var offset: Int = 0
 
+  package init() {}
+
   /// Nil when none is left.
   @inline(__always)
-  mutating func popFirst() -> ByteView? {
+  package mutating func popFirst() -> ByteView? {
     guard offset < room.count else { return nil }
     defer { offset &+= MemoryLayout<Key>.stride }
     return ByteView(room.view.load(Key.self, at: offset))

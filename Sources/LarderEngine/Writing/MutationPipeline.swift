@@ -34,7 +34,7 @@ struct MutationPipeline: ~Copyable {
   mutating func apply(_ mutation: Mutation, in reader: DocumentReader) throws -> UInt64? {
     guard let revision = try table.apply(mutation, in: reader.storage) else { return nil }
     changed.add(mutation.collection.prefix)
-    try indexes.apply(to: mutation.collection, in: reader)
+    try indexes.apply(in: reader)
     if reader.layout.hasChangeLog { try observer.didApply(in: reader) }
     return revision
   }

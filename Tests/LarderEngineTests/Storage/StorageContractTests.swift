@@ -96,6 +96,51 @@ import Testing
     #expect(found == ["z", longest])
   }
 
+  @Test(arguments: StorageKind.allCases, [1, 7, 8, 100, 300])
+  func readingAheadGivesTheKeysThatStepsWould(kind: StorageKind, most: Int) throws {
+    let keys = (0..<1500).map { String(repeating: "k", count: 1 + $0 % 40) + "\($0)" }.sorted()
+    func walk(_ transaction: any StorageTransaction) throws {
+      let cursor = try transaction.cursor(in: .entries)
+      defer { cursor.close() }
+      var found = [try keys[3].withView(cursor.seek(to:)).map(\.key.string)]
+      var run = KeyRun()
+      while found.last != .some(nil) {
+        try cursor.next(upTo: most, into: &run)
+        let before = found.count
+        while let key = run.popFirst() { found.append(key.string) }
+        #expect(found.count - before <= most)
+        // The cursor goes on from the last key that it has read.
+        found.append(try found.count == before ? nil : cursor.next().map(\.key.string))
+      }
+      #expect(found.compactMap(\.self) == Array(keys[3...]))
+    }
+    let storage = try make(kind, keys: keys)
+    try storage.read(walk)
+    try storage.write(walk)
+  }
+
+  @Test(arguments: SeededGenerator.seeds(2))
+  func tablesInMemoryKeepTheirKeysInOrder(seed: UInt64) throws {
+    var (random, expected): (SeededGenerator, Set<String>) = (SeededGenerator(seed: seed), [])
+    let tables = MemoryTables()
+    for round in 0..<4000 {
+      let key = "\(random.int(0...1500))"
+      if random.oneIn(round < 2000 ? 5 : 2) {
+        key.withView { tables.delete($0, in: .entries) }
+        expected.remove(key)
+      } else {
+        try tables.set(key, to: key + "!")
+        expected.insert(key)
+      }
+      #expect(try tables.get(key) == (expected.contains(key) ? key + "!" : nil))
+    }
+    #expect(try tables.keys == expected.sorted())
+    let cursor = tables.cursor(in: .entries)
+    var backwards = [try cursor.seek(before: .empty).map(\.key.string)]
+    for _ in expected { backwards.append(try cursor.previous().map(\.key.string)) }
+    #expect(backwards == expected.sorted(by: >) + [nil])
+  }
+
   @Test(arguments: StorageKind.allCases, SeededGenerator.seeds(3))
   func aCursorSeeksAndStepsBothWaysAsInASortedList(kind: StorageKind, seed: UInt64) throws {
     var random = SeededGenerator(seed: seed)

@@ -103,6 +103,22 @@ import Testing
     #expect(stored == (2..<40).filter { $0 != 7 } + [3])
   }
 
+  @Test(arguments: [3, 40])
+  func emptyingAListDropsItsDeletedMembersAndAppendingDoesNot(count: Int) throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected(shelves: [Array(0..<count), Array(50..<50 + count)], labels: []))
+    let scene = try Scene(store)
+    let (emptied, kept) = (try #require(scene.items[1]), try #require(scene.items[51]))
+    _ = scene.shelves.map(\.items)
+    for item in [emptied, kept] { scene.context.delete(item) }
+    scene.shelves[0].items = []
+    scene.shelves[1].items.append(try #require(scene.items[99]))
+    for item in [emptied, kept] { scene.context.insert(item) }
+    try scene.context.save()
+    #expect(
+      try Scene(store).shelves.map { $0.items.map(\.id) } == [[], Array(50..<50 + count) + [99]])
+  }
+
   private func fill(_ store: DocumentStore, as expected: Expected) throws {
     try store.perform { context in
       let items = expected.living.map(Item.init)

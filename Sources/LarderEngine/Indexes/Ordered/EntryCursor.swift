@@ -128,6 +128,11 @@ final class EntryCursor: CandidateCursor {
   /// Entries that agree in this many columns are left in no order; nil if there are no such ties.
   var tieColumns: Int? { order.tieColumns }
 
+  /// Whether no bound of its ranges has been cut, so that even a cut entry is sure to lie within them.
+  var hasWholeBounds: Bool {
+    entries.ranges.allSatisfy { max($0.lower.count, $0.upper.count) < IndexEntry.longestValue / 2 }
+  }
+
   /// Whether it follows every step of a sort, so that its ties go by key.
   func leavesOnlyKeysUnsorted(by sort: [SortField]) -> Bool { order.stepCount == sort.count }
 

@@ -41,7 +41,7 @@ struct IndexOnlyRows {
     defer { cursor.close() }
     try cursor.start(.reading(after: nil, confirming: false))
     // Cut entries may be out of order among themselves, which matters only if a result is one.
-    if cursor.traits.order == .exact && lane == 0 {
+    if cursor.traits.order == .exact && lane == 0 && cursor.hasWholeBounds {
       guard try cursor.skip(toSkip) == toSkip else { return }
       toSkip = 0
     }

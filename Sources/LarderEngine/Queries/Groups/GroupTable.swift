@@ -6,6 +6,7 @@ import LarderJSON
 package final class GroupTable {
   private let grouping: Grouping
   private let firstSummary: Summary?
+  private let summaryCount: Int
   /// Each group's keys, in a row.
   @exclusivity(unchecked) private var keys: KeyTable = KeyTable()
   @exclusivity(unchecked) private var counts: [Int] = []
@@ -25,7 +26,8 @@ package final class GroupTable {
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
 
   package init(for grouping: Grouping) {
-    (self.grouping, firstSummary) = (grouping, grouping.summaries.first)
+    self.grouping = grouping
+    (firstSummary, summaryCount) = (grouping.summaries.first, grouping.summaries.count)
     pickedSpellings = Array(repeating: nil, count: grouping.keys.count)
     if grouping.keys.isEmpty { current = [pickedGroup()] }
   }
@@ -47,6 +49,13 @@ package final class GroupTable {
     while !current.isEmpty { current.removeLast() }
     picked.truncate()
     try place(row, fromColumn: 0)
+  }
+
+  /// The same where groups have one key, and the row has this one value, which needs no spelling.
+  @inline(__always)
+  func place(byOnlyKey key: ByteView) {
+    let group = group(for: key)
+    if current.count == 1 { current[0] = group } else { current = [group] }
   }
 
   /// Adds so many documents with the row's values to the groups that were found last.
@@ -168,13 +177,19 @@ package final class GroupTable {
     }
   }
 
-  private func pickedGroup() -> Int {
-    let (group, isNew) = keys.add(picked.view)
+  @inline(__always)
+  private func group(for key: ByteView) -> Int {
+    let (group, isNew) = keys.add(key)
     if isNew {
       counts.append(0)
       lastRows.append(0)
-      for _ in 0..<grouping.summaries.count { tallies.append(Summary.Tally()) }
+      for _ in 0..<summaryCount { tallies.append(Summary.Tally()) }
     }
+    return group
+  }
+
+  private func pickedGroup() -> Int {
+    let group = group(for: picked.view)
     // Of two spellings the lesser is kept, so that the order of documents does not matter.
     for column in pickedSpellings.indices {
       guard let spelling = pickedSpellings[column] else { continue }

@@ -19,6 +19,8 @@ struct IndexOnlyGroups {
 
   /// The summaries' columns; nil if any is not one of the document's own fields.
   private let summedColumns: [FieldColumn]?
+  /// The groups' key, if they have just one and it is one of the document's own fields.
+  private let onlyKeyColumn: FieldColumn?
 
   /// Nil if no index will do, or another way is narrower.
   static func plan(
@@ -80,6 +82,7 @@ struct IndexOnlyGroups {
     (self.cursor, self.tests, spreadColumns) = (cursor, tests, cursor.lane == 0 ? spread : [])
     let own = grouping.summaries.compactMap { $0.column as? FieldColumn }
     summedColumns = own.count == grouping.summaries.count ? own : nil
+    onlyKeyColumn = grouping.keys.count == 1 ? grouping.keys[0] as? FieldColumn : nil
     let deciding = grouping.keys.map(positions)
     decidingColumns = deciding.contains([]) ? nil : deciding.joined().max().map { $0 + 1 } ?? 0
   }
@@ -107,6 +110,7 @@ struct IndexOnlyGroups {
     let (lane, hasHidden) = (entries.lane, !query.hidden.isEmpty)
     let arrayColumns = lane == 0 ? spreadColumns : []
     let (sums, isOnlyCounted) = (summedColumns, summedColumns?.isEmpty == true)
+    let firstColumnKey = decidingColumns == 1 ? onlyKeyColumn : nil
     let onlySum = sums?.count == 1 ? sums?.first : nil
     // The keys that decided the last entry's groups; nil if the next entry cannot share those.
     var deciding: ByteView?
@@ -120,10 +124,20 @@ struct IndexOnlyGroups {
         try (!hasHidden || !query.hidden.contains(row.key)) && (tests.isEmpty || passes(row))
       var (isPlaced, times) = (deciding.map(value.hasPrefix) == true, 1)
       let isWholeArray =
-        !isPlaced && arrayColumns.contains { row.indexedKey($0)[0] == ValueKey.Tag.array.rawValue }
+        !isPlaced && lane == 0
+        && arrayColumns.contains { row.indexedKey($0)[0] == ValueKey.Tag.array.rawValue }
       if isCounted && !isPlaced && !isWholeArray {
-        try groups.place(row)
-        (deciding, isPlaced) = (decidingKeys(of: row, in: entry, groups: groups), true)
+        // A null may be read otherwise in each document.
+        if let key = firstColumnKey?.entryKey(of: row), key[0] != ValueKey.Tag.null.rawValue,
+          !ValueKey.isOutOfRange(key)
+        {
+          groups.place(byOnlyKey: key)
+          deciding = key
+        } else {
+          try groups.place(row)
+          deciding = decidingKeys(of: row, in: entry, groups: groups)
+        }
+        isPlaced = true
       }
       let onlyKey = isCounted && isPlaced ? onlySum?.entryKey(of: row) : nil
       // Entries with the same value meet the same fate, unless their documents have a say.

@@ -60,7 +60,12 @@ package final class UnsavedDocuments {
       let index = self.index.take() ?? makeIndex(like: reader)
       defer { if self.index == nil { self.index = index } }
       do {
-        for key in unindexed { try index.store(documents[key], at: key) }
+        do {
+          for key in unindexed { try index.store(documents[key], at: key) }
+        } catch is StoreError {
+          // A document that an index refuses is for the save to report.
+          throw UnexpectedValue()
+        }
         unindexed = []
         var wanted = query.wantedCount ?? .max
         return try index.forEachCandidate(for: query) { document, isInOrder in
