@@ -5,8 +5,8 @@ var questions = try Questions(for: benchmark)
 try questions.askAll()
 for style in Questions.styles {
   for name in questions.names {
-    benchmark.headline(name, style, against: Questions.peer, required: 0.5)
+    benchmark.headline(name, style, against: Questions.peer)
   }
-  benchmark.headline(geometricMeanOf: style, required: 1)
+  benchmark.headline(geometricMeanOf: style)
 }
 try benchmark.finish()

@@ -13,7 +13,7 @@ struct Chart {
   init(_ sections: [Section]) {
     self.sections = sections.filter { !$0.headlines.isEmpty }
     let logs = sections.flatMap(\.headlines).flatMap {
-      [$0.speed.lowest, $0.speed.highest, $0.required ?? 1].map(log2)
+      [$0.speed.lowest, $0.speed.highest].map(log2)
     }
     powers =
       Int(min(-1, logs.min() ?? 0).rounded(.down))...Int(max(1, logs.max() ?? 0).rounded(.up))
@@ -45,7 +45,7 @@ struct Chart {
       .heading { font-size: 14px; font-weight: bold } .note, .tick { fill: #656d76 }
       .tick { text-anchor: middle } .figure { text-anchor: end; font-weight: bold }
       .grid { stroke: #e4e7eb } .even { stroke: #656d76 } .range { stroke: #24292f }
-      .win { fill: #6aa5dc } .loss { fill: #eda667 } .required { stroke: #b3261e; stroke-width: 2 }
+      .win { fill: #6aa5dc } .loss { fill: #eda667 }
       </style>
       <rect width="100%" height="100%" fill="white"/>
       \(text("How many times as fast Larder is", x: 20, y: 26, style: "title"))
@@ -55,8 +55,7 @@ struct Chart {
       """
   }
 
-  private static let legend: String =
-    "A bar is the median, a thin line the range over the rounds, and a red mark the least that is required."
+  private static let legend: String = "A bar is the median, and a thin line the range over the rounds."
 
   private func row(_ headline: Section.Headline, y: Double) -> [String] {
     let speed = headline.speed
@@ -73,7 +72,7 @@ struct Chart {
       text("\(subject) against \(peer)", x: 140, y: y, style: "note"), bar,
       line(x(speed.lowest), y, x(speed.highest), y, style: "range"),
       text(figure, x: Self.width - 20, y: y, style: "figure"),
-    ] + (headline.required.map { [line(x($0), y - 8, x($0), y + 8, style: "required")] } ?? [])
+    ]
   }
 
   private func x(_ speed: Double) -> Double {

@@ -13,7 +13,6 @@ struct Section {
     let contender: String
     let peer: String
     let speed: Speed
-    let required: Double?
   }
 
   private struct Report: Decodable {

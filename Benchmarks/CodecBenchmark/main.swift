@@ -42,18 +42,13 @@ try benchmark.compareCoders("citm", as: Catalog.self, DirectCatalog.self, ShapeC
   try sample("citm_catalog.json", isIndented: true, else: Catalog.generated)
 }
 
-for name in ["small decode", "small encode"] {
-  benchmark.headline(name, Name.codable, against: Name.foundation, required: 7)
-  benchmark.headline(name, Name.model, against: Name.foundation, required: 20)
+for name in ["small decode", "nested decode", "numeric decode", "small encode", "nested encode"] {
+  benchmark.headline(name, Name.codable, against: Name.foundation)
 }
-for name in ["class decode", "class encode"] {
-  benchmark.headline(name, Name.model, against: Name.foundation, required: 20)
+for name in ["small decode", "class decode", "small encode", "class encode"] {
+  benchmark.headline(name, Name.model, against: Name.foundation)
 }
-for name in ["numeric decode", "numeric encode"] {
-  benchmark.headline(name, Name.codable, against: Name.foundation, required: 15)
-  benchmark.headline(name, Name.model, against: Name.foundation, required: 15)
-}
-for name in ["small decode", "nested decode", "numeric decode"] {
-  benchmark.headline(name, Name.model, against: Name.simdjson)
+for name in ["small", "nested", "shuffled keys", "unknown keys", "escapes", "numeric", "citm"] {
+  benchmark.headline(name + " decode", Name.model, against: Name.simdjson)
 }
 try benchmark.finish()

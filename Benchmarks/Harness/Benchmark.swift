@@ -2,22 +2,23 @@ import Foundation
 
 /// Times contenders in turn, round after round, and reports each against the first.
 public final class Benchmark {
-  /// What `--json` prints.
-  private struct Report: Encodable {
-    var rows: [Row] = []
-    var headlines: [Headline] = []
-  }
-
   /// What `--size` asks for, or the executable's usual size.
   public let size: Int
   private let options: Options = Options()
   private let usualRounds: Int
-  private var report: Report = Report()
+  private let baseline: Baseline?
+  private var report: Report
 
   /// Reads the command line, and exits with the usage if it cannot.
   public init(usualSize: Int, usualRounds: Int) {
     size = options.size ?? usualSize
     self.usualRounds = usualRounds
+    report = Report(size: size)
+    do {
+      baseline = try options.baseline.map { [size] in try Baseline(at: $0, size: size) }
+    } catch {
+      Options.exit(saying: "\(error)", status: 2)
+    }
   }
 
   /// Whether the filter selects any of these comparisons, so that their set-up is worth doing.
@@ -69,9 +70,7 @@ public final class Benchmark {
   }
 
   /// Ends the run with one contender's speed against another's, if their comparison ran.
-  public func headline(
-    _ comparison: String, _ contender: String, against peer: String, required: Double? = nil
-  ) {
+  public func headline(_ comparison: String, _ contender: String, against peer: String) {
     let rows = report.rows.filter { $0.comparison == comparison }
     guard !rows.isEmpty else { return }
     guard let own = rows.first(where: { $0.contender == contender }),
@@ -80,27 +79,42 @@ public final class Benchmark {
     report.headlines.append(
       Headline(
         comparison: comparison, contender: contender, peer: peer,
-        speed: Speed(of: own.times, against: other.times), required: required))
+        speed: Speed(of: own.times, against: other.times)))
   }
 
   /// Adds the geometric mean of a contender's headlines so far.
-  public func headline(geometricMeanOf contender: String, required: Double? = nil) {
+  public func headline(geometricMeanOf contender: String) {
     let own = report.headlines.filter { $0.contender == contender }
     guard let peer = own.first?.peer, own.count > 1 else { return }
     report.headlines.append(
       Headline(
         comparison: "geometric mean", contender: contender, peer: peer,
-        speed: Speed(geometricMeanOf: own.map(\.speed)), required: required))
+        speed: Speed(geometricMeanOf: own.map(\.speed))))
   }
 
   /// Prints the headlines, and everything as JSON if that was asked for.
+  ///
+  /// It ends the process with status 1 if a figure has fallen from the baseline's.
   public func finish() throws {
     if !report.headlines.isEmpty { show(Headline.heading) }
     for headline in report.headlines { show(headline.description) }
-    guard options.printsJSON else { return }
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
-    print(String(decoding: try encoder.encode(report), as: UTF8.self))
+    if options.printsJSON {
+      let encoder = JSONEncoder()
+      encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
+      print(String(decoding: try encoder.encode(report), as: UTF8.self))
+    }
+    guard let baseline else { return }
+    let changes = baseline.changes(in: report, tolerance: Double(options.tolerance) / 100)
+    guard !changes.isEmpty else {
+      Options.exit(saying: "this run and the baseline have no headline in common", status: 2)
+    }
+    show(Baseline.Change.heading)
+    for change in changes { show(change.description) }
+    let falls = changes.count(where: \.hasFallen)
+    guard falls > 0 else { return }
+    Options.exit(
+      saying: "\(falls) of \(changes.count) figures fell by more than \(options.tolerance)%",
+      status: 1)
   }
 
   private func requireAgreement(of contenders: [Contender], on sums: [Checksum], in name: String) {

@@ -1,7 +1,7 @@
 import Foundation
 
 /// How many times as fast one contender is as another: the median over the rounds, and the range.
-struct Speed: Encodable, CustomStringConvertible {
+struct Speed: Codable, CustomStringConvertible {
   let median: Double
   let lowest: Double
   let highest: Double
@@ -26,7 +26,7 @@ struct Speed: Encodable, CustomStringConvertible {
 }
 
 /// One contender's result in one comparison.
-struct Row: Encodable, CustomStringConvertible {
+struct Row: Codable, CustomStringConvertible {
   let comparison: String
   let contender: String
   /// The time of one operation in each round.
@@ -56,23 +56,25 @@ struct Row: Encodable, CustomStringConvertible {
 }
 
 /// A ratio that a run ends with.
-struct Headline: Encodable, CustomStringConvertible {
+struct Headline: Codable, CustomStringConvertible {
   let comparison: String
   let contender: String
   let peer: String
   let speed: Speed
-  /// The least speed that Larder holds itself to.
-  let required: Double?
 
-  static let heading: String =
+  static let heading: String = labelHeading + "  speed (range)"
+  static let labelHeading: String =
     "\n" + "comparison".padded(to: 24) + "contender".padded(to: 24) + "against".padded(to: 28)
-    + "  speed (range)".padded(to: 27) + "required"
 
-  var description: String {
-    comparison.padded(to: 24) + contender.padded(to: 24) + peer.padded(to: 28) + speed.description
-      + (required.map { String(format: "%7.2fx ", $0) + (speed.median >= $0 ? "met" : "MISSED") }
-        ?? "")
-  }
+  var label: String { comparison.padded(to: 24) + contender.padded(to: 24) + peer.padded(to: 28) }
+  var description: String { label + speed.description }
+}
+
+/// What `--json` prints, and `--baseline` reads.
+struct Report: Codable {
+  let size: Int
+  var rows: [Row] = []
+  var headlines: [Headline] = []
 }
 
 extension String {

@@ -20,12 +20,18 @@ extension Benchmark {
     guard selects("64 writers") else { return }
     // SQLite admits one writer at a time, so one connection that never waits is its best case.
     let (sqlite, larder) = (SQLiteStore(.typed), try LarderStore.macro())
-    try sqlite.fill(with: batch)
-    try larder.fill(with: batch)
+    let raw = try LMDBStore(.raw)
+    for store: any MemberStore in [raw, sqlite, larder] { try store.fill(with: batch) }
     let extra = Batch(count: 64 * 25)
     try compare(
       "64 writers", operations: extra.count, rounds: 5,
       [
+        // The limit: every commit has one row from each writer, and nobody waits to be woken.
+        raw.adding(extra) {
+          for first in stride(from: 0, to: extra.count, by: 64) {
+            try raw.insert(extra, first..<first + 64)
+          }
+        },
         sqlite.committingSingly(extra),
         larder.adding(extra) { try insert(extra.members, into: larder.store, tasks: 64) },
       ])

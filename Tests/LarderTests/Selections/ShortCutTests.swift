@@ -53,7 +53,7 @@ import Testing
       let query = Film.where(.contains(\.castIDs, actor) && .in(\.year, range: 1990..<2010))
       let matches = films.filter { $0.castIDs.contains(actor) && (1990..<2010).contains($0.year) }
       let byYear = matches.sorted { ($1.year, $0.id) < ($0.year, $1.id) }
-      try store.read { tx in
+      try store.read { (tx) throws in
         #expect(try tx.fetch(query) == matches)
         #expect(try tx.fetch(query.offset(1).limit(2)) == Array(matches.dropFirst().prefix(2)))
         #expect(try tx.fetch(query.sorted(by: \.year, .descending)) == byYear)
