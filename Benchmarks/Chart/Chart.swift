@@ -55,7 +55,8 @@ struct Chart {
       """
   }
 
-  private static let legend: String = "A bar is the median, and a thin line the range over the rounds."
+  private static let legend: String =
+    "A bar is the median, and a thin line the range over the rounds."
 
   private func row(_ headline: Section.Headline, y: Double) -> [String] {
     let speed = headline.speed

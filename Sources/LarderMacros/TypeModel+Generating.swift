@@ -45,21 +45,20 @@ extension TypeModel {
   func reader(in typeName: String) -> String {
     let numbered = Array(properties.enumerated())
     let read = numbered.filter { !$1.isConstant }
-    func statement(_ position: Int, _ property: Property) -> String {
+    func statement(_ position: Int, _ property: Property, calling method: String) -> String {
       guard !property.isConstant else { return "try reader.skip()" }
-      let read =
-        property.defaultValue == nil
-        ? ".some(try c\(position).read(from: &reader))"
-        : "try c\(position).readUnlessNull(from: &reader)"
-      return property.epoch.map {
-        "reader.epoch = \($0)\nv\(position) = \(read)\nreader.epoch = nil"
-      } ?? "v\(position) = \(read)"
+      var read = "v\(position) = .some(try c\(position).\(method)(from: &reader))"
+      if property.defaultValue != nil {
+        read = "if try !c\(position).passesNull(in: &reader) {\n\(read)\n}"
+      }
+      return property.epoch.map { "reader.epoch = \($0)\n\(read)\nreader.epoch = nil" } ?? read
     }
     // Documents that this type wrote have its keys in order, and need no loop.
     let inOrder = numbered.prefix(64).filter { !$1.isInverse }.map {
-      "if reader.pass(\($1.quotedKey), \($0), &fields) {\n\(statement($0, $1))\n}"
+      "if reader.pass(\($1.quotedKey), \($0), &fields) {\n\(statement($0, $1, calling: "readText"))\n}"
     }
-    let cases = numbered.map { "case \($0): \(statement($0, $1))" }
+    let cases = numbered.map { "case \($0): \(statement($0, $1, calling: "read"))" }
+    let keys = "\(typeName)._jsonKeys"
     let assignments = read.map { position, property in
       let target = "self.\(storage(of: property))"
       if property.declaredDefault != nil {
@@ -70,18 +69,24 @@ extension TypeModel {
     }
     // With nothing that throws among the assignments, the values are moved and not copied.
     let requirements = read.filter { $1.defaultValue == nil }.map { position, _ in
-      "let r\(position) = try c\(position).require(v\(position), \(position), of: keys, in: fields, reader)"
+      "let r\(position) = try c\(position).require(v\(position), \(position), of: \(keys), in: fields, &reader)"
     }
     return """
       public init(_reading reader: inout Larder._Reader) throws {
       \(read.map { "let c\($0) = \(codec(for: $1, in: typeName))\nvar v\($0) = c\($0).unread" }.joined(separator: "\n"))
-      let keys = \(typeName)._jsonKeys
-      var fields = reader.beginFields()
+      \(inOrder.isEmpty ? "let" : "var") fields = reader.beginFields()
+      var isComplete = false
+      if reader.beginOrder() {
       \(inOrder.joined(separator: "\n"))
-      while let position = try reader.next(&fields, of: keys) {
+      isComplete = reader.endOrder(fields)
+      }
+      if !isComplete {
+      var search = Larder._Reader.Search(after: fields, of: \(keys))
+      while let position = try reader.next(&search) {
       switch position {
       \(cases.joined(separator: "\n"))
       default: try reader.skip()
+      }
       }
       }
       \((requirements + assignments).joined(separator: "\n"))

@@ -9,6 +9,8 @@ public protocol _Codec {
   var absent: Value? { get }
   func isAbsent(_ value: Value) -> Bool
   func read(from reader: inout _Reader) throws -> Value
+  /// The same, for a reader that is known to have bytes and not a container.
+  func readText(from reader: inout _Reader) throws -> Value
   func write(_ value: Value, to writer: inout _Writer) throws
   func write(_ value: Value, at position: Int, to writer: inout _Writer) throws
 }
@@ -20,19 +22,22 @@ extension _Codec {
   /// A variable for the property, while it has not been read.
   @inlinable public var unread: Value? { nil }
 
-  /// Null counts as missing, for a property with a default that is not optional.
   @inlinable @inline(__always)
-  public func readUnlessNull(from reader: inout _Reader) throws -> Value? {
-    try absent == nil && reader.readNull() ? nil : read(from: &reader)
+  public func readText(from reader: inout _Reader) throws -> Value { try read(from: &reader) }
+
+  /// Passes a null that counts as missing, as one does for a property with a default that is not optional.
+  @inlinable @inline(__always)
+  public func passesNull(in reader: inout _Reader) throws -> Bool {
+    try absent == nil && reader.readNull()
   }
 
   @inlinable @inline(__always)
   public func require(
-    _ value: consuming Value?, _ position: Int, of keys: _Keys, in fields: _Reader.Fields,
-    _ reader: _Reader
+    _ value: consuming Value?, _ position: Int, of keys: @autoclosure () -> _Keys,
+    in fields: _Reader.Fields, _ reader: inout _Reader
   ) throws -> Value {
     if let value { return value }
-    guard let absent else { throw reader.missing(position, of: keys, in: fields) }
+    guard let absent else { throw reader.missing(position, of: keys(), in: fields) }
     return absent
   }
 
@@ -94,6 +99,11 @@ public struct _DirectCodec<Value: _DirectValue>: _ValueCodec {
   }
 
   @inlinable @inline(__always)
+  public func readText(from reader: inout _Reader) throws -> Value {
+    try Value._read(from: &reader)
+  }
+
+  @inlinable @inline(__always)
   public func write(_ value: Value, to writer: inout _Writer) throws {
     try value._write(to: &writer)
   }
@@ -125,6 +135,12 @@ public struct _OptionalCodec<Base: _ValueCodec>: _ValueCodec {
   @inlinable @inline(__always)
   public func read(from reader: inout _Reader) throws -> Base.Value? {
     try reader.readNull() ? nil : base.read(from: &reader)
+  }
+
+  @inlinable @inline(__always)
+  public func readText(from reader: inout _Reader) throws -> Base.Value? {
+    try reader.json.current == UInt8(ascii: "n") && reader.readLikelyNull()
+      ? nil : base.readText(from: &reader)
   }
 
   @inlinable @inline(__always)

@@ -5,7 +5,7 @@ import LarderPlatform
 extension String: _DirectValue {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> String {
-    try reader.json.current == .openBrace ? reader.readWrappedString() : reader.json.readString()
+    try reader.json.readStringOrWrapper()
   }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
 }
@@ -16,8 +16,9 @@ extension Bool: _DirectValue {
 }
 
 extension Int: _DirectValue {
+  @inlinable
   public static func _read(from reader: inout _Reader) throws -> Int {
-    try reader.readNumber { try $0.readInt() }
+    try reader.json.readIntOrWrapper()
   }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
 }
@@ -30,8 +31,9 @@ extension Int64: _DirectValue {
 }
 
 extension Double: _DirectValue {
+  @inlinable
   public static func _read(from reader: inout _Reader) throws -> Double {
-    try reader.readNumber { try $0.readDouble() }
+    try reader.json.readDoubleOrWrapper()
   }
   public func _write(to writer: inout _Writer) throws { try writer.bytes.appendJSON(self) }
 }
@@ -43,6 +45,7 @@ extension UUID: _DirectValue {
 
 extension Date: _DirectValue {
   public static func _read(from reader: inout _Reader) throws -> Date {
+    if let date = reader.json.readStoredDate() { return date }
     let (epoch, rounding) = (reader.epoch, reader.format.epochRounding)
     return try reader.json.readDate(epoch: epoch, rounding: rounding)
   }
@@ -56,13 +59,16 @@ extension Array: _DirectValue where Element: _DirectValue {
     if Element.self == String.self, let all = reader.readStrings() {
       return all as? [Element] ?? []
     }
+    if Element.self == Int.self, let all = reader.readInts() { return all as? [Element] ?? [] }
     if Element.self == Double.self, let all = reader.readDoubles() {
       return all as? [Element] ?? []
     }
     guard try reader.beginArray() else { return [] }
     var elements: [Element] = []
     elements.reserveCapacity(4)
-    repeat { elements.append(try Element._read(from: &reader)) } while try reader.nextElement()
+    repeat {
+      elements.append(try Element._read(from: &reader))
+    } while try reader.json.hasNextElement()
     return elements
   }
 
@@ -78,24 +84,12 @@ extension Array: _DirectValue where Element: _DirectValue {
 }
 
 extension _Reader {
-  @usableFromInline @inline(never)
-  mutating func readWrappedString() throws -> String {
-    try json.readUnwrapping { try $0.readString() } ?? json.readString()
-  }
-
-  @inline(__always)
-  fileprivate mutating func readNumber<Value>(_ read: (inout JSONReader) throws -> Value) throws
-    -> Value
-  {
-    guard json.current == .openBrace, let value = json.readUnwrapping(read) else {
-      return try read(&json)
-    }
-    return value
-  }
-
   /// Nil, with the cursor back at the array, if it has to be read element by element.
   @usableFromInline
   mutating func readStrings() -> [String]? { readPlainArray { try $0.readStrings() } }
+
+  @usableFromInline
+  mutating func readInts() -> [Int]? { readPlainArray { try $0.readInts() } }
 
   @usableFromInline
   mutating func readDoubles() -> [Double]? { readPlainArray { try $0.readDoubles() } }
@@ -116,6 +110,4 @@ extension _Reader {
     return try json.beginArray()
   }
 
-  @usableFromInline
-  mutating func nextElement() throws -> Bool { try json.nextElement() }
 }

@@ -46,6 +46,13 @@ extension _GeneratedObject {
   public init(from decoder: any Decoder) throws {
     let session = InterchangeSession.enter()
     defer { session.leave() }
+    var stored: Self?
+    if !(Self.self is AnyClass),
+      try _Reader.readStoredText(of: decoder, { stored = try Self(_reading: &$0) }), let stored
+    {
+      self = stored
+      return
+    }
     let ownKeys = Self._generatedShape.ownKeys.flatMap { decoder.usesStoredKeys ? nil : $0 }
     var reader = try _Reader(decoder, ownKeys: ownKeys)
     try self.init(_reading: &reader)
@@ -66,7 +73,7 @@ extension _GeneratedObject {
 extension _GeneratedObject {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Self {
-    try Self(_reading: &reader)
+    try reader.isInsideCodable ? reader.decode(Self.self) : Self(_reading: &reader)
   }
 
   @inlinable
@@ -79,7 +86,7 @@ extension _GeneratedModel {
   // These settle which of two inherited defaults applies.
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Self {
-    try Self(_reading: &reader)
+    try reader.isInsideCodable ? reader.decode(Self.self) : Self(_reading: &reader)
   }
 
   @inlinable
@@ -108,6 +115,7 @@ extension _GeneratedObject {
 
 extension _EmbeddedEnum {
   public static func _read(from reader: inout _Reader) throws -> Self {
+    guard !reader.isInsideCodable else { return try reader.decode(Self.self) }
     let start = reader.json.offset
     let name = try reader.json.readString()
     guard let value = Self(_name: name) else {

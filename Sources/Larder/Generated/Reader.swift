@@ -4,14 +4,29 @@ import LarderPlatform
 ///
 /// That is a document's bytes or, for `Codable`, any decoder's container.
 public struct _Reader {
-  /// How far the reading of one object has come.
+  /// What has been read of one object while its keys came in order.
   public struct Fields {
     @usableFromInline let start: Int
-    @usableFromInline var expected: Int = 0
-    @usableFromInline var isFirst: Bool = true
-    /// One bit for each property that has been met, since of a repeated key the first counts.
+    /// One bit for each property that has been passed.
     @usableFromInline var seen: UInt64 = 0
-    fileprivate var seenBeyond64: SIMD4<UInt64> = .zero
+
+    @inlinable
+    init(start: Int) {
+      self.start = start
+    }
+  }
+
+  /// How far the search for the rest of an object's fields has come.
+  public struct Search {
+    @usableFromInline let keys: _Keys
+    @usableFromInline var progress: KeyList.Progress
+    /// Through `Codable`, the position of the next property to ask for.
+    @usableFromInline var untried: Int = 0
+
+    @inlinable
+    public init(after fields: Fields, of keys: _Keys) {
+      (self.keys, progress) = (keys, KeyList.Progress(seen: fields.seen))
+    }
   }
 
   /// An error in the value at `offset`, whose coding path starts from there.
@@ -44,6 +59,8 @@ public struct _Reader {
   var format: StoreFormat = .newest
   /// The position of the property that `next` last returned.
   @usableFromInline var position: Int = 0
+  /// Whether nested types are read by their `Codable`, as they are written inside a value that is.
+  @usableFromInline var isInsideCodable: Bool = false
   /// The first of the relationships that were read as ids.
   var relations: Relation?
 
@@ -71,61 +88,87 @@ public struct _Reader {
     }
   }
 
+  /// Reads a generated type from the text of a value inside a `Codable` one, which saves its containers.
+  ///
+  /// - Returns: False if the decoder is not a store's.
+  static func readStoredText(of decoder: any Decoder, _ body: (inout _Reader) throws -> Void) throws
+    -> Bool
+  {
+    try decoder.lendStoredText { json in
+      var reader = _Reader(.empty)
+      (reader.json, reader.isInsideCodable) = (json, true)
+      do {
+        try body(&reader)
+      } catch {
+        throw reader.decodingError(for: error, under: decoder.codingPath)
+      }
+      json = reader.json
+    }
+  }
+
+  // Generated code tries each of the first 64 properties once, in order, with `pass`. Documents that
+  // the type wrote need no more. For any other, it goes on to a `Search`.
+
+  @inlinable @inline(__always)
   public func beginFields() -> Fields { Fields(start: json.offset) }
 
+  /// Whether an object begins with a key at once, as one with no white space does. If so, `endOrder`
+  /// must follow the calls of `pass`.
+  @inlinable @inline(__always)
+  public mutating func beginOrder() -> Bool {
+    guard json.byte(after: 1) == .quote && json.depth < JSONReader.maximumDepth else {
+      return false
+    }
+    json.depth &+= 1
+    return true
+  }
+
   /// Moves to a property's value if its `key`, in quotes and with its colon, is exactly what is next.
-  ///
-  /// Generated code tries each of the first 64 properties once, in order, before it calls `next`.
   @inlinable @inline(__always)
   public mutating func pass(_ key: StaticString, _ position: Int, _ fields: inout Fields) -> Bool {
-    guard json.pass(key: ByteView(key), isFirst: fields.isFirst) else { return false }
+    guard json.pass(key: ByteView(key), after: fields.seen == 0 ? .openBrace : .comma) else {
+      return false
+    }
     fields.seen |= 1 &<< UInt64(truncatingIfNeeded: position)
-    (fields.isFirst, fields.expected, self.position) = (false, position &+ 1, position)
+    self.position = position
+    return true
+  }
+
+  /// Passes the closing brace, if it is next. Otherwise the object's fields must be searched for.
+  @inlinable @inline(__always)
+  public mutating func endOrder(_ fields: Fields) -> Bool {
+    guard fields.seen != 0 else {
+      json.depth &-= 1
+      return false
+    }
+    guard json.current == .closeBrace else { return false }
+    json.offset &+= 1
+    json.depth &-= 1
     return true
   }
 
   /// Moves to the value of the next field that the type knows, and returns its property's position.
   @inlinable @inline(__always)
-  public mutating func next(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
-    if !fields.isFirst && json.current == .closeBrace {
-      json.offset &+= 1
-      json.depth &-= 1
+  public mutating func next(_ search: inout Search) throws -> Int? {
+    guard keyed == nil else { return nextInContainer(&search) }
+    guard let found = try search.keys.list.nextKnownMember(in: &json, &search.progress) else {
       return nil
     }
-    return try search(&fields, of: keys)
+    position = found
+    return found
   }
 
-  @usableFromInline @inline(never)
-  mutating func search(_ fields: inout Fields, of keys: _Keys) throws -> Int? {
-    guard keyed == nil else { return nextInContainer(&fields, of: keys) }
-    while try fields.isFirst ? json.beginObject() : json.nextMember() {
-      fields.isFirst = false
-      if let found = try keys.list.match(&json, expected: fields.expected) {
-        let bit: UInt64 = 1 &<< UInt64(truncatingIfNeeded: found)
-        if (found < 64 ? fields.seen : fields.seenBeyond64[found &>> 6]) & bit == 0 {
-          if found < 64 { fields.seen |= bit } else { fields.seenBeyond64[found &>> 6] |= bit }
-          fields.expected = found &+ 1
-          position = found
-          return found
-        }
-      }
-      try json.skipValue()
-    }
-    return nil
-  }
-
-  @inline(never)
-  private mutating func nextInContainer(_ fields: inout Fields, of keys: _Keys) -> Int? {
-    while let keyed, fields.expected < keys.names.count {
-      position = fields.expected
-      fields.expected += 1
+  @usableFromInline
+  mutating func nextInContainer(_ search: inout Search) -> Int? {
+    let names = search.keys.names
+    while let keyed, search.untried < names.count {
+      position = search.untried
+      search.untried += 1
       func has(_ name: String) -> Bool {
         keyed.key = PathKey(stringValue: name)
         return keyed.container.contains(keyed.key)
       }
-      if keyed.accepted?[position].contains(where: has) ?? has(keys.names[position]) {
-        return position
-      }
+      if keyed.accepted?[position].contains(where: has) ?? has(names[position]) { return position }
     }
     return nil
   }
@@ -135,8 +178,13 @@ public struct _Reader {
   }
 
   /// Passes a null, if that is the value.
-  @usableFromInline
+  @inlinable @inline(__always)
   mutating func readNull() throws -> Bool {
+    try (json.current == UInt8(ascii: "n") || keyed != nil) && readLikelyNull()
+  }
+
+  @usableFromInline
+  mutating func readLikelyNull() throws -> Bool {
     try keyed.map { try $0.container.decodeNil(forKey: $0.key) } ?? json.readNull()
   }
 
@@ -165,7 +213,7 @@ public struct _Reader {
   }
 
   @usableFromInline @inline(never)
-  func missing(_ position: Int, of keys: _Keys, in fields: Fields) -> any Error {
+  mutating func missing(_ position: Int, of keys: _Keys, in fields: Fields) -> any Error {
     let key = PathKey(stringValue: keyed?.ownKeys?.names[position] ?? keys.names[position])
     let error = DecodingError.keyNotFound(
       key,
@@ -176,15 +224,15 @@ public struct _Reader {
   }
 
   /// The error with its whole coding path, which is worked out only now.
-  private func decodingError(for error: any Error) -> any Error {
+  private func decodingError(for error: any Error, under outer: [any CodingKey] = []) -> any Error {
     if let error = error as? JSONReadError {
       return DecodingError(
         error, in: json.input, decoding: Any.self,
-        at: JSONReader.path(to: error.offset, in: json.input))
+        at: outer + JSONReader.path(to: error.offset, in: json.input))
     }
     guard let fault = error as? Fault else { return error }
     func whole(_ context: DecodingError.Context) -> DecodingError.Context {
-      let path = JSONReader.path(to: fault.offset, in: json.input) + context.codingPath
+      let path = outer + JSONReader.path(to: fault.offset, in: json.input) + context.codingPath
       return .init(
         codingPath: path, debugDescription: context.debugDescription,
         underlyingError: context.underlyingError)

@@ -1,6 +1,6 @@
 /// For macro expansions only: a type's JSON keys, in the order of its properties.
 public struct _Keys: Sendable {
-  let list: KeyList
+  @usableFromInline let list: KeyList
   private let allNames: Unmanaged<Names>
 
   private final class Names: Sendable {

@@ -70,14 +70,12 @@ extension ModelType {
     guard let keys = shape?.keys.list else { return nil }
     var merged = ByteBuffer()
     var reader = JSONReader(old)
-    var expected = 0
     var hasMember = try reader.beginObject()
     while hasMember {
       var member = reader
       let start = reader.offset
-      let position = try keys.match(&reader, expected: expected)
+      let position = try keys.match(&reader)
       try reader.skipValue()
-      expected = position.map { $0 + 1 } ?? expected
       var new = JSONReader(json)
       if position == nil,
         try !hasRankedSides || !member.readKey().withBytes({ try new.findMember($0) })

@@ -71,24 +71,45 @@ package struct ByteView: RandomAccessCollection {
     return UnsafeRawPointer(base + offset).loadUnaligned(as: type)
   }
 
-  /// The 16 bytes from `offset`, with zeros in place of those past the end.
-  @inlinable @inline(__always)
-  func words(paddedAt offset: Int) -> SIMD2<UInt64> {
-    _fastPath(offset >= 0 && offset <= count &- 16)
-      ? load(SIMD2<UInt64>.self, at: offset) : tail(from: offset)
+  /// What `load` gives; nil if there are fewer than `room` bytes from `offset`, which is not negative.
+  @inline(__always)
+  func load<Value: BitwiseCopyable>(
+    _ type: Value.Type, at offset: Int, ifRoomFor room: Int
+  ) -> Value? {
+    assert(offset >= 0 && room >= MemoryLayout<Value>.size)
+    guard _fastPath(offset &+ room <= count) else { return nil }
+    return UnsafeRawPointer(base + offset).loadUnaligned(as: type)
   }
 
-  @usableFromInline @inline(never)
-  func tail(from offset: Int) -> SIMD2<UInt64> {
-    guard offset < count else { return .zero }
-    let bits =
-      count >= 16
-      ? load(UInt128.self, at: count &- 16).littleEndian
-        &>> UInt128(truncatingIfNeeded: 8 &* (offset &+ 16 &- count))
-      : self[offset...].reversed().reduce(0) { $0 &<< 8 | UInt128($1) }
-    return SIMD2(
-      UInt64(truncatingIfNeeded: bits).littleEndian,
-      UInt64(truncatingIfNeeded: bits &>> 64).littleEndian)
+  /// The 16 bytes from `offset`, with zeros in place of those past the end.
+  @inline(__always)
+  func words(paddedAt offset: Int) -> SIMD2<UInt64> {
+    load(SIMD2<UInt64>.self, at: offset, ifRoomFor: 16) ?? tail(from: offset)
+  }
+
+  /// The eight bytes from `offset`, with the first lowest and zeros past the end; nil if
+  /// there are none, or the whole view is shorter than eight.
+  @inline(__always)
+  func word(paddedAt offset: Int) -> UInt64? {
+    if let word = load(UInt64.self, at: offset, ifRoomFor: 8) { return word.littleEndian }
+    guard count >= 8 && offset < count else { return nil }
+    return UnsafeRawPointer(base + (count &- 8)).loadUnaligned(as: UInt64.self).littleEndian
+      &>> UInt64(truncatingIfNeeded: 8 &* (offset &+ 8 &- count))
+  }
+
+  /// It is inlined because a call, however rare, would cost every loop around it its registers.
+  @inline(__always)
+  private func tail(from offset: Int) -> SIMD2<UInt64> {
+    guard count >= 8 else {
+      var (low, index): (UInt64, Int) = (0, count)
+      while index > offset {
+        index &-= 1
+        low = low &<< 8 | UInt64(base[index])
+      }
+      return SIMD2(low.littleEndian, 0)
+    }
+    let (low, high) = (word(paddedAt: offset) ?? 0, word(paddedAt: offset &+ 8) ?? 0)
+    return SIMD2(low.littleEndian, high.littleEndian)
   }
 
   @inlinable @inline(__always)

@@ -63,7 +63,15 @@ private class AnyContainerHolder {
   /// Nodes whose containers a value has kept, until a later sweep finds them let go.
   private static let kept: Locked<(list: [Kept], sweepAt: Int)> = Locked(([], 16))
 
-  func isHeldElsewhere() -> Bool { true }
+  /// The container's one reference, which the subclass holds.
+  @exclusivity(unchecked) final var box: Unmanaged<AnyObject>
+
+  init(box: Unmanaged<AnyObject>) {
+    self.box = box
+  }
+
+  @inline(__always)
+  final func isHeldElsewhere() -> Bool { !isUnique(at: &box) }
 
   static func keep(_ owner: AnyObject, for holder: AnyContainerHolder) {
     let entry = Kept(owner: owner, holder: holder)
@@ -78,22 +86,16 @@ private class AnyContainerHolder {
 }
 
 private final class ContainerHolder<Container>: AnyContainerHolder {
-  @exclusivity(unchecked) private var stored: Container
+  private let stored: Container
 
   init(_ container: Container) {
     // A keyed container is one reference, to its box.
     precondition(MemoryLayout<Container>.size == MemoryLayout<AnyObject>.size)
     stored = container
+    super.init(box: unsafeBitCast(container, to: Unmanaged<AnyObject>.self))
   }
 
   /// Not inlined, so that `Container`'s metadata comes from this object and not from a look-up.
   @inline(never)
   func container() -> Container { stored }
-
-  override func isHeldElsewhere() -> Bool {
-    withUnsafeMutablePointer(to: &stored) {
-      !isKnownUniquelyReferenced(
-        &UnsafeMutableRawPointer($0).assumingMemoryBound(to: AnyObject.self).pointee)
-    }
-  }
 }

@@ -74,8 +74,7 @@ struct NodePool<Node: PooledNode>: ~Copyable {
 
 /// Whether the object that `reference` points to has one owner. It does not become a second.
 @inline(__always)
-private func isUnique<Node: AnyObject>(at reference: UnsafeMutablePointer<Unmanaged<Node>>) -> Bool
-{
+func isUnique<Node: AnyObject>(at reference: UnsafeMutablePointer<Unmanaged<Node>>) -> Bool {
   isKnownUniquelyReferenced(
     &UnsafeMutableRawPointer(reference).assumingMemoryBound(to: Node.self).pointee)
 }

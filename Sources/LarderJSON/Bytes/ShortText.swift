@@ -11,16 +11,13 @@ struct ShortText: Equatable {
   let high: UInt64
 
   private static var tag: UInt64 { 0xE0 << 56 }
+  private static var asciiFlag: UInt64 { 0x40 << 56 }
 
   /// The first `count` bytes of `block`, which must be ASCII and fewer than 16.
   @inline(__always)
   init(_ block: ByteBlock, count: Int) {
-    let words = unsafeBitCast(block.bytes, to: SIMD2<UInt64>.self)
-    let mask: UInt64 = 1 &<< UInt64(truncatingIfNeeded: count &* 8) &- 1
-    // All ones if the text reaches the second word.
-    let isLong = 0 &- UInt64(truncatingIfNeeded: count &>> 3)
-    low = words[0] & (mask | isLong)
-    high = (words[1] & mask & isLong) | Self.tag | UInt64(truncatingIfNeeded: count) &<< 56
+    let words = block.words(keeping: count)
+    (low, high) = (words[0], words[1] | Self.tag | UInt64(truncatingIfNeeded: count) &<< 56)
   }
 
   @inline(__always)
@@ -41,15 +38,31 @@ struct ShortText: Equatable {
   @inline(__always)
   func isPrefix(of other: ByteBlock) -> Bool { other.firstDifference(from: block) >= count }
 
-  @inline(__always) var string: String? {
-    Self.matchesStringLayout ? unsafeBitCast((low, high), to: String.self) : nil
+  @inline(__always) var string: String? { Self.string(low: low, high: high) }
+
+  /// The first `count` bytes of `block`, which must be valid UTF-8 and fewer than 16.
+  @inline(__always)
+  static func string(_ block: ByteBlock, count: Int, isASCII: Bool) -> String? {
+    let text = ShortText(block, count: count)
+    return string(low: text.low, high: isASCII ? text.high : text.high & ~asciiFlag)
+  }
+
+  @inline(__always)
+  private static func string(low: UInt64, high: UInt64) -> String? {
+    guard matchesStringLayout else { return nil }
+    var words = (low, high)
+    // A bit cast would go on to retain the string, which has nothing to retain.
+    return withUnsafeMutablePointer(to: &words) {
+      UnsafeMutableRawPointer($0).assumingMemoryBound(to: String.self).move()
+    }
   }
 
   /// The optimiser works this out at compile time.
   @inline(__always) private static var matchesStringLayout: Bool {
     guard MemoryLayout<String>.size == 16 else { return false }
-    return unsafeBitCast("abcdefghi", to: (UInt64, UInt64).self) == (
-      0x6867_6665_6463_6261, tag | 9 << 56 | 0x69
-    )
+    let ascii = unsafeBitCast("abcdefghi", to: (UInt64, UInt64).self)
+    let other = unsafeBitCast("é", to: (UInt64, UInt64).self)
+    return ascii == (0x6867_6665_6463_6261, tag | 9 << 56 | 0x69)
+      && other == (0xA9C3, tag & ~asciiFlag | 2 << 56)
   }
 }

@@ -11,11 +11,15 @@ extension DecodingNode {
   @inline(__always)
   func valueStart(named name: String) throws -> Int? {
     if let name = ShortText(name), progress == .afterValue || progress == .notBegun, !convertsKeys,
-      reader.byte(at: frontier) == (progress == .notBegun ? .openBrace : .comma),
-      !members.mayContain(name), members.hasRoom
+      !members.mayContain(name)
     {
+      let next = reader.byte(at: frontier)
+      // An optional that was left out at the end.
+      if next == .closeBrace && progress == .afterValue { return nil }
       var rest = innerReader(at: frontier &+ 1)
-      if name.isPlain && rest.passPlainKey(name) {
+      if next == (progress == .notBegun ? .openBrace : .comma), members.hasRoom, name.isPlain,
+        rest.passPlainKey(name)
+      {
         members.append(name, endingBefore: rest.offset)
         progress = .atValue
         frontier = rest.offset

@@ -6,19 +6,49 @@ extension DecodingNode {
   func decodeChild<Value: Decodable>(
     _ type: Value.Type, from reader: inout JSONReader, at step: () -> PathStep
   ) throws -> Value {
-    if let known = knownType(type) {
-      let start = reader
-      do {
-        return try read(known, from: &reader, at: step)
-      } catch {
-        reader = start
-        // Element by element, an array finds the coding path of its fault.
-        guard known.isArray else {
-          return try readWrapped(
-            known, from: &reader, orThrow: decodingError(error, decoding: type, at: step()))
-        }
-      }
+    guard let known = knownType(type) else {
+      return try decodeInNode(type, from: &reader, at: step)
     }
+    // Where the type is not known at compile time, every case's temporaries would be set up first.
+    return try _isConcrete(type)
+      ? decodeKnown(known, from: &reader, at: step) : decodeAnyKnown(known, from: &reader, at: step)
+  }
+
+  @inline(never)
+  private func decodeAnyKnown<Value: Decodable>(
+    _ known: KnownType, from reader: inout JSONReader, at step: () -> PathStep
+  ) throws -> Value {
+    try decodeKnown(known, from: &reader, at: step)
+  }
+
+  @inline(__always)
+  private func decodeKnown<Value: Decodable>(
+    _ known: KnownType, from reader: inout JSONReader, at step: () -> PathStep
+  ) throws -> Value {
+    let (offset, depth) = (reader.offset, reader.depth)
+    do {
+      return try read(known, from: &reader, at: step)
+    } catch {
+      (reader.offset, reader.depth) = (offset, depth)
+      return try recover(known, from: error, with: &reader, at: step)
+    }
+  }
+
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
+  private func recover<Value: Decodable>(
+    _ known: KnownType, from error: any Error, with reader: inout JSONReader,
+    at step: () -> PathStep
+  ) throws -> Value {
+    // Element by element, an array finds the coding path of its fault.
+    guard !known.isArray else { return try decodeInNode(Value.self, from: &reader, at: step) }
+    return try readWrapped(
+      known, from: &reader, orThrow: decodingError(error, decoding: Value.self, at: step()))
+  }
+
+  @inline(__always)
+  private func decodeInNode<Value: Decodable>(
+    _ type: Value.Type, from reader: inout JSONReader, at step: () -> PathStep
+  ) throws -> Value {
     let child = source.lendNode(parent: self, step: step(), at: reader)
     defer { source.nodes.takeBack(child) }
     return try child._withUnsafeGuaranteedRef { child in
@@ -28,44 +58,54 @@ extension DecodingNode {
 
   /// Decodes this node's own value.
   func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
-    if let known = knownType(type) {
-      var rest = reader
-      do {
-        let value: Value = try read(known, from: &rest) { .root }
-        if progress == .notBegun { complete(at: rest.offset) }
-        return value
-      } catch {
-        rest = reader
-        guard known.isArray else {
-          return try readWrapped(known, from: &rest, orThrow: decodingError(error, decoding: type))
-        }
-      }
+    guard let known = knownType(type) else { return try construct(type) }
+    return try decodeOwn(known)
+  }
+
+  @inline(never)
+  private func decodeOwn<Value: Decodable>(_ known: KnownType) throws -> Value {
+    var rest = reader
+    do {
+      let value: Value = try read(known, from: &rest) { .root }
+      if progress == .notBegun { complete(at: rest.offset) }
+      return value
+    } catch {
+      guard !known.isArray else { return try construct(Value.self) }
+      rest = reader
+      return try readWrapped(
+        known, from: &rest, orThrow: decodingError(error, decoding: Value.self))
     }
-    return try construct(type)
   }
 
   /// Decodes this node's value by running code that takes a `Decoder`.
   @inline(__always)
   private func construct<Value: Decodable>(_ type: Value.Type) throws -> Value {
-    guard source.hasUnusualOptions else { return try Value(from: self) }
+    if let collection = source.collectionTypes.collection(type, at: reader) {
+      return try read(collection)
+    }
+    return try source.hasUnusualOptions ? constructUnusually(type) : Value(from: self)
+  }
+
+  @inline(never)
+  private func read<Collection: DecodableCollection, Value>(_ type: Collection.Type) throws -> Value
+  {
+    sameType(try Collection(reading: self))
+  }
+
+  @inline(never)
+  private func constructUnusually<Value: Decodable>(_ type: Value.Type) throws -> Value {
     if type == Date.self, case .custom(let read) = source.options.dateDecodingStrategy {
       return sameType(try read(self))
     }
     if type == Data.self, case .custom(let read) = source.options.dataDecodingStrategy {
       return sameType(try read(self))
     }
-    if convertsKeys && type is any StringKeyedDictionary.Type {
-      convertsKeys = false
-      namedMembers = nil
-      members.removeAll()
-      (progress, frontier) = (.notBegun, start)
-    }
     return try Value(from: self)
   }
 
   /// Nil for a type that needs a `Decoder`, by its nature or by the options.
   @inline(__always)
-  private func knownType(_ type: Any.Type) -> KnownType? {
+  private func knownType<Value>(_ type: Value.Type) -> KnownType? {
     let known = KnownType(type)
     guard known == .date || known == .data, source.hasUnusualOptions else { return known }
     return
@@ -112,7 +152,7 @@ extension DecodingNode {
   }
 
   /// It throws, because an optional result would cost every caller a metadata look-up.
-  @inline(never)
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   private func readWrapped<Value>(
     _ known: KnownType, from reader: inout JSONReader, orThrow failure: @autoclosure () -> any Error
   ) throws -> Value {

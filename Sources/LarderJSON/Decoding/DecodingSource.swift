@@ -8,6 +8,7 @@ final class DecodingSource: ThreadCached {
   /// Whether any strategy changes which types need a `Decoder`, or what they see through it.
   @exclusivity(unchecked) private(set) var hasUnusualOptions: Bool = false
   @exclusivity(unchecked) var nodes: NodePool<DecodingNode> = NodePool(isOpen: true)
+  @exclusivity(unchecked) var collectionTypes: CollectionTypes = CollectionTypes()
   private var copy: ByteBuffer = ByteBuffer()
 
   private static let cache: ThreadCache<DecodingSource> = ThreadCache()

@@ -1,3 +1,5 @@
+import LarderPlatform
+
 /// A JSON object's members by coding key. The generic methods serve every primitive type too.
 ///
 /// It is plain data, because the standard library copies it for every value. Invariant: the node's
@@ -119,6 +121,8 @@ extension DecodingNode {
       key, .init(codingPath: codingPath, debugDescription: "there is no \"\(key.stringValue)\""))
   }
 
+  @_specialize(where Value == UUID) @_specialize(where Value == Date)
+  @_specialize(where Value == [String])
   fileprivate func decodeMember<Value: Decodable>(
     _ type: Value.Type, named name: String, step: () -> PathStep
   ) throws -> Value {

@@ -1,9 +1,19 @@
 extension JSONReader {
-  package mutating func readStrings() throws -> [String] { try readArray { try $0.readString() } }
+  /// `nextElement`, for generated code to call.
+  @usableFromInline
+  package mutating func hasNextElement() throws -> Bool { try nextElement() }
 
-  package mutating func readInts() throws -> [Int] { try readArray { try $0.readInt() } }
+  package mutating func readStrings() throws -> [String] {
+    try readArray { try $0.readShortString() ?? $0.readLongString() }
+  }
 
-  package mutating func readDoubles() throws -> [Double] { try readArray { try $0.readDouble() } }
+  package mutating func readInts() throws -> [Int] {
+    try readArray { try $0.readPlainInt() ?? $0.readInteger(Int.self) }
+  }
+
+  package mutating func readDoubles() throws -> [Double] {
+    try readArray { try $0.readAnyDouble() }
+  }
 
   mutating func readDoubleArrays() throws -> [[Double]] { try readArray { try $0.readDoubles() } }
 

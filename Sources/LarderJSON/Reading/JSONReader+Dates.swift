@@ -7,12 +7,20 @@ extension JSONReader {
   package mutating func readDate(
     epoch: @autoclosure () -> DateEpoch?, rounding: DateEpoch.Rounding = .once
   ) throws(JSONReadError) -> Date {
+    if let date = readStoredDate() { return date }
+    return try readAnyDate(epoch: epoch(), rounding: rounding)
+  }
+
+  @inline(never)
+  private mutating func readAnyDate(epoch: DateEpoch?, rounding: DateEpoch.Rounding)
+    throws(JSONReadError) -> Date
+  {
     let start = (offset, depth)
     do {
-      return try readCommonDate(epoch: epoch(), rounding: rounding)
+      return try readCommonDate(epoch: epoch, rounding: rounding)
     } catch {
       (offset, depth) = start
-      guard let date = readRareDate(epoch: epoch(), rounding: rounding) else { throw error }
+      guard let date = readRareDate(epoch: epoch, rounding: rounding) else { throw error }
       return date
     }
   }
@@ -22,13 +30,7 @@ extension JSONReader {
   package mutating func readCommonDate(
     epoch: @autoclosure () -> DateEpoch?, rounding: DateEpoch.Rounding
   ) throws(JSONReadError) -> Date {
-    // A date in whole seconds and UTC needs no other validation.
-    if current == .quote, byte(at: offset &+ 21) == .quote,
-      let date = Date(rfc3339: input.slice(offset &+ 1, offset &+ 21))
-    {
-      offset &+= 22
-      return date
-    }
+    if let date = readStoredDate() { return date }
     if current == .quote { return try readText(orFail: .invalidDate) { Date(rfc3339: $0) } }
     if kind == .number {
       guard let epoch = epoch() else { throw failure(.dateWithoutEpoch) }
@@ -44,6 +46,54 @@ extension JSONReader {
       throw failure(.invalidDate, at: start)
     }
     return DateEpoch.millisecondsSince1970.date(from: Double(milliseconds), rounding: rounding)
+  }
+
+  /// Reads the form that a store writes, `"2024-02-19T12:34:56.789Z"`, which needs no other
+  /// validation. Nil, with the cursor where it was, for any other.
+  @inline(never)
+  package mutating func readStoredDate() -> Date? {
+    guard let block = ByteBlock(input, at: offset &+ 1, ifRoomFor: 21), current == .quote,
+      let minutes = Self.minutesSince2001(in: block), byte(at: offset &+ 17) == .colon,
+      case (let tens, let ones) = (byte(at: offset &+ 18) &- .digitZero, byte(at: offset &+ 19)),
+      tens < 6, ones.isDigit
+    else { return nil }
+    let seconds = minutes &* 60 &+ Int(tens) &* 10 &+ Int(ones & 15)
+    var (end, interval) = (offset &+ 20, Double(seconds))
+    if byte(at: end) == .point {
+      var scaled = UInt64(truncatingIfNeeded: seconds)
+      end = endOfDigits(from: end &+ 1, accumulating: &scaled)
+      let places = end &- (offset &+ 21)
+      guard places > 0, places <= 9, seconds >= 0, seconds < 9_000_000_000,
+        let exact = Double(significand: scaled, powerOfTen: -places)
+      else { return nil }
+      interval = exact
+    }
+    guard byte(at: end) == UInt8(ascii: "Z"), byte(at: end &+ 1) == .quote else { return nil }
+    offset = end &+ 2
+    return Date(timeIntervalSinceReferenceDate: interval)
+  }
+
+  /// Nil unless the block is like `2024-02-19T12:34`.
+  @inline(__always)
+  private static func minutesSince2001(in block: ByteBlock) -> Int? {
+    let pattern = ByteBlock(ByteView("0000-00-00T00:00"), at: 0)
+    let digits = ByteBlock(bytes: block.bytes &- pattern.bytes)
+    let marks: UInt32 = 0b0010_0100_1001_0000
+    guard digits.within(0, 9).bits == 0xFFFF, digits.equals(0).bits & marks == marks else {
+      return nil
+    }
+    // Each byte becomes the number that it spells with the next.
+    let words = digits.words(keeping: 16)
+    let (date, time) = (words[0].littleEndian, words[1].littleEndian)
+    let (datePairs, timePairs) = (date &* 10 &+ date &>> 8, time &* 10 &+ time &>> 8)
+    func pair(_ pairs: UInt64, _ lane: UInt64) -> Int { Int((pairs &>> (8 &* lane)) & 0xFF) }
+    let (hour, minute) = (pair(timePairs, 3), pair(timePairs, 6))
+    guard hour < 24, minute < 60,
+      let day = CivilDate(
+        year: pair(datePairs, 0) &* 100 &+ pair(datePairs, 2), month: pair(datePairs, 5),
+        day: pair(timePairs, 0))
+    else { return nil }
+    return day.daysSince2001 &* 1440 &+ hour &* 60 &+ minute
   }
 
   /// Nil, with the cursor where it was, if the value is no date.

@@ -1,5 +1,35 @@
 // MongoDB's Extended JSON wraps ids and numbers in objects: `{"$oid": "5f…"}`, `{"$numberLong": "7"}`.
 extension JSONReader {
+  // Generated code calls these three for each such property, so the common case is all in one call.
+
+  @usableFromInline
+  package mutating func readStringOrWrapper() throws -> String {
+    try readShortString() ?? readLongStringOrWrapper()
+  }
+
+  @usableFromInline
+  package mutating func readIntOrWrapper() throws -> Int {
+    try readPlainInt() ?? readOrUnwrap { try $0.readInteger(Int.self) }
+  }
+
+  @usableFromInline
+  package mutating func readDoubleOrWrapper() throws -> Double {
+    try readShortDouble() ?? readOrUnwrap { try $0.readAnyDouble() }
+  }
+
+  @inline(__always)
+  private mutating func readLongStringOrWrapper() throws -> String {
+    try current == .openBrace ? readOrUnwrap { try $0.readString() } : readLongString()
+  }
+
+  @inline(never)
+  private mutating func readOrUnwrap<Value>(_ read: (inout JSONReader) throws -> Value) throws
+    -> Value
+  {
+    guard current == .openBrace, let value = readUnwrapping(read) else { return try read(&self) }
+    return value
+  }
+
   /// If the cursor is at such a wrapper, reads what it stands for with `read`, and passes it.
   ///
   /// `read` gets a reader at a string for an id, and at a bare number for a number. The result is nil,

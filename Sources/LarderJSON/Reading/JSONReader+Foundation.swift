@@ -3,13 +3,18 @@ import LarderPlatform
 extension JSONReader {
   package mutating func readUUID() throws(JSONReadError) -> UUID {
     // Thirty-six hexadecimal digits and hyphens need no other validation.
-    if current == .quote, byte(at: offset &+ 37) == .quote,
-      let value = UUID(text: input.slice(offset &+ 1, offset &+ 37))
+    if byte(at: offset &+ 37) == .quote, input.base[offset] == .quote,
+      let value = UUID(text: ByteView(base: input.base + offset + 1, count: 36))
     {
       offset &+= 38
       return value
     }
-    return try readText(orFail: .invalidUUID) { UUID(text: $0) }
+    return try readEscapedUUID()
+  }
+
+  @inline(never)
+  private mutating func readEscapedUUID() throws(JSONReadError) -> UUID {
+    try readText(orFail: .invalidUUID) { UUID(text: $0) }
   }
 
   /// Passes `{"name": value}` and returns a reader at its value; stays put at anything else.

@@ -35,19 +35,11 @@ extension JSONReader {
   }
 
   package mutating func readInt() throws(JSONReadError) -> Int {
-    // Most are a few digits and nothing else.
-    var (index, value) = (offset, 0)
-    while byte(at: index).isDigit {
-      (value, index) = (value &* 10 &+ Int(byte(at: index) & 15), index &+ 1)
-    }
-    let (digits, next) = (index &- offset, byte(at: index))
-    guard digits > 0, digits <= 18, digits == 1 || current != .digitZero,
-      next != .point && !next.isLetter("e")
-    else { return try readInteger(Int.self) }
-    offset = index
-    return value
+    if let value = readPlainInt() { return value }
+    return try readInteger(Int.self)
   }
 
+  @inline(never)
   package mutating func readInteger<Value: FixedWidthInteger>(
     _ type: Value.Type
   ) throws(JSONReadError) -> Value {
@@ -59,6 +51,12 @@ extension JSONReader {
   }
 
   package mutating func readDouble() throws(JSONReadError) -> Double {
+    if let value = readShortDouble() { return value }
+    return try readAnyDouble()
+  }
+
+  @inline(never)
+  mutating func readAnyDouble() throws(JSONReadError) -> Double {
     let start = offset
     let value = try readNumber().double
     guard value.isFinite else { throw failure(.numberDoesNotFit, at: start) }
@@ -117,21 +115,14 @@ extension JSONReader {
 
   /// Passes digits, eight at a time while it can.
   @inline(__always)
-  private func endOfDigits(from start: Int, accumulating value: inout UInt64) -> Int {
+  func endOfDigits(from start: Int, accumulating value: inout UInt64) -> Int {
     var index = start
-    while index <= input.count &- 8 {
-      let digits = input.load(UInt64.self, at: index).littleEndian ^ 0x3030_3030_3030_3030
-      let others = ((digits &+ 0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080
-      let count = others.trailingZeroBitCount &>> 3
-      guard count > 0 else { return index }
-      // Shifting out what follows the digits pads them with leading zeros.
-      var lanes = digits &<< UInt64(64 &- count &* 8)
-      lanes = (lanes &* 10 &+ lanes &>> 8) & 0x00FF_00FF_00FF_00FF
-      lanes = (lanes &* 100 &+ lanes &>> 16) & 0x0000_FFFF_0000_FFFF
-      lanes = (lanes &* 10000 &+ lanes &>> 32) & 0xFFFF_FFFF
-      value = value &* PowersOfTen.integer(count) &+ lanes
-      index &+= count
-      if count < 8 { return index }
+    while let word = input.load(UInt64.self, at: index, ifRoomFor: 8) {
+      let digits = DigitWord(word.littleEndian)
+      guard digits.count > 0 else { return index }
+      value = value &* PowersOfTen.integer(digits.count) &+ digits.value
+      index &+= digits.count
+      if digits.count < 8 { return index }
     }
     while byte(at: index).isDigit {
       value = value &* 10 &+ UInt64(byte(at: index) &- .digitZero)

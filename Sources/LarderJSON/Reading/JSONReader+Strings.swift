@@ -1,20 +1,53 @@
 extension JSONReader {
-  @usableFromInline
   package mutating func readString() throws(JSONReadError) -> String {
-    let block = ByteBlock(input, paddedAt: offset &+ 1)
-    let length = block.endOfPlainText
-    if length < 16, current == .quote, byte(at: offset &+ length &+ 1) == .quote,
-      let string = ShortText(block, count: length).string
-    {
-      offset &+= length &+ 2
-      return string
-    }
+    if let string = readShortString() { return string }
     return try readLongString()
   }
 
+  /// Nil, with the cursor where it was, unless the string is plain and under 16 bytes.
+  @inline(__always)
+  mutating func readShortString() -> String? {
+    guard let block = ByteBlock(input, at: offset &+ 1, ifRoomFor: 17) else { return nil }
+    let length = block.endOfPlainText
+    guard length < 16, input.base[offset] == .quote, input.base[offset &+ length &+ 1] == .quote,
+      let string = ShortText(block, count: length).string
+    else { return nil }
+    offset &+= length &+ 2
+    return string
+  }
+
   @inline(never)
-  private mutating func readLongString() throws(JSONReadError) -> String {
-    try readStringToken().string
+  mutating func readLongString() throws(JSONReadError) -> String {
+    let start = offset &+ 1
+    let end = endOfPlainRun(from: start)
+    guard byte(at: end) == .quote && input.base[offset] == .quote else {
+      return try readUnusualString(plainUpTo: end)
+    }
+    offset = end &+ 1
+    return String(validUTF8: input, from: start, count: end &- start, isASCII: true)
+  }
+
+  @inline(never)
+  private mutating func readUnusualString(plainUpTo end: Int) throws(JSONReadError) -> String {
+    guard current == .quote else { throw mismatch(expected: .string) }
+    let start = offset &+ 1
+    var scan = TextScan(input, at: end)
+    if byte(at: end) != .backslash { scan.passText() }
+    guard byte(at: scan.index) == .quote && scan.isValid else {
+      return try readEscapedString(scan)
+    }
+    offset = scan.index &+ 1
+    return String(validUTF8: input, from: start, count: scan.index &- start, isASCII: scan.isASCII)
+  }
+
+  @inline(never)
+  private mutating func readEscapedString(_ scan: TextScan) throws(JSONReadError) -> String {
+    var scan = scan
+    guard let string = scan.unescaped(from: offset &+ 1), byte(at: scan.index) == .quote else {
+      throw firstFaultInString()
+    }
+    offset = scan.index &+ 1
+    return string
   }
 
   /// Validates the string at the cursor and passes it, without making a `String`.
@@ -29,7 +62,7 @@ extension JSONReader {
   mutating func scanString() throws(JSONReadError) -> StringToken {
     let start = offset &+ 1
     let end = endOfPlainRun(from: start)
-    guard byte(at: end) == .quote else { return try scanUnusualString(from: start, at: end) }
+    guard byte(at: end) == .quote else { return try scanUnusualString(at: end) }
     offset = end &+ 1
     return StringToken(
       text: ByteView(base: input.base + start, count: end &- start), hasEscapes: false,
@@ -48,34 +81,46 @@ extension JSONReader {
   }
 
   @inline(never)
-  private mutating func scanUnusualString(
-    from start: Int, at firstUnusual: Int
-  ) throws(JSONReadError) -> StringToken {
-    var index = firstUnusual
+  private mutating func scanUnusualString(at firstUnusual: Int) throws(JSONReadError) -> StringToken
+  {
+    var scan = TextScan(input, at: firstUnusual)
     var hasEscapes = false
-    var isASCII = true
-    while true {
-      let next = byte(at: index)
-      if next == .quote { break }
-      if next == .backslash {
-        hasEscapes = true
-        let escape = try readEscape(at: index)
-        isASCII = isASCII && escape.scalar.isASCII
-        index = escape.end
-      } else if next >= 0x80 {
-        isASCII = false
-        repeat { index = try endOfMultibyteScalar(at: index) } while byte(at: index) >= 0x80
-      } else {
-        throw failure(.controlCharacter, at: index)
+    repeat {
+      scan.passText()
+      guard byte(at: scan.index) == .backslash else { break }
+      hasEscapes = true
+    } while scan.passEscape() != nil
+    guard byte(at: scan.index) == .quote && scan.isValid else { throw firstFaultInString() }
+    defer { offset = scan.index &+ 1 }
+    return StringToken(
+      text: input.slice(offset &+ 1, scan.index), hasEscapes: hasEscapes, isASCII: scan.isASCII)
+  }
+
+  // A `TextScan` finds only that a string is invalid. What follows finds where, a byte at a time.
+
+  @inline(never)
+  private func firstFaultInString() -> JSONReadError {
+    var index = offset + 1
+    do {
+      while true {
+        let next = byte(at: index)
+        if next == .backslash {
+          index = try endOfEscape(at: index)
+        } else if next >= 0x80 {
+          index = try endOfMultibyteScalar(at: index)
+        } else if next < .space {
+          return failure(.controlCharacter, at: index)
+        } else {
+          precondition(next != .quote, "A valid string was refused.")
+          index += 1
+        }
       }
-      index = endOfPlainRun(from: index)
+    } catch {
+      return error
     }
-    offset = index + 1
-    return StringToken(text: input.slice(start, index), hasEscapes: hasEscapes, isASCII: isASCII)
   }
 
   /// Checks one sequence against the Unicode standard's table of well-formed UTF-8.
-  @inline(__always)
   private func endOfMultibyteScalar(at index: Int) throws(JSONReadError) -> Int {
     let lead = byte(at: index)
     guard lead >= 0xC2 && lead <= 0xF4 else { throw failure(.invalidUTF8, at: index) }
@@ -91,44 +136,22 @@ extension JSONReader {
     return index &+ length
   }
 
-  /// The escape whose backslash is at `index`; a surrogate pair is one escape.
-  @inline(__always)
-  func readEscape(at index: Int) throws(JSONReadError) -> (scalar: Unicode.Scalar, end: Int) {
-    let letter = Unicode.Scalar(byte(at: index &+ 1))
-    switch letter {
-    case "\"", "\\", "/": return (letter, index &+ 2)
-    case "n": return ("\n", index &+ 2)
-    case "r": return ("\r", index &+ 2)
-    case "t": return ("\t", index &+ 2)
-    case "b": return ("\u{8}", index &+ 2)
-    case "f": return ("\u{C}", index &+ 2)
-    case "u": return try readCodeUnits(at: index)
-    default: throw failure(.invalidEscape, at: index + 1)
+  private func endOfEscape(at index: Int) throws(JSONReadError) -> Int {
+    var scan = TextScan(input, at: index)
+    guard scan.passEscape() == nil else { return scan.index }
+    func requireDigits(at start: Int) throws(JSONReadError) {
+      let count = ByteBlock(input, paddedAt: start).endOfHexadecimal
+      guard count >= 4 else { throw failure(.invalidEscape, at: start + count) }
     }
-  }
-
-  private func readCodeUnits(at index: Int) throws(JSONReadError) -> (Unicode.Scalar, Int) {
-    let first = try readCodeUnit(at: index + 2)
-    if let scalar = Unicode.Scalar(first) { return (scalar, index + 6) }
-    if first < 0xDC00 && byte(at: index + 6) == .backslash {
+    guard byte(at: index + 1) == UInt8(ascii: "u") else {
+      throw failure(.invalidEscape, at: index + 1)
+    }
+    try requireDigits(at: index + 2)
+    // It is a surrogate, and what should be the other half is not.
+    if scan.codeUnit(at: index) ?? 0 < 0xDC00 && byte(at: index + 6) == .backslash {
       guard index + 7 < input.count else { throw failure(.unexpectedEnd, at: input.count) }
-      if byte(at: index + 7) == UInt8(ascii: "u") {
-        let second = try readCodeUnit(at: index + 8)
-        if (0xDC00..<0xE000).contains(second),
-          let scalar = Unicode.Scalar(0x10000 + (first - 0xD800) << 10 + (second - 0xDC00))
-        {
-          return (scalar, index + 12)
-        }
-      }
+      if byte(at: index + 7) == UInt8(ascii: "u") { try requireDigits(at: index + 8) }
     }
     throw failure(.loneSurrogate, at: index + 6 < input.count ? index : input.count)
-  }
-
-  @inline(__always)
-  private func readCodeUnit(at index: Int) throws(JSONReadError) -> UInt32 {
-    let count = ByteBlock(input, paddedAt: index).endOfHexadecimal
-    guard count >= 4 else { throw failure(.invalidEscape, at: index + count) }
-    let bytes = UInt64(input.load(UInt32.self, at: index).littleEndian).packedHexadecimal
-    return UInt32(UInt16(truncatingIfNeeded: bytes).byteSwapped)
   }
 }

@@ -2,6 +2,8 @@
 ///
 /// It follows RFC 8259 strictly and validates everything that it passes, skipped values included.
 /// Between calls it rests on the first byte of a value or just after one.
+///
+/// Invariant: `offset` is never negative, so a read checks only that it is before the end.
 @usableFromInline
 package struct JSONReader {
   /// The deepest nesting of arrays and objects that is read or written.
@@ -14,6 +16,7 @@ package struct JSONReader {
 
   @inline(__always)
   package init(_ input: ByteView, at offset: Int = 0, depth: Int = 0) {
+    assert(offset >= 0)
     self.input = input
     self.offset = offset
     self.depth = depth
@@ -27,6 +30,9 @@ package struct JSONReader {
 
   @inlinable @inline(__always) package var current: UInt8 { byte(at: offset) }
 
+  @inlinable @inline(__always)
+  package func byte(after count: Int) -> UInt8 { byte(at: offset &+ count) }
+
   /// The kind of the value at the cursor, judged by its first byte.
   @inline(__always) package var kind: JSONKind? { JSONKind(firstByte: current) }
 
@@ -37,14 +43,34 @@ package struct JSONReader {
 
   @inline(never)
   private static func endOfWhiteSpace(in input: ByteView, from start: Int) -> Int {
-    var rest = JSONReader(input, at: start)
-    while rest.current.isWhiteSpace {
-      rest.offset &+= 1
-      if rest.current == .space {
-        rest.offset &+= ByteBlock(input, paddedAt: rest.offset).endOfSpaces
-      }
+    JSONReader(input).endOfIndentation(from: start) ?? endOfAnyWhiteSpace(in: input, from: start)
+  }
+
+  /// Passes new lines and spaces with no loop, whose end could not be predicted. Nil unless they are
+  /// few, and something other than white space follows.
+  @inline(__always)
+  func endOfIndentation(from start: Int) -> Int? {
+    guard let first = ByteBlock(input, at: start, ifRoomFor: 33),
+      let second = ByteBlock(input, at: start &+ 16, ifRoomFor: 17)
+    else { return nil }
+    let gap =
+      (first.equals(.space) | first.equals(.newline)).bits | second.equals(.space).bits &<< 16
+    let end = start &+ (~gap).trailingZeroBitCount
+    return input.base[end] > .space ? end : nil
+  }
+
+  @inline(never)
+  private static func endOfAnyWhiteSpace(in input: ByteView, from start: Int) -> Int {
+    var index = start
+    while true {
+      let block = ByteBlock(input, paddedAt: index)
+      let gap =
+        block.equals(.space) | block.equals(.newline) | block.equals(.tab)
+        | block.equals(.carriageReturn)
+      let length = (~gap.bits).trailingZeroBitCount
+      index &+= length
+      if length < 16 { return index }
     }
-    return rest.offset
   }
 
   /// Checks that only white space is left.
@@ -70,8 +96,8 @@ package struct JSONReader {
   @inline(__always)
   package mutating func pass(_ literal: StaticString) -> Bool {
     let word = ByteView(literal)
-    guard input.count &- offset >= word.count,
-      input.slice(offset, offset &+ word.count).equals(word)
+    guard offset &+ word.count <= input.count,
+      ByteView(base: input.base + offset, count: word.count).equals(word)
     else { return false }
     offset &+= word.count
     return true
@@ -108,20 +134,27 @@ package struct JSONReader {
   package mutating func readKey() throws(JSONReadError) -> StringToken {
     guard current == .quote else { throw failure(.expectedKey) }
     let key = try scanString()
+    try passColon()
+    return key
+  }
+
+  @inline(__always)
+  mutating func passColon() throws(JSONReadError) {
     if current != .colon {
       skipWhiteSpace()
       guard current == .colon else { throw failure(.expectedColon) }
     }
     offset &+= 1
+    if current > .space { return }
+    if current == .space { offset &+= 1 }
     skipWhiteSpace()
-    return key
   }
 
   /// Passes `"name":` if exactly that is at the cursor and the value follows at once. The name must be plain.
   @inline(__always)
   mutating func passPlainKey(_ name: ShortText) -> Bool {
     let valueStart = offset &+ name.count &+ 3
-    guard offset >= 0 && valueStart < input.count else { return false }
+    guard valueStart < input.count else { return false }
     let base = input.base
     guard base[offset] == .quote, base[valueStart &- 2] == .quote, base[valueStart &- 1] == .colon,
       base[valueStart] > .space,
@@ -131,18 +164,15 @@ package struct JSONReader {
     return true
   }
 
-  /// Passes `{` if `isFirst`, or else `,`, and then `key`, if exactly that is next and a value follows.
+  /// Passes `separator` and then `key`, if exactly that is next and a value follows at once.
   @inlinable @inline(__always)
-  package mutating func pass(key: ByteView, isFirst: Bool) -> Bool {
+  package mutating func pass(key: ByteView, after separator: UInt8) -> Bool {
     let valueStart = offset &+ 1 &+ key.count
-    guard offset >= 0 && valueStart < input.count,
-      input.base[offset] == (isFirst ? .openBrace : .comma),
+    guard valueStart < input.count, input.base[offset] == separator,
       key.equals(ByteView(base: input.base + offset + 1, count: key.count)),
-      input.base[valueStart] > .space,
-      !isFirst || depth < Self.maximumDepth
+      input.base[valueStart] > .space
     else { return false }
     offset = valueStart
-    if isFirst { depth &+= 1 }
     return true
   }
 

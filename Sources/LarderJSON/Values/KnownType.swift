@@ -10,7 +10,7 @@ enum KnownType {
   case strings, ints, doubles, doubleArrays
 
   @inline(__always)
-  init?(_ type: Any.Type) {
+  init?<Value>(_ type: Value.Type) {
     if type == String.self {
       self = .string
     } else if type == Int.self {
@@ -19,6 +19,12 @@ enum KnownType {
       self = .bool
     } else if type == Double.self {
       self = .double
+    } else if _isConcrete(type) && type == UUID.self {
+      self = .uuid
+    } else if _isConcrete(type) && type == Date.self {
+      self = .date
+    } else if _isConcrete(type) && type == [String].self {
+      self = .strings
     } else if let other = Self.lookUp(type) {
       self = other
     } else {

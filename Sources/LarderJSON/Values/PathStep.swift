@@ -3,12 +3,15 @@ enum PathStep {
   case root
   case key(any CodingKey)
   case index(Int)
+  /// A key of a dictionary.
+  case name(String)
 
   var codingKeys: [any CodingKey] {
     switch self {
     case .root: []
     case .key(let key): [key]
     case .index(let index): [PathKey(intValue: index)]
+    case .name(let name): [PathKey(dictionaryKey: name)]
     }
   }
 }
@@ -23,6 +26,11 @@ package struct PathKey: CodingKey {
   package init(stringValue: String) {
     self.stringValue = stringValue
     self.intValue = nil
+  }
+
+  /// As the standard library makes one, with a number if the text is one.
+  init(dictionaryKey: String) {
+    (stringValue, intValue) = (dictionaryKey, Int(dictionaryKey))
   }
 
   package init(intValue: Int) {

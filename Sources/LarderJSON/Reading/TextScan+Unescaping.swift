@@ -1,0 +1,123 @@
+extension TextScan {
+  /// Passes the rest of a string's text, and returns all of it from `start` with its escapes undone.
+  ///
+  /// The cursor must be where `passText` left it. Nil if an escape or the UTF-8 is invalid.
+  @inline(__always)
+  mutating func unescaped(from start: Int) -> String? {
+    withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 16) { stack in
+      var scan = self
+      var output = UnescapedText(in: stack)
+      defer { self = scan }
+      output.append(scan.input.slice(start, scan.index))
+      let reader = JSONReader(scan.input)
+      while reader.byte(at: scan.index) == .backslash {
+        guard let scalar = scan.passEscape() else { return nil }
+        output.append(scalar: scalar)
+        guard reader.byte(at: scan.index) != .backslash else { continue }
+        while case (let block, let count) = scan.step() {
+          output.append(block, count: count)
+          if count < 16 { break }
+        }
+      }
+      return scan.isValid ? output.string(isASCII: scan.isASCII) : nil
+    }
+  }
+}
+
+/// Bytes that start on the stack, and move to the heap if they outgrow it.
+///
+/// Invariant: the first `count` bytes of `room` are initialised, and at least 16 more follow them.
+private struct UnescapedText: ~Copyable {
+  private var room: UnsafeMutableRawBufferPointer
+  private var isOnHeap: Bool = false
+  private var count: Int = 0
+
+  init(in stack: UnsafeMutableRawBufferPointer) {
+    room = stack
+  }
+
+  deinit {
+    if isOnHeap { room.deallocate() }
+  }
+
+  private var end: UnsafeMutableRawPointer { room.baseAddress.unsafelyUnwrapped + count }
+
+  @inline(__always)
+  mutating func append(_ bytes: ByteView) {
+    keepRoom(for: bytes.count)
+    end.copyMemory(from: bytes.base, byteCount: bytes.count)
+    count &+= bytes.count
+  }
+
+  @inline(__always)
+  mutating func append(_ block: ByteBlock, count: Int) {
+    end.storeBytes(of: block.bytes, as: SIMD16<UInt8>.self)
+    self.count &+= count
+    keepRoom(for: 0)
+  }
+
+  /// Appends a scalar's value as UTF-8.
+  @inline(__always)
+  mutating func append(scalar: UInt32) {
+    func tail(_ shift: UInt32) -> UInt32 { 0x80 | (scalar &>> shift) & 0x3F }
+    let (bytes, length): (UInt32, Int) =
+      if scalar < 0x80 {
+        (scalar, 1)
+      } else if scalar < 0x800 {
+        (0xC0 | scalar &>> 6 | tail(0) &<< 8, 2)
+      } else if scalar < 0x10000 {
+        (0xE0 | scalar &>> 12 | tail(6) &<< 8 | tail(0) &<< 16, 3)
+      } else {
+        (0xF0 | scalar &>> 18 | tail(12) &<< 8 | tail(6) &<< 16 | tail(0) &<< 24, 4)
+      }
+    end.storeBytes(of: bytes.littleEndian, as: UInt32.self)
+    count &+= length
+    keepRoom(for: 0)
+  }
+
+  /// The bytes must be valid UTF-8.
+  @inline(__always)
+  func string(isASCII: Bool) -> String {
+    let bytes = ByteView(UnsafeRawBufferPointer(room))
+    return String(validUTF8: bytes, from: 0, count: count, isASCII: isASCII)
+  }
+
+  @inline(__always)
+  private mutating func keepRoom(for extra: Int) {
+    guard _slowPath(count &+ extra &+ 16 > room.count) else { return }
+    let larger = Self.copy(of: room, count: count, extra: extra)
+    if isOnHeap { room.deallocate() }
+    (room, isOnHeap) = (larger, true)
+  }
+
+  @inline(never)
+  private static func copy(of room: UnsafeMutableRawBufferPointer, count: Int, extra: Int)
+    -> UnsafeMutableRawBufferPointer
+  {
+    let larger = UnsafeMutableRawBufferPointer.allocate(
+      byteCount: max(room.count * 4, (count + extra) * 2), alignment: 16)
+    larger.copyMemory(from: UnsafeRawBufferPointer(rebasing: room[..<count]))
+    return larger
+  }
+}
+
+extension String {
+  /// A copy of `count` bytes that are known to be valid UTF-8, and so are not checked again.
+  @inline(__always)
+  init(validUTF8 bytes: ByteView, from start: Int, count: Int, isASCII: Bool) {
+    if count < 16,
+      let short = ShortText.string(
+        ByteBlock(bytes, paddedAt: start), count: count, isASCII: isASCII)
+    {
+      self = short
+      return
+    }
+    let text = bytes.slice(start, start &+ count)
+    guard #available(macOS 26, *) else {
+      self = text.string
+      return
+    }
+    let buffer = UnsafeBufferPointer(start: text.base, count: count)
+    self.init(copying: UTF8Span(unchecked: buffer.span, isKnownASCII: isASCII))
+  }
+}
