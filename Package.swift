@@ -33,6 +33,10 @@ let syntaxSwiftSettings: [SwiftSetting] =
     ]
   } ?? []
 
+/// Optimising the macros would take a release build longer than they ever run for.
+let macroSettings: [SwiftSetting] =
+  syntaxSwiftSettings + [.unsafeFlags(["-Onone"], .when(configuration: .release))]
+
 let syntaxLinkerSettings: [LinkerSetting] =
   toolchainSyntax.map {
     [
@@ -72,7 +76,7 @@ let package = Package(
     .macro(
       name: "LarderMacros",
       dependencies: syntaxProducts("SwiftCompilerPlugin", "SwiftParser", "SwiftSyntaxMacros"),
-      swiftSettings: syntaxSwiftSettings, linkerSettings: syntaxLinkerSettings),
+      swiftSettings: macroSettings, linkerSettings: syntaxLinkerSettings),
     .target(
       name: "Larder",
       dependencies: ["LarderEngine", "LarderJSON", "LarderMacros", "LarderTransfer"]),

@@ -54,11 +54,17 @@ extension TypeModel {
       return property.epoch.map { "reader.epoch = \($0)\n\(read)\nreader.epoch = nil" } ?? read
     }
     // Documents that this type wrote have its keys in order, and need no loop.
-    let inOrder = numbered.prefix(64).filter { !$1.isInverse }.map {
-      "if reader.pass(\($1.quotedKey), \($0), &fields) {\n\(statement($0, $1, calling: "readText"))\n}"
+    let keys = "\(typeName)._jsonKeys"
+    let inOrder = numbered.prefix(64).filter { !$1.isInverse }.map { position, property in
+      let isRequired =
+        property.defaultValue == nil && !property.isConstant ? "c\(position).isRequired" : "false"
+      return """
+        if reader.pass(\(property.quotedKey), \(position), isRequired: \(isRequired), &fields, of: \(keys)) {
+        \(statement(position, property, calling: "readText"))
+        }
+        """
     }
     let cases = numbered.map { "case \($0): \(statement($0, $1, calling: "read"))" }
-    let keys = "\(typeName)._jsonKeys"
     let assignments = read.map { position, property in
       let target = "self.\(storage(of: property))"
       if property.declaredDefault != nil {

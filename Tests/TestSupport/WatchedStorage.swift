@@ -17,6 +17,8 @@ package final class WatchedStorage: Storage {
     package let writes: Int
     /// The child transaction, counting from 1; nil outside one.
     package let child: Int?
+    /// How often `mark` had been called by then.
+    package let marks: Int
   }
 
   package struct Tally {
@@ -27,6 +29,7 @@ package final class WatchedStorage: Storage {
     /// Write transactions, without their children.
     package var writes: Int = 0
     package var children: Int = 0
+    package var marks: Int = 0
     package var failure: Failure?
     /// The call that throws, counting from 1.
     var failingCall: Int?
@@ -58,6 +61,9 @@ package final class WatchedStorage: Storage {
       return tally
     }
   }
+
+  /// Counts a step of the caller's, so that a failure can say which it came in.
+  package func mark() { tally.withLock { $0.marks += 1 } }
 
   /// Runs `body` and returns what it asked of the storage.
   package func watch(failing call: Int? = nil, _ body: () throws -> Void) rethrows -> Tally {
@@ -100,7 +106,7 @@ package final class WatchedStorage: Storage {
       if table == .entries && isWrite { tally.entryWrites += 1 }
       if table == .entries && !isWrite { tally.entryReads += 1 }
       guard tally.calls == tally.failingCall else { return }
-      tally.failure = Failure(step: step, writes: tally.writes, child: child)
+      tally.failure = Failure(step: step, writes: tally.writes, child: child, marks: tally.marks)
       throw StoreError(.system, "an injected failure")
     }
   }

@@ -126,7 +126,8 @@ private let group: [Write] = [
       let expected: [Int] =
         switch (run.tally.failure?.child, run.tally.failure?.step) {
         case (_, nil): [0, 1, 2]
-        case (let child?, _): [0, 1, 2].filter { $0 != child }
+        case (_?, .begin): [0, 1, 2].filter { $0 != run.tally.failure?.marks }
+        case (_?, _): [0, 1, 2].filter { $0 + 1 != run.tally.failure?.marks }
         case (nil, .commit): []
         case (nil, _): [1, 2]
         }
@@ -170,9 +171,9 @@ private let group: [Write] = [
       let firstFailed = attempt.tally.failure.map {
         $0.writes == 1 && $0.child == nil && $0.step != .commit
       }
-      if firstFailed == true || attempt.tally.children == group.count - 1 { run = attempt }
+      if firstFailed == true || attempt.tally.writes == 1 { run = attempt }
     }
-    return try #require(run, "The later writes never ran in child transactions.")
+    return try #require(run, "The writes never ran as one group.")
   }
 
   private func runGroup(failing call: Int) async throws -> GroupRun {
@@ -181,7 +182,11 @@ private let group: [Write] = [
     let tasks = try await storage.holdingWrites {
       var tasks: [Task<Void, any Error>] = []
       for write in group {
-        tasks.append(Task { try await store.write(write) })
+        let marked: Write = { [storage] in
+          storage.mark()
+          try write($0)
+        }
+        tasks.append(Task { try await store.write(marked) })
         while store.metrics.queuedWrites < tasks.count {
           try await Task.sleep(for: .milliseconds(1))
         }

@@ -19,6 +19,8 @@ extension _Codec {
   @inlinable public var absent: Value? { nil }
   @inlinable public func isAbsent(_ value: Value) -> Bool { false }
 
+  @inlinable public var isRequired: Bool { absent == nil }
+
   /// A variable for the property, while it has not been read.
   @inlinable public var unread: Value? { nil }
 

@@ -9,10 +9,14 @@ public struct _Reader {
     @usableFromInline let start: Int
     /// One bit for each property that has been passed.
     @usableFromInline var seen: UInt64 = 0
+    /// Whether white space or an unknown member has come before a key.
+    @usableFromInline var isLoose: Bool
+    /// Whether the keys are not as they were written, so that the rest are better left to a `Search`.
+    @usableFromInline var isOutOfOrder: Bool = false
 
     @inlinable
-    init(start: Int) {
-      self.start = start
+    init(start: Int, isLoose: Bool) {
+      (self.start, self.isLoose) = (start, isLoose)
     }
   }
 
@@ -110,24 +114,35 @@ public struct _Reader {
   // the type wrote need no more. For any other, it goes on to a `Search`.
 
   @inlinable @inline(__always)
-  public func beginFields() -> Fields { Fields(start: json.offset) }
+  public func beginFields() -> Fields {
+    Fields(start: json.offset, isLoose: json.byte(after: 1) != .quote)
+  }
 
-  /// Whether an object begins with a key at once, as one with no white space does. If so, `endOrder`
-  /// must follow the calls of `pass`.
+  /// Whether the cursor is at an object. If so, `endOrder` must follow the calls of `pass`.
   @inlinable @inline(__always)
   public mutating func beginOrder() -> Bool {
-    guard json.byte(after: 1) == .quote && json.depth < JSONReader.maximumDepth else {
-      return false
-    }
+    guard json.current == .openBrace && json.depth < JSONReader.maximumDepth else { return false }
     json.depth &+= 1
     return true
   }
 
-  /// Moves to a property's value if its `key`, in quotes and with its colon, is exactly what is next.
+  /// Moves to a property's value if its `key`, in quotes and with its colon, is the next that `keys` has.
   @inlinable @inline(__always)
-  public mutating func pass(_ key: StaticString, _ position: Int, _ fields: inout Fields) -> Bool {
-    guard json.pass(key: ByteView(key), after: fields.seen == 0 ? .openBrace : .comma) else {
-      return false
+  public mutating func pass(
+    _ key: StaticString, _ position: Int, isRequired: Bool, _ fields: inout Fields,
+    of keys: @autoclosure () -> _Keys
+  ) -> Bool {
+    let separator: UInt8 = fields.seen == 0 ? .openBrace : .comma
+    if !json.pass(key: ByteView(key), after: separator) {
+      // In a store's own documents, it has only been left out.
+      guard !fields.isOutOfOrder && (isRequired || fields.isLoose) else { return false }
+      let search = json.passLoosely(key: ByteView(key), after: separator) { keys().list }
+      guard case .found = search else {
+        if case .notNext = search, !isRequired { return false }
+        fields.isOutOfOrder = true
+        return false
+      }
+      fields.isLoose = true
     }
     fields.seen |= 1 &<< UInt64(truncatingIfNeeded: position)
     self.position = position
@@ -141,7 +156,9 @@ public struct _Reader {
       json.depth &-= 1
       return false
     }
-    guard json.current == .closeBrace else { return false }
+    guard json.current == .closeBrace || json.passWhiteSpace(before: .closeBrace) else {
+      return false
+    }
     json.offset &+= 1
     json.depth &-= 1
     return true

@@ -13,18 +13,22 @@ struct CatalogKey {
 
   /// The number of documents in a collection.
   static func count(of collection: DocumentCollection) -> CatalogKey {
-    CatalogKey("count", collection.prefixBytes)
+    CatalogKey("count", of: collection)
   }
 
   /// Present while some document may lack a field whose default is generated.
   static func missingDefaults(in collection: DocumentCollection) -> CatalogKey {
-    CatalogKey("unfilled", collection.prefixBytes)
+    CatalogKey("unfilled", of: collection)
   }
 
   let bytes: [UInt8]
 
-  private init(_ name: String, _ suffix: [UInt8] = []) {
-    bytes = name.utf8 + suffix
+  private init(_ name: StaticString, of collection: DocumentCollection? = nil) {
+    var bytes: [UInt8] = []
+    bytes.reserveCapacity(16)
+    bytes += ByteView(name).raw
+    if let collection { ByteView.with(bytesOf: collection.prefix.bigEndian) { bytes += $0.raw } }
+    self.bytes = bytes
   }
 }
 

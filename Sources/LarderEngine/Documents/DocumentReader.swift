@@ -32,7 +32,13 @@ package class DocumentReader {
 
   /// Tells a reader that is used again which snapshot its storage has moved to.
   final func didMove(to snapshotID: Int) {
-    (fixedSnapshotID, cachedNow, lastRowDocument) = (snapshotID, nil, nil)
+    fixedSnapshotID = snapshotID
+    forgetWhatWasRead()
+  }
+
+  @inline(__always)
+  final func forgetWhatWasRead() {
+    (cachedNow, lastRowDocument) = (nil, nil)
     if !indexesWithoutElements.isEmpty { indexesWithoutElements = [] }
   }
 

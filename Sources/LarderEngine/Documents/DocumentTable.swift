@@ -51,7 +51,7 @@ struct DocumentTable: ~Copyable {
     for (collection, change) in zip(layout.collections, countChanges) where change != 0 {
       try Self.setCount(count(of: collection, in: storage), of: collection, in: storage)
     }
-    countChanges = []
+    countChanges.removeAll(keepingCapacity: true)
   }
 
   static func storedCount(of collection: DocumentCollection, in storage: any StorageTransaction)

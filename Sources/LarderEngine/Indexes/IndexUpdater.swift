@@ -44,9 +44,9 @@ struct IndexUpdater: ~Copyable {
     for case let group? in indexes { for index in group { try index.flush(in: reader) } }
   }
 
-  /// Flushes, and forgets every index. It must be called before the layout is replaced.
-  mutating func reset(in reader: DocumentReader) throws {
-    try flush(in: reader)
+  /// Forgets every index. It must come after `flush`, and before the layout is replaced.
+  mutating func reset() {
+    assert(!isHoldingBack)
     (indexes, current, prepared) = ([], [], nil)
   }
 

@@ -142,18 +142,36 @@ package final class Engine: Sendable {
   func run(_ body: (DocumentWriter) throws -> Void, in transaction: any StorageTransaction) throws
     -> Region
   {
+    var writer: DocumentWriter?
+    return try run(body, in: transaction, reusing: &writer)
+  }
+
+  /// The same, but it leaves its writer in `spare`, for the next write in the same transaction.
+  ///
+  /// The result then includes what the writer's earlier writes have changed.
+  func run(
+    _ body: (DocumentWriter) throws -> Void, in transaction: any StorageTransaction,
+    reusing spare: inout DocumentWriter?
+  ) throws -> Region {
+    let writer = try spare.take() ?? makeWriter(in: transaction)
+    let revision = writer.layout.revision
+    try body(writer)
+    try writer.finish()
+    guard writer.layout.revision == revision && !writer.observer.sawWholesaleChange else {
+      return .everything
+    }
+    writer.forgetLastWrite()
+    spare = writer
+    return writer.changedRegion
+  }
+
+  private func makeWriter(in transaction: any StorageTransaction) throws -> DocumentWriter {
     // Another process may have changed the rules since the last transaction.
     let layout = try layout(in: transaction)
     try checkFeatures(of: layout, for: .writing)
-    let log = ChangeLogWriter()
-    let writer = DocumentWriter(
+    return DocumentWriter(
       transaction, layout: layout, clock: configuration.clock, kinds: configuration.kinds,
-      plans: writersPlans,
-      observer: log, approveFormatChange: approveFormatChange)
-    try body(writer)
-    try writer.finish()
-    let changesAnyAnswer = writer.layout.revision != layout.revision || log.sawWholesaleChange
-    return changesAnyAnswer ? .everything : writer.changedRegion
+      plans: writersPlans, observer: ChangeLogWriter(), approveFormatChange: approveFormatChange)
   }
 
   var closedError: StoreError { .closed(at: path) }

@@ -1,4 +1,8 @@
 /// The async writes that share one commit, and how each of them is to be answered after it.
+///
+/// The first runs in the transaction itself, so a lone one costs nothing more. The others run in a
+/// child of it, so that each can fail alone. A child for each would cost more than a small write does,
+/// so they share one, and a failure that abandons it makes the earlier writes' changes again.
 struct WriteGroup {
   typealias Work = WriteBacklog.Work
 
@@ -10,21 +14,44 @@ struct WriteGroup {
 
   var count: Int { started.count }
 
-  /// Throws only for the first write, which has no child transaction to fail in.
-  mutating func run(_ work: Work, in transaction: any StorageTransaction, of engine: Engine) throws
-  {
-    var (answer, region) = ({}, Region.nothing)
-    func run(in transaction: any StorageTransaction) throws {
-      region = try engine.run({ answer = try work.run($0) }, in: transaction)
+  /// Runs the writes that `next` gives. An error that it throws is one that fails them all.
+  mutating func run(
+    in transaction: any StorageTransaction, of engine: Engine, next: () -> Work?
+  ) throws {
+    guard let first = next() else { return }
+    started = [first]
+    changed = try engine.run({ answers = [try first.run($0)] }, in: transaction)
+    while let work = next() {
+      try runInChild(of: transaction, of: engine, from: work, next: next)
     }
+  }
+
+  /// Runs writes in one child, until one fails or has changed too much to keep a copy of.
+  private mutating func runInChild(
+    of transaction: any StorageTransaction, of engine: Engine, from first: Work, next: () -> Work?
+  ) throws {
+    var recording: RecordingTransaction?
+    var (answer, work) = ({}, first)
     started.append(work)
     do {
-      if count == 1 { try run(in: transaction) } else { try transaction.child(run) }
-      changed.add(region)
-    } catch  where count > 1 {
+      try transaction.child { child in
+        let shared = RecordingTransaction(child)
+        recording = shared
+        var writer: DocumentWriter?
+        while true {
+          changed.add(try engine.run({ answer = try work.run($0) }, in: shared, reusing: &writer))
+          guard shared.hasEveryChange, let following = next() else { return }
+          shared.keepChanges()
+          answers.append(answer)
+          work = following
+          started.append(work)
+        }
+      }
+    } catch {
       // It may have seen the writes before it, so its error holds only if they commit.
-      answer = { work.fail(error) }
+      answer = { [work] in work.fail(error) }
       failures += 1
+      try recording?.repeatKeptChanges(in: transaction)
     }
     answers.append(answer)
   }

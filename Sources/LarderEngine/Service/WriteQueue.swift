@@ -3,9 +3,6 @@ import LarderPlatform
 
 /// Runs async writes on a thread of its own, and lets those that wait together share one commit.
 ///
-/// The first write of a group runs in the transaction itself, so a lone one costs nothing more. Each
-/// later one runs in a child transaction, and so can fail alone.
-///
 /// That thread may wait for the lock for ever. Cancelling, timing out and closing do not need it.
 package final class WriteQueue: Sendable {
   private typealias Work = WriteBacklog.Work
@@ -168,8 +165,10 @@ package final class WriteQueue: Sendable {
       // A write has started only when the lock is held, and until then it can be cancelled.
       try engine.commit(for: .queue) { transaction in
         let deadline = ContinuousClock.now + Self.longestGroup
-        while group.count == 0 || ContinuousClock.now < deadline, let work = next() {
-          try group.run(work, in: transaction, of: engine)
+        var isFirst = true
+        try group.run(in: transaction, of: engine) {
+          defer { isFirst = false }
+          return isFirst || ContinuousClock.now < deadline ? next() : nil
         }
         return group.changed
       }

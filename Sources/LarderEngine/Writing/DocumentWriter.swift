@@ -152,7 +152,14 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   /// Writes all that has been held back, so that any read of the storage finds it.
+  ///
+  /// After it, the layout may be replaced.
   package func flush() throws {
+    try writeHeldBack()
+    pipeline.forgetIndexes()
+  }
+
+  private func writeHeldBack() throws {
     try failingTransactionOnError {
       try pipeline.flush(in: self)
       if layout.revision == nil && !layout.isNew { try layout.store(in: storage) }
@@ -161,9 +168,17 @@ package final class DocumentWriter: DocumentTransaction {
 
   /// Flushes, and makes the checks that wait for the end of the write.
   package func finish() throws {
-    try flush()
+    try writeHeldBack()
     try uniqueChecks.finish(in: self)
     try linkChecks.finish(in: self)
+  }
+
+  /// After `finish`, makes it as good as new for another write, but for `changedRegion`.
+  func forgetLastWrite() {
+    uniqueChecks = UniqueChecks()
+    linkChecks = LinkChecks()
+    expiryRules = ExpiryRules()
+    forgetWhatWasRead()
   }
 
   /// Runs changes that must not be left half made.

@@ -45,10 +45,13 @@ struct MutationPipeline: ~Copyable {
 
   mutating func flushIndexes(in reader: DocumentReader) throws { try indexes.flush(in: reader) }
 
-  /// Writes all that any stage holds back, after which the layout may be replaced.
+  /// Writes all that any stage holds back.
   mutating func flush(in reader: DocumentReader) throws {
-    try indexes.reset(in: reader)
+    try indexes.flush(in: reader)
     try table.flush(reader.layout, in: reader.storage)
     try observer.flush(in: reader)
   }
+
+  /// It must come after `flush`, and before the layout is replaced.
+  mutating func forgetIndexes() { indexes.reset() }
 }

@@ -1,5 +1,8 @@
 /// The last stage of a write, which hears of everything that it changes. The change log is one.
 protocol WriteObserver: AnyObject {
+  /// Whether `didChangeWholesale` has been called.
+  var sawWholesaleChange: Bool { get }
+
   /// Takes what it needs from a mutation before anything is written.
   func prepare(_ mutation: Mutation)
 

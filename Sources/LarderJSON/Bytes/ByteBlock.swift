@@ -86,10 +86,11 @@ struct ByteBlock {
     bytes = unsafeBitCast(SIMD2(low.littleEndian, high.littleEndian), to: SIMD16<UInt8>.self)
   }
 
-  /// The first quote, backslash, control character or non-ASCII byte, or 16 if there is none.
-  @inline(__always) var endOfPlainText: Int {
-    (controlOrNonASCII | equals(.quote) | equals(.backslash)).first
-  }
+  /// Quotes, backslashes, control characters and non-ASCII bytes.
+  @inline(__always) var unplain: Matches { controlOrNonASCII | equals(.quote) | equals(.backslash) }
+
+  /// The first of those, or 16 if there is none.
+  @inline(__always) var endOfPlainText: Int { unplain.first }
 
   @inline(__always)
   func equals(_ byte: UInt8) -> Matches { Matches(mask: bytes .== SIMD16<UInt8>(repeating: byte)) }

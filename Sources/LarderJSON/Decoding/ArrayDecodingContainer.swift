@@ -45,6 +45,7 @@ struct ArrayDecodingContainer: UnkeyedDecodingContainer {
     return true
   }
 
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   mutating func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
     var reader = try elementReader(decoding: type)
     let index = currentIndex

@@ -14,7 +14,7 @@ extension DecodingNode {
       ? decodeKnown(known, from: &reader, at: step) : decodeAnyKnown(known, from: &reader, at: step)
   }
 
-  @inline(never)
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   private func decodeAnyKnown<Value: Decodable>(
     _ known: KnownType, from reader: inout JSONReader, at step: () -> PathStep
   ) throws -> Value {
@@ -57,12 +57,13 @@ extension DecodingNode {
   }
 
   /// Decodes this node's own value.
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
     guard let known = knownType(type) else { return try construct(type) }
     return try decodeOwn(known)
   }
 
-  @inline(never)
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   private func decodeOwn<Value: Decodable>(_ known: KnownType) throws -> Value {
     var rest = reader
     do {

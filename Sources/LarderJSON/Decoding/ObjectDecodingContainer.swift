@@ -1,6 +1,7 @@
 import LarderPlatform
 
-/// A JSON object's members by coding key. The generic methods serve every primitive type too.
+/// A JSON object's members by coding key. The generic methods also serve the rarer primitive types,
+/// since a copy for each would be a large part of a user's build.
 ///
 /// It is plain data, because the standard library copies it for every value. Invariant: the node's
 /// `ContainerCache`, or a `RetainingDecodingContainer`, keeps the node alive.
@@ -25,8 +26,18 @@ struct ObjectDecodingContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
     return reader.readNull()
   }
 
-  @inline(__always)
+  func decode(_ type: String.Type, forKey key: Key) throws -> String { try read(type, forKey: key) }
+  func decode(_ type: Int.Type, forKey key: Key) throws -> Int { try read(type, forKey: key) }
+  func decode(_ type: Double.Type, forKey key: Key) throws -> Double { try read(type, forKey: key) }
+  func decode(_ type: Bool.Type, forKey key: Key) throws -> Bool { try read(type, forKey: key) }
+
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
+    try read(type, forKey: key)
+  }
+
+  @inline(__always)
+  private func read<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
     try reference._withUnsafeGuaranteedRef { node in
       try node.decodeMember(type, named: key.stringValue) { .key(key) }
     }
@@ -49,6 +60,7 @@ struct ObjectDecodingContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
     try present(type, forKey: key)
   }
 
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func decodeIfPresent<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value? {
     try present(type, forKey: key)
   }

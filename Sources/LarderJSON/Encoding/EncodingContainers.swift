@@ -1,4 +1,7 @@
-/// Writes a JSON object. The generic methods serve every primitive type too.
+// A container's generic method also serves each of the 15 types that its protocol names. A copy for
+// each would be a large part of a user's build, so only the common ones have their own.
+
+/// Writes a JSON object.
 struct ObjectEncodingContainer<Key: CodingKey>: KeyedEncodingContainerProtocol {
   /// Kept alive by `owner`, or else by the `ContainerCache` that lent this container.
   let reference: Unmanaged<EncodingNode>
@@ -12,8 +15,18 @@ struct ObjectEncodingContainer<Key: CodingKey>: KeyedEncodingContainerProtocol {
     try encode(RawJSON.null, forKey: key)
   }
 
-  @inline(__always)
+  func encode(_ value: String, forKey key: Key) throws { try write(value, forKey: key) }
+  func encode(_ value: Int, forKey key: Key) throws { try write(value, forKey: key) }
+  func encode(_ value: Double, forKey key: Key) throws { try write(value, forKey: key) }
+  func encode(_ value: Bool, forKey key: Key) throws { try write(value, forKey: key) }
+
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func encode<Value: Encodable>(_ value: Value, forKey key: Key) throws {
+    try write(value, forKey: key)
+  }
+
+  @inline(__always)
+  private func write<Value: Encodable>(_ value: Value, forKey key: Key) throws {
     try reference._withUnsafeGuaranteedRef {
       try $0.encodeMember(value, named: key.stringValue) { .key(key) }
     }
@@ -45,6 +58,7 @@ struct ArrayEncodingContainer: UnkeyedEncodingContainer {
     try encode(RawJSON.null)
   }
 
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func encode<Value: Encodable>(_ value: Value) throws {
     try node.encodeElement(value)
   }

@@ -22,7 +22,7 @@ extension EncodingNode {
     }
   }
 
-  @inline(never)
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   private func encodeMemberInGeneral(
     _ value: some Encodable, named name: String, step: () -> PathStep
   ) throws {

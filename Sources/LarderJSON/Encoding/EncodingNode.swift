@@ -145,6 +145,7 @@ extension EncodingNode: SingleValueEncodingContainer {
     try encode(RawJSON.null)
   }
 
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func encode<Value: Encodable>(_ value: Value) throws {
     guard shape == .nothing && ownsEndOfOutput else {
       throw invalid(value, "two values were encoded in one place")

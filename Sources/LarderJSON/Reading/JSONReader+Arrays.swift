@@ -4,7 +4,12 @@ extension JSONReader {
   package mutating func hasNextElement() throws -> Bool { try nextElement() }
 
   package mutating func readStrings() throws -> [String] {
-    try readArray { try $0.readShortString() ?? $0.readLongString() }
+    try readArray { reader in
+      let head = reader.headOfString
+      return try reader.readShortString(head) ?? reader.readLongString(plainFor: head.plain)
+    } ofLongArray: { reader in
+      try reader.readStringInline()
+    }
   }
 
   package mutating func readInts() throws -> [Int] {
@@ -21,6 +26,15 @@ extension JSONReader {
   private mutating func readArray<Element>(
     _ readElement: (inout JSONReader) throws -> Element
   ) throws -> [Element] {
+    try readArray(readElement, ofLongArray: readElement)
+  }
+
+  /// `readLater` reads the elements after the third.
+  @inline(__always)
+  private mutating func readArray<Element>(
+    _ readElement: (inout JSONReader) throws -> Element,
+    ofLongArray readLater: (inout JSONReader) throws -> Element
+  ) throws -> [Element] {
     // Short arrays are the common ones, and an array that grows allocates at each doubling.
     guard try beginArray() else { return [] }
     let first = try readElement(&self)
@@ -34,7 +48,7 @@ extension JSONReader {
     elements.append(first)
     elements.append(second)
     elements.append(third)
-    repeat { elements.append(try readElement(&self)) } while try nextElement()
+    repeat { elements.append(try readLater(&self)) } while try nextElement()
     return elements
   }
 }

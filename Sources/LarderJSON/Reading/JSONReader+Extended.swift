@@ -4,7 +4,10 @@ extension JSONReader {
 
   @usableFromInline
   package mutating func readStringOrWrapper() throws -> String {
-    try readShortString() ?? readLongStringOrWrapper()
+    let head = headOfString
+    if let string = readShortString(head) { return string }
+    return try current == .openBrace
+      ? readOrUnwrap { try $0.readString() } : readLongString(plainFor: head.plain)
   }
 
   @usableFromInline
@@ -15,11 +18,6 @@ extension JSONReader {
   @usableFromInline
   package mutating func readDoubleOrWrapper() throws -> Double {
     try readShortDouble() ?? readOrUnwrap { try $0.readAnyDouble() }
-  }
-
-  @inline(__always)
-  private mutating func readLongStringOrWrapper() throws -> String {
-    try current == .openBrace ? readOrUnwrap { try $0.readString() } : readLongString()
   }
 
   @inline(never)

@@ -1,28 +1,50 @@
 extension JSONReader {
   package mutating func readString() throws(JSONReadError) -> String {
-    if let string = readShortString() { return string }
-    return try readLongString()
+    let head = headOfString
+    if let string = readShortString(head) { return string }
+    return try readLongString(plainFor: head.plain)
+  }
+
+  typealias StringHead = (block: ByteBlock?, plain: Int)
+
+  /// The sixteen bytes after the cursor, if there are more, and how many at their start are plain text.
+  @inline(__always) var headOfString: StringHead {
+    let block = ByteBlock(input, at: offset &+ 1, ifRoomFor: 17)
+    return (block, block?.endOfPlainText ?? 0)
   }
 
   /// Nil, with the cursor where it was, unless the string is plain and under 16 bytes.
   @inline(__always)
-  mutating func readShortString() -> String? {
-    guard let block = ByteBlock(input, at: offset &+ 1, ifRoomFor: 17) else { return nil }
-    let length = block.endOfPlainText
-    guard length < 16, input.base[offset] == .quote, input.base[offset &+ length &+ 1] == .quote,
-      let string = ShortText(block, count: length).string
+  mutating func readShortString(_ head: StringHead) -> String? {
+    guard let block = head.block, head.plain < 16, input.base[offset] == .quote,
+      input.base[offset &+ head.plain &+ 1] == .quote,
+      let string = ShortText(block, count: head.plain).string
     else { return nil }
-    offset &+= length &+ 2
+    offset &+= head.plain &+ 2
     return string
   }
 
+  /// The first `plain` bytes after the cursor are known to be plain text.
   @inline(never)
-  mutating func readLongString() throws(JSONReadError) -> String {
+  mutating func readLongString(plainFor plain: Int) throws(JSONReadError) -> String {
+    let end = endOfPlainRun(from: offset &+ 1 &+ plain)
+    if let string = readPlainString(endingAt: end) { return string }
+    return try readUnusualString(plainUpTo: end)
+  }
+
+  /// What `readString` does, with no call for a plain string of any length.
+  @inline(__always)
+  mutating func readStringInline() throws(JSONReadError) -> String {
+    let end = endOfPlainRun(from: offset &+ 1)
+    if let string = readPlainString(endingAt: end) { return string }
+    return try readUnusualString(plainUpTo: end)
+  }
+
+  /// Nil unless there are quotes at the cursor and at `end`, between which all is plain text.
+  @inline(__always)
+  private mutating func readPlainString(endingAt end: Int) -> String? {
+    guard byte(at: end) == .quote && input.base[offset] == .quote else { return nil }
     let start = offset &+ 1
-    let end = endOfPlainRun(from: start)
-    guard byte(at: end) == .quote && input.base[offset] == .quote else {
-      return try readUnusualString(plainUpTo: end)
-    }
     offset = end &+ 1
     return String(validUTF8: input, from: start, count: end &- start, isASCII: true)
   }

@@ -73,6 +73,13 @@ package struct JSONReader {
     }
   }
 
+  /// Passes any white space, and returns whether `byte` is next.
+  @usableFromInline
+  package mutating func passWhiteSpace(before byte: UInt8) -> Bool {
+    if let end = endOfIndentation(from: offset) { offset = end } else { skipWhiteSpace() }
+    return current == byte
+  }
+
   /// Checks that only white space is left.
   package mutating func expectEnd() throws(JSONReadError) {
     skipWhiteSpace()
@@ -159,18 +166,6 @@ package struct JSONReader {
     guard base[offset] == .quote, base[valueStart &- 2] == .quote, base[valueStart &- 1] == .colon,
       base[valueStart] > .space,
       name.isPrefix(of: ByteBlock(input, paddedAt: offset &+ 1))
-    else { return false }
-    offset = valueStart
-    return true
-  }
-
-  /// Passes `separator` and then `key`, if exactly that is next and a value follows at once.
-  @inlinable @inline(__always)
-  package mutating func pass(key: ByteView, after separator: UInt8) -> Bool {
-    let valueStart = offset &+ 1 &+ key.count
-    guard valueStart < input.count, input.base[offset] == separator,
-      key.equals(ByteView(base: input.base + offset + 1, count: key.count)),
-      input.base[valueStart] > .space
     else { return false }
     offset = valueStart
     return true

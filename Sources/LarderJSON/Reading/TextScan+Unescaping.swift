@@ -13,13 +13,45 @@ extension TextScan {
       while reader.byte(at: scan.index) == .backslash {
         guard let scalar = scan.passEscape() else { return nil }
         output.append(scalar: scalar)
-        guard reader.byte(at: scan.index) != .backslash else { continue }
-        while case (let block, let count) = scan.step() {
-          output.append(block, count: count)
-          if count < 16 { break }
+        if output.count > 64 { scan.copySimpleText(to: &output) }
+        var count = reader.byte(at: scan.index) == .backslash ? 0 : 16
+        while count == 16 {
+          let step = scan.step()
+          output.append(step.block, count: step.count)
+          count = step.count
         }
       }
       return scan.isValid ? output.string(isASCII: scan.isASCII) : nil
+    }
+  }
+
+  /// Passes and copies ASCII and one-letter escapes, and stops at anything else or near the end.
+  ///
+  /// One look at 32 bytes finds all of their escapes, which suits a long text that has many.
+  @inline(__always)
+  private mutating func copySimpleText(to output: inout UnescapedText) {
+    var start = index
+    defer { passASCII(upTo: start) }
+    while let window = input.load(UnescapedText.Window.self, at: start, ifRoomFor: 66) {
+      var stops = UInt64(
+        ByteBlock(bytes: window.0).unplain.bits | ByteBlock(bytes: window.1).unplain.bits &<< 16)
+      var (rest, copied) = (window, 0)
+      output.keepRoom(for: 64)
+      while stops != 0 {
+        let stop = stops.trailingZeroBitCount
+        output.appendWithinRoom(rest, count: stop &- copied)
+        let meaning = Self.meaning(of: input.base[start &+ stop &+ 1])
+        guard input.base[start &+ stop] == .backslash && meaning != 0 else {
+          start &+= stop
+          return
+        }
+        output.appendWithinRoom(meaning, count: 1)
+        copied = stop &+ 2
+        stops &= UInt64.max &<< UInt64(truncatingIfNeeded: copied)
+        rest = UnsafeRawPointer(input.base + start + copied).loadUnaligned(as: type(of: window))
+      }
+      output.appendWithinRoom(rest, count: max(0, 32 &- copied))
+      start &+= max(32, copied)
     }
   }
 }
@@ -28,9 +60,11 @@ extension TextScan {
 ///
 /// Invariant: the first `count` bytes of `room` are initialised, and at least 16 more follow them.
 private struct UnescapedText: ~Copyable {
+  typealias Window = (SIMD16<UInt8>, SIMD16<UInt8>)
+
   private var room: UnsafeMutableRawBufferPointer
   private var isOnHeap: Bool = false
-  private var count: Int = 0
+  private(set) var count: Int = 0
 
   init(in stack: UnsafeMutableRawBufferPointer) {
     room = stack
@@ -54,6 +88,14 @@ private struct UnescapedText: ~Copyable {
     end.storeBytes(of: block.bytes, as: SIMD16<UInt8>.self)
     self.count &+= count
     keepRoom(for: 0)
+  }
+
+  /// Appends the first `count` bytes of a value, all of which `keepRoom` must have made room for.
+  @inline(__always)
+  mutating func appendWithinRoom<Value: BitwiseCopyable>(_ value: Value, count: Int) {
+    assert(self.count + MemoryLayout<Value>.size <= room.count)
+    end.storeBytes(of: value, as: Value.self)
+    self.count &+= count
   }
 
   /// Appends a scalar's value as UTF-8.
@@ -83,7 +125,7 @@ private struct UnescapedText: ~Copyable {
   }
 
   @inline(__always)
-  private mutating func keepRoom(for extra: Int) {
+  mutating func keepRoom(for extra: Int) {
     guard _slowPath(count &+ extra &+ 16 > room.count) else { return }
     let larger = Self.copy(of: room, count: count, extra: extra)
     if isOnHeap { room.deallocate() }

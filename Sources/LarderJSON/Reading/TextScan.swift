@@ -23,6 +23,10 @@ struct TextScan {
     while step().count == 16 {}
   }
 
+  /// Moves past text that the caller has found to be ASCII. The cursor must be between characters.
+  @inline(__always)
+  mutating func passASCII(upTo end: Int) { index = end }
+
   /// Does up to sixteen bytes of `passText`, and returns them.
   @inline(__always)
   mutating func step() -> (block: ByteBlock, count: Int) {
@@ -104,7 +108,7 @@ struct TextScan {
 
   /// What a backslash and this letter stand for, or zero.
   @inline(__always)
-  private static func meaning(of letter: UInt8) -> UInt8 {
+  static func meaning(of letter: UInt8) -> UInt8 {
     // In order of frequency: a `switch` would be a jump that cannot be predicted.
     if letter == .quote || letter == .backslash || letter == .slash { return letter }
     if letter == UInt8(ascii: "n") { return .newline }

@@ -34,7 +34,7 @@ package struct DecimalDigits: Equatable {
     return Value(text) ?? .nan
   }
 
-  @inline(never)
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   package func integer<Value: FixedWidthInteger>(_ type: Value.Type) -> Value? {
     if digits.isEmpty { return 0 }
     guard exponent >= 0 && digits.count + exponent <= Value.bitWidth else { return nil }

@@ -96,6 +96,50 @@ private struct Refusal: Error {}
     }
   }
 
+  /// Writes share a child transaction, which a failure abandons. Some are too large to be repeated.
+  @Test(arguments: SeededGenerator.seeds(4))
+  func aGroupLeavesWhatItsWritesDoOneByOne(seed: UInt64) async throws {
+    var random = SeededGenerator(seed: seed)
+    let writes: [@Sendable (borrowing WriteTransaction) throws -> Void] = (0..<60).map { _ in
+      let changes = random.array(1...3) { random in
+        let size = random.oneIn(30) ? 700_000 : random.int(0...50)
+        let row = Row(
+          random.int(1...12), name: "\(random.int(1...30))",
+          parent: random.oneIn(5) ? random.int(1...12) : nil,
+          text: String(repeating: "x", count: size))
+        return (row: row, kind: random.int(0...3))
+      }
+      return { [refuses = random.oneIn(5)] tx in
+        for (row, kind) in changes {
+          if kind == 0 { try tx.delete(Row.self, id: row.id) } else { try tx.upsert(row) }
+        }
+        if refuses { throw Refusal() }
+      }
+    }
+    func results(together: Bool) async throws -> [String] {
+      var results: [String] = []
+      try await TestStore.withAsync(Row.self, options: .init(keptChanges: 1000)) { store, test in
+        let jam = await Jam(store)
+        let tasks = together ? try await queue(writes, on: store) : []
+        jam.release()
+        for (position, write) in writes.enumerated() {
+          let task = together ? tasks[position] : Task { try await store.write(write) }
+          results.append((try? await task.value) == nil ? "failed" : "stored")
+        }
+        #expect(!together || store.metrics.commits < writes.count)
+        #expect(try test.larder("verify").status == 0)
+        results += try store.fetch(Row.all).map {
+          "\($0.id) \($0.name) \($0.parent ?? 0) \($0.text.count)"
+        }
+        results += try store.loggedChanges()
+      }
+      return results
+    }
+    let expected = try await results(together: false)
+    #expect(expected.contains("failed") && expected.contains("stored"))
+    #expect(try await results(together: true) == expected)
+  }
+
   @Test func aCancelledWriteThatHasNotStartedNeverRuns() async throws {
     try await TestStore.withAsync(Row.self) { store, _ in
       let jam = await Jam(store)
