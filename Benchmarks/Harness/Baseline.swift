@@ -30,13 +30,18 @@ struct Baseline {
     do {
       earlier = try JSONDecoder().decode(Report.self, from: Data(contentsOf: URL(filePath: path)))
     } catch is DecodingError {
-      throw Unusable(description: "the baseline \(path) is not what a benchmark's --json prints")
+      throw Unusable(description: "the baseline \(path) is not what this benchmark's --json prints")
     } catch {
       throw Unusable(description: "cannot read the baseline \(path): \(error.localizedDescription)")
     }
     guard earlier.size == size else {
       throw Unusable(description: "the baseline \(path) ran at --size \(earlier.size), not \(size)")
     }
+  }
+
+  /// The labels of the baseline's headlines that this run lacks.
+  func missing(from report: Report) -> [String] {
+    earlier.headlines.map(\.label).filter { !report.headlines.map(\.label).contains($0) }
   }
 
   /// The headlines that both runs have. `tolerance` is the share of its speed that one may lose.

@@ -110,6 +110,9 @@ public final class Benchmark {
     }
     show(Baseline.Change.heading)
     for change in changes { show(change.description) }
+    if options.filter.isEmpty {
+      for label in baseline.missing(from: report) { show(label + "not in this run") }
+    }
     let falls = changes.count(where: \.hasFallen)
     guard falls > 0 else { return }
     Options.exit(

@@ -126,8 +126,8 @@ private let group: [Write] = [
       let expected: [Int] =
         switch (run.tally.failure?.child, run.tally.failure?.step) {
         case (_, nil): [0, 1, 2]
-        case (_?, .begin): [0, 1, 2].filter { $0 != run.tally.failure?.marks }
-        case (_?, _): [0, 1, 2].filter { $0 + 1 != run.tally.failure?.marks }
+        // The child begins with the second write, and fails the last that had started in it.
+        case (_?, _): [0, 1, 2].filter { $0 != max(1, (run.tally.failure?.marks ?? 0) - 1) }
         case (nil, .commit): []
         case (nil, _): [1, 2]
         }

@@ -7,6 +7,8 @@ public protocol _Codec {
 
   /// What a missing field reads as, for a type that has such a value.
   var absent: Value? { get }
+  /// Whether `Codable` is sure to give a value the same form.
+  var isPlain: Bool { get }
   func isAbsent(_ value: Value) -> Bool
   func read(from reader: inout _Reader) throws -> Value
   /// The same, for a reader that is known to have bytes and not a container.
@@ -17,6 +19,7 @@ public protocol _Codec {
 
 extension _Codec {
   @inlinable public var absent: Value? { nil }
+  public var isPlain: Bool { false }
   @inlinable public func isAbsent(_ value: Value) -> Bool { false }
 
   @inlinable public var isRequired: Bool { absent == nil }
@@ -59,7 +62,7 @@ extension _Codec {
     form: _Property.DefaultForm = .literal
   ) -> _Property {
     var property = _Property(name: name, keyPath: keyPath, options: options) { try read(from: &$0) }
-    property.defaultForm = form
+    (property.defaultForm, property.isPlain) = (form, isPlain)
     property.mayBeMissing = `default` != nil || absent != nil
     property.isOptional = absent != nil
     property.defaultJSON = `default`.map { make in
@@ -94,6 +97,8 @@ extension _ValueCodec {
 /// For macro expansions only.
 public struct _DirectCodec<Value: _DirectValue>: _ValueCodec {
   @inlinable init() {}
+
+  public var isPlain: Bool { Value._isPlain }
 
   @inlinable @inline(__always)
   public func read(from reader: inout _Reader) throws -> Value {
@@ -131,6 +136,7 @@ public struct _OptionalCodec<Base: _ValueCodec>: _ValueCodec {
     self.base = base
   }
 
+  public var isPlain: Bool { base.isPlain }
   @inlinable public var absent: Base.Value?? { .some(nil) }
   @inlinable public func isAbsent(_ value: Base.Value?) -> Bool { value == nil }
 
@@ -141,7 +147,7 @@ public struct _OptionalCodec<Base: _ValueCodec>: _ValueCodec {
 
   @inlinable @inline(__always)
   public func readText(from reader: inout _Reader) throws -> Base.Value? {
-    try reader.json.current == UInt8(ascii: "n") && reader.readLikelyNull()
+    try reader.json.current == UInt8(ascii: "n") && reader.passNull()
       ? nil : base.readText(from: &reader)
   }
 

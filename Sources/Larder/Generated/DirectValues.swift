@@ -3,6 +3,7 @@ import LarderPlatform
 // The types that generated code reads and writes directly. Any other goes through `Codable`.
 
 extension String: _DirectValue {
+  public static var _isPlain: Bool { true }
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> String {
     try reader.json.readStringOrWrapper()
@@ -11,11 +12,13 @@ extension String: _DirectValue {
 }
 
 extension Bool: _DirectValue {
+  public static var _isPlain: Bool { true }
   public static func _read(from reader: inout _Reader) throws -> Bool { try reader.json.readBool() }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
 }
 
 extension Int: _DirectValue {
+  public static var _isPlain: Bool { true }
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Int {
     try reader.json.readIntOrWrapper()
@@ -24,6 +27,7 @@ extension Int: _DirectValue {
 }
 
 extension Int64: _DirectValue {
+  public static var _isPlain: Bool { true }
   public static func _read(from reader: inout _Reader) throws -> Int64 {
     Int64(try Int._read(from: &reader))
   }
@@ -31,6 +35,7 @@ extension Int64: _DirectValue {
 }
 
 extension Double: _DirectValue {
+  public static var _isPlain: Bool { true }
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Double {
     try reader.json.readDoubleOrWrapper()
@@ -39,11 +44,13 @@ extension Double: _DirectValue {
 }
 
 extension UUID: _DirectValue {
+  public static var _isPlain: Bool { true }
   public static func _read(from reader: inout _Reader) throws -> UUID { try reader.json.readUUID() }
   public func _write(to writer: inout _Writer) { writer.bytes.appendJSON(self) }
 }
 
 extension Date: _DirectValue {
+  public static var _isPlain: Bool { true }
   public static func _read(from reader: inout _Reader) throws -> Date {
     if let date = reader.json.readStoredDate() { return date }
     let (epoch, rounding) = (reader.epoch, reader.format.epochRounding)
@@ -54,6 +61,8 @@ extension Date: _DirectValue {
 }
 
 extension Array: _DirectValue where Element: _DirectValue {
+  public static var _isPlain: Bool { Element._isPlain }
+
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> [Element] {
     if Element.self == String.self, let all = reader.readStrings() {

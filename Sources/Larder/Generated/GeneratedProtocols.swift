@@ -8,8 +8,14 @@ public typealias _UUID = UUID
 
 /// For macro expansions only: a value that reads and writes bytes with no container in between.
 public protocol _DirectValue: Codable {
+  /// Whether `Codable` is sure to give it the same form. For a program's own type, that may be hand-written.
+  static var _isPlain: Bool { get }
   static func _read(from reader: inout _Reader) throws -> Self
   func _write(to writer: inout _Writer) throws
+}
+
+extension _DirectValue {
+  public static var _isPlain: Bool { false }
 }
 
 /// For macro expansions only: a type that is an object of its stored properties.
@@ -44,15 +50,12 @@ public protocol _EmbeddedEnum: _DirectValue {
 
 extension _GeneratedObject {
   public init(from decoder: any Decoder) throws {
-    let session = InterchangeSession.enter()
-    defer { session.leave() }
-    var stored: Self?
-    if !(Self.self is AnyClass),
-      try _Reader.readStoredText(of: decoder, { stored = try Self(_reading: &$0) }), let stored
-    {
-      self = stored
+    if let plain = _Reader.readPlain(Self.self, from: decoder) {
+      self = plain
       return
     }
+    let session = InterchangeSession.enter()
+    defer { session.leave() }
     let ownKeys = Self._generatedShape.ownKeys.flatMap { decoder.usesStoredKeys ? nil : $0 }
     var reader = try _Reader(decoder, ownKeys: ownKeys)
     try self.init(_reading: &reader)
@@ -73,7 +76,7 @@ extension _GeneratedObject {
 extension _GeneratedObject {
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Self {
-    try reader.isInsideCodable ? reader.decode(Self.self) : Self(_reading: &reader)
+    try Self(_reading: &reader)
   }
 
   @inlinable
@@ -86,7 +89,7 @@ extension _GeneratedModel {
   // These settle which of two inherited defaults applies.
   @inlinable
   public static func _read(from reader: inout _Reader) throws -> Self {
-    try reader.isInsideCodable ? reader.decode(Self.self) : Self(_reading: &reader)
+    try Self(_reading: &reader)
   }
 
   @inlinable
@@ -115,7 +118,6 @@ extension _GeneratedObject {
 
 extension _EmbeddedEnum {
   public static func _read(from reader: inout _Reader) throws -> Self {
-    guard !reader.isInsideCodable else { return try reader.decode(Self.self) }
     let start = reader.json.offset
     let name = try reader.json.readString()
     guard let value = Self(_name: name) else {

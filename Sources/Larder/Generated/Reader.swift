@@ -63,8 +63,6 @@ public struct _Reader {
   var format: StoreFormat = .newest
   /// The position of the property that `next` last returned.
   @usableFromInline var position: Int = 0
-  /// Whether nested types are read by their `Codable`, as they are written inside a value that is.
-  @usableFromInline var isInsideCodable: Bool = false
   /// The first of the relationships that were read as ids.
   var relations: Relation?
 
@@ -92,22 +90,22 @@ public struct _Reader {
     }
   }
 
-  /// Reads a generated type from the text of a value inside a `Codable` one, which saves its containers.
+  /// Reads a struct of plain values that is inside a `Codable` one straight from a store's text.
   ///
-  /// - Returns: False if the decoder is not a store's.
-  static func readStoredText(of decoder: any Decoder, _ body: (inout _Reader) throws -> Void) throws
-    -> Bool
+  /// - Returns: Nil if it has to go through its container, which also says what is wrong with it.
+  static func readPlain<Value: _GeneratedObject>(_ type: Value.Type, from decoder: any Decoder)
+    -> Value?
   {
-    try decoder.lendStoredText { json in
+    guard type._generatedShape.isPlain && !(type is AnyClass) else { return nil }
+    var value: Value?
+    decoder.offerStoredText { json in
       var reader = _Reader(.empty)
-      (reader.json, reader.isInsideCodable) = (json, true)
-      do {
-        try body(&reader)
-      } catch {
-        throw reader.decodingError(for: error, under: decoder.codingPath)
-      }
+      reader.json = json
+      value = try? Value(_reading: &reader)
       json = reader.json
+      return value != nil
     }
+    return value
   }
 
   // Generated code tries each of the first 64 properties once, in order, with `pass`. Documents that
@@ -134,7 +132,7 @@ public struct _Reader {
   ) -> Bool {
     let separator: UInt8 = fields.seen == 0 ? .openBrace : .comma
     if !json.pass(key: ByteView(key), after: separator) {
-      // In a store's own documents, it has only been left out.
+      // In compact text, a key that need not be there has most likely been left out.
       guard !fields.isOutOfOrder && (isRequired || fields.isLoose) else { return false }
       let search = json.passLoosely(key: ByteView(key), after: separator) { keys().list }
       guard case .found = search else {
@@ -197,11 +195,12 @@ public struct _Reader {
   /// Passes a null, if that is the value.
   @inlinable @inline(__always)
   mutating func readNull() throws -> Bool {
-    try (json.current == UInt8(ascii: "n") || keyed != nil) && readLikelyNull()
+    try (json.current == UInt8(ascii: "n") || keyed != nil) && passNull()
   }
 
+  /// The part of `readNull` that is not inlined.
   @usableFromInline
-  mutating func readLikelyNull() throws -> Bool {
+  mutating func passNull() throws -> Bool {
     try keyed.map { try $0.container.decodeNil(forKey: $0.key) } ?? json.readNull()
   }
 
@@ -241,15 +240,15 @@ public struct _Reader {
   }
 
   /// The error with its whole coding path, which is worked out only now.
-  private func decodingError(for error: any Error, under outer: [any CodingKey] = []) -> any Error {
+  private func decodingError(for error: any Error) -> any Error {
     if let error = error as? JSONReadError {
       return DecodingError(
         error, in: json.input, decoding: Any.self,
-        at: outer + JSONReader.path(to: error.offset, in: json.input))
+        at: JSONReader.path(to: error.offset, in: json.input))
     }
     guard let fault = error as? Fault else { return error }
     func whole(_ context: DecodingError.Context) -> DecodingError.Context {
-      let path = outer + JSONReader.path(to: fault.offset, in: json.input) + context.codingPath
+      let path = JSONReader.path(to: fault.offset, in: json.input) + context.codingPath
       return .init(
         codingPath: path, debugDescription: context.debugDescription,
         underlyingError: context.underlyingError)

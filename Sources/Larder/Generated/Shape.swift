@@ -36,6 +36,8 @@ public final class _Shape: @unchecked Sendable {
   let isToMany: [Bool]
   /// Whether any key needs an escape in JSON.
   let hasEscapedKeys: Bool
+  /// Whether every property is plain, so that a store has it in one form wherever it is.
+  let isPlain: Bool
   let storedKeys: [String?]
   let ownKeys: OwnCodingKeys?
 
@@ -56,6 +58,7 @@ public final class _Shape: @unchecked Sendable {
     hasEscapedKeys = keys.names.contains {
       $0.unicodeScalars.contains { $0 < " " || $0 == "\"" || $0 == "\\" }
     }
+    isPlain = properties.allSatisfy(\.isPlain)
     hasStoredID = properties.contains { $0.name == "id" && !$0.isConstant }
     relationshipPositions = properties.indices.filter { properties[$0].target != nil }
     (isInverse, isToMany) = (properties.map { $0.inverse != nil }, properties.map(\.isToMany))
@@ -88,6 +91,8 @@ public struct _Property {
   var defaultForm: DefaultForm = .literal
   /// A `let` with a literal value, which is written and never read.
   var isConstant: Bool = false
+  /// Whether `Codable` is sure to give it the form that generated code does.
+  var isPlain: Bool = false
   /// Whether it can be read from JSON that lacks it.
   var mayBeMissing: Bool = false
   /// Whether a stored document may lack it, as it does a nil.

@@ -1,9 +1,9 @@
 import LarderJSON
 import LarderPlatform
 
-/// Keeps up the change log through one write.
+/// Keeps up the change log through one write, or through those of a group that share a writer.
 final class ChangeLogWriter: WriteObserver {
-  /// The log, once this write has changed it.
+  /// The log, once it has been changed.
   private var changed: ChangeLog?
   /// Whether documents have changed in a way that single mutations do not account for.
   private(set) var sawWholesaleChange: Bool = false

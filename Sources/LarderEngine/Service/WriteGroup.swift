@@ -2,7 +2,8 @@
 ///
 /// The first runs in the transaction itself, so a lone one costs nothing more. The others run in a
 /// child of it, so that each can fail alone. A child for each would cost more than a small write does,
-/// so they share one, and a failure that abandons it makes the earlier writes' changes again.
+/// so they share one. A failure abandons it, and the earlier writes' recorded puts and deletes are
+/// repeated in the transaction itself.
 struct WriteGroup {
   typealias Work = WriteBacklog.Work
 
@@ -14,7 +15,7 @@ struct WriteGroup {
 
   var count: Int { started.count }
 
-  /// Runs the writes that `next` gives. An error that it throws is one that fails them all.
+  /// Runs the writes that `next` gives. It throws only an error that fails them all.
   mutating func run(
     in transaction: any StorageTransaction, of engine: Engine, next: () -> Work?
   ) throws {

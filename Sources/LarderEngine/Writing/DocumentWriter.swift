@@ -173,7 +173,7 @@ package final class DocumentWriter: DocumentTransaction {
     try linkChecks.finish(in: self)
   }
 
-  /// After `finish`, makes it as good as new for another write, but for `changedRegion`.
+  /// After `finish`, readies it for another write. `changedRegion` and the observer carry on.
   func forgetLastWrite() {
     uniqueChecks = UniqueChecks()
     linkChecks = LinkChecks()

@@ -28,7 +28,8 @@ extension Dictionary: DecodableCollection where Key == String, Value: Decodable 
     } catch {
       throw node.decodingError(error, decoding: [String: Any].self)
     }
-    node.complete(at: reader.offset)
+    // A keyed container that has begun on the same object has yet to list its other members.
+    if node.progress == .notBegun { node.complete(at: reader.offset) }
   }
 }
 

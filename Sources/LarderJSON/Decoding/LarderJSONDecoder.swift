@@ -123,19 +123,15 @@ extension Decoder {
     (self as? DecodingNode)?.source.options.usesStoredKeys == true
   }
 
-  /// If this decoder reads a store's bytes with no option beyond a store's own, lends `read` the text
-  /// from this value on, and passes what it reads. Otherwise it returns false.
+  /// Offers `read` a reader at this value's text, and passes the value if that returns true.
   ///
-  /// The reader starts at offset zero. Errors that `read` throws get no more of their coding path.
-  package func lendStoredText(to read: (inout JSONReader) throws -> Void) rethrows -> Bool {
+  /// It offers none unless the decoder has a store's usual options, by which `read` can go too.
+  package func offerStoredText(to read: (inout JSONReader) -> Bool) {
     guard let node = self as? DecodingNode, node.source.options.usesStoredKeys,
       !node.source.hasUnusualOptions, node.source.options.epochForPath == nil,
-      Nesting.allows(node.depth)
-    else { return false }
-    let input = node.source.input
-    var reader = JSONReader(input.slice(node.start, input.count), depth: node.depth)
-    try read(&reader)
-    if node.progress == .notBegun { node.complete(at: node.start + reader.offset) }
-    return true
+      node.source.options.epochRounding == .once
+    else { return }
+    var reader = node.reader
+    if read(&reader) && node.progress == .notBegun { node.complete(at: reader.offset) }
   }
 }

@@ -9,11 +9,11 @@ extension JSONReader {
       offset &+= 38
       return value
     }
-    return try readEscapedUUID()
+    return try readAnyUUID()
   }
 
   @inline(never)
-  private mutating func readEscapedUUID() throws(JSONReadError) -> UUID {
+  private mutating func readAnyUUID() throws(JSONReadError) -> UUID {
     try readText(orFail: .invalidUUID) { UUID(text: $0) }
   }
 

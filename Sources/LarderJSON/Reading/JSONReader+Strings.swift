@@ -27,6 +27,7 @@ extension JSONReader {
   /// The first `plain` bytes after the cursor are known to be plain text.
   @inline(never)
   mutating func readLongString(plainFor plain: Int) throws(JSONReadError) -> String {
+    guard current == .quote else { throw mismatch(expected: .string) }
     let end = endOfPlainRun(from: offset &+ 1 &+ plain)
     if let string = readPlainString(endingAt: end) { return string }
     return try readUnusualString(plainUpTo: end)
@@ -35,15 +36,16 @@ extension JSONReader {
   /// What `readString` does, with no call for a plain string of any length.
   @inline(__always)
   mutating func readStringInline() throws(JSONReadError) -> String {
+    guard current == .quote else { throw mismatch(expected: .string) }
     let end = endOfPlainRun(from: offset &+ 1)
     if let string = readPlainString(endingAt: end) { return string }
     return try readUnusualString(plainUpTo: end)
   }
 
-  /// Nil unless there are quotes at the cursor and at `end`, between which all is plain text.
+  /// The cursor must be at a quote, with plain text up to `end`. Nil unless the string ends there.
   @inline(__always)
   private mutating func readPlainString(endingAt end: Int) -> String? {
-    guard byte(at: end) == .quote && input.base[offset] == .quote else { return nil }
+    guard byte(at: end) == .quote else { return nil }
     let start = offset &+ 1
     offset = end &+ 1
     return String(validUTF8: input, from: start, count: end &- start, isASCII: true)
@@ -51,19 +53,18 @@ extension JSONReader {
 
   @inline(never)
   private mutating func readUnusualString(plainUpTo end: Int) throws(JSONReadError) -> String {
-    guard current == .quote else { throw mismatch(expected: .string) }
     let start = offset &+ 1
     var scan = TextScan(input, at: end)
     if byte(at: end) != .backslash { scan.passText() }
     guard byte(at: scan.index) == .quote && scan.isValid else {
-      return try readEscapedString(scan)
+      return try readEscapesOrFail(scan)
     }
     offset = scan.index &+ 1
     return String(validUTF8: input, from: start, count: scan.index &- start, isASCII: scan.isASCII)
   }
 
   @inline(never)
-  private mutating func readEscapedString(_ scan: TextScan) throws(JSONReadError) -> String {
+  private mutating func readEscapesOrFail(_ scan: TextScan) throws(JSONReadError) -> String {
     var scan = scan
     guard let string = scan.unescaped(from: offset &+ 1), byte(at: scan.index) == .quote else {
       throw firstFaultInString()

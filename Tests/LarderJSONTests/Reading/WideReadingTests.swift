@@ -143,6 +143,22 @@ import Testing
     expectDecodesAsFoundation([String: [Int]?].self, text)
   }
 
+  @Test func anObjectCanBeReadByKeyAndAsADictionary() {
+    struct Both: Decodable, Equatable {
+      let first: Int
+      let all: [String: Int]
+      let second: Int?
+
+      init(from decoder: any Decoder) throws {
+        let members = try decoder.container(keyedBy: Letter.self)
+        first = try members.decode(Int.self, forKey: .a)
+        all = try decoder.singleValueContainer().decode([String: Int].self)
+        second = try members.decodeIfPresent(Int.self, forKey: .b)
+      }
+    }
+    expectDecodesAsFoundation([Both].self, #"[{"a":1,"b":2},{"b":3,"a":4,"c":5},{"a":6}]"#)
+  }
+
   @Test func anArrayThatFailsLetsGoOfItsElements() {
     final class Counted: Decodable {
       nonisolated(unsafe) static var alive: Int = 0

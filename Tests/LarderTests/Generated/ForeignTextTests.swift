@@ -116,6 +116,32 @@ extension Money {
     }
   }
 
+  @Embeddable struct Visit {
+    var count: Int
+    var at: Date
+  }
+
+  @Test func aPlainStructInsideADictionaryKeepsTheDecodersRoundingAndErrors() throws {
+    let text = Data(#"{"k":{"count":1,"at":{"$date":1700000000123}}}"#.utf8)
+    var decoder = LarderJSONDecoder.storage
+    for (rounding, seconds) in [
+      (DateEpoch.Rounding.once, 721692800.123), (.twice, 721692800.1229999),
+    ] {
+      decoder.epochRounding = rounding
+      let visit = try decoder.decode([String: Visit].self, from: text)["k"]
+      #expect(visit?.at.timeIntervalSinceReferenceDate == seconds)
+    }
+    let error = #expect(throws: DecodingError.self) {
+      try LarderJSONDecoder.storage.decode(
+        [String: Visit].self, from: Data(#"{"k":{"count":"x"}}"#.utf8))
+    }
+    guard case .typeMismatch(let type, let context) = error else {
+      Issue.record("\(String(describing: error))")
+      return
+    }
+    #expect(type == Int.self && context.codingPath.map(\.stringValue) == ["k", "count"])
+  }
+
   @Test func aHandWrittenCodableStillDecidesInsideADictionary() throws {
     try TestStore.with(Shop.self) { store, test in
       let offer = Offer(price: Money(cents: 5), earlier: [Money(cents: 6)])

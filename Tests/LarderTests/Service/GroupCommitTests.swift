@@ -256,6 +256,22 @@ private struct Refusal: Error {}
     }
   }
 
+  /// The failure comes when the writes before it in the same child have to be repeated.
+  @Test func writesThatFitAreKeptWhenTheNextFillsTheMap() async throws {
+    try await TestStore.withAsync(Row.self, options: .init(maximumSize: 1 << 20)) { store, _ in
+      let jam = await Jam(store)
+      let sizes = [10, 100_000, 100_000, 100_000, 900_000, 10]
+      let tasks = try await queue(
+        sizes.enumerated().map { id, size in
+          { try $0.insert(Row(id, text: String(repeating: "x", count: size))) }
+        }, on: store)
+      jam.release()
+      #expect(await errorCode { try await tasks[4].value } == .full)
+      for id in [0, 1, 2, 3, 5] { try await tasks[id].value }
+      #expect(try store.ids(Row.all) == [0, 1, 2, 3, 5])
+    }
+  }
+
   @Test func aFullMapFailsOnlyTheWriteThatFillsIt() async throws {
     try await TestStore.withAsync(Row.self, options: .init(maximumSize: 1 << 20)) { store, _ in
       let jam = await Jam(store)
