@@ -69,6 +69,7 @@ struct Loop {
         library.author.books.append(library.newBook(number))
         try library.context.save()
       },
+      Loop("refresh through a list") { try $0.context.refresh($0.author.books[$1]) },
       Loop("refresh") { library, number in
         if number == 0 { for book in library.books { book.state = 1 } }
         try library.context.refresh(library.books[number])
@@ -127,6 +128,15 @@ struct Loop {
     [
       Loop("append a child") { $0.author.books.append($0.newBook($1)) },
       Loop("insert a child first") { $0.author.books.insert($0.newBook($1), at: 0) },
+      Loop("insert a child second") { $0.author.books.insert($0.newBook($1), at: 1) },
+      Loop("insert a child in the middle") {
+        $0.author.books.insert($0.newBook($1), at: $0.author.books.count / 2)
+      },
+      Loop("insert a child before the last") {
+        $0.author.books.insert($0.newBook($1), at: $0.author.books.count - 1)
+      },
+      Loop("replace a child") { $0.author.books[$1] = $0.newBook($1) },
+      Loop("replace in a stored list") { $0.fullTag.books[$1] = $0.newBook($1) },
       Loop("remove the last child") { library, _ in library.author.books.removeLast() },
       Loop("remove the first child") { library, _ in library.author.books.removeFirst() },
       Loop("move a child") { library, number in

@@ -25,11 +25,15 @@ extension ModelContext {
       let held = record.trackedObject
       let fresh = try Scope(store: store, transaction: scope.transaction, context: nil).get(
         M.self, id: record.id)
+      let sameRanks = try unchangedRanks(of: record, in: scope)
       record.undoState.forgetSteps()
       (record.change, record.stored, record.doubt) = (nil, .unknown, nil)
       touch(record)
       defer {
-        if let held { unloadSides(affectedBy: held, of: record, asStored: fresh?._classModel) }
+        if let held {
+          unloadSides(
+            affectedBy: held, of: record, asStored: fresh?._classModel, sameRanks: sameRanks)
+        }
       }
 
       if let held, let source = fresh?._classModel, let revision = source._state.revision,
@@ -46,6 +50,18 @@ extension ModelContext {
       }
       record.plainObject = nil
       return try scope.get(M.self, id: record.id)
+    }
+  }
+
+  /// By the position of their relationships, the ranks that an object and its stored document agree on.
+  private func unchangedRanks(of record: Record, in scope: Scope) throws -> [Int: Double] {
+    guard let held = record.trackedObject, let type = record.type, type.hasRankedSides,
+      let json = try scope.transaction.document(
+        at: record.key, in: type.collection(in: scope.transaction))?.json
+    else { return [:] }
+    return type.rankedSides.reduce(into: [:]) { ranks, side in
+      let rank = held.relation(side.position).rank
+      if rank == side.rank(in: json) { ranks[side.position] = rank }
     }
   }
 
@@ -76,7 +92,8 @@ extension ModelContext {
 
   /// The refreshed object may have joined or left an inverse side, or been replaced in any other.
   private func unloadSides(
-    affectedBy refreshed: any ClassModel, of record: Record, asStored fresh: (any ClassModel)?
+    affectedBy refreshed: any ClassModel, of record: Record, asStored fresh: (any ClassModel)?,
+    sameRanks: [Int: Double]
   ) {
     let isReplaced = refreshed._state.record == nil && !refreshed._state.isDeleted
     record.table.refreshes.count += 1
@@ -91,6 +108,15 @@ extension ModelContext {
     }
     for (side, owner) in affected where owner.relation(side.position).isLoaded {
       let (relation, ownRecord) = (owner.relation(side.position), owner._state.record)
+      // A list in which it stays where it was is still right, and may be long.
+      if refreshed._state.record === record, side.isInverse, let stored = side.partner,
+        stored.rankField == nil ? side.goesByKey : sameRanks[stored.position] != nil,
+        holds(refreshed, in: side, of: owner),
+        fresh?.relation(stored.position).ids.contains(owner.documentID) == true
+      {
+        refreshed.relation(stored.position).rank = sameRanks[stored.position]
+        continue
+      }
       // The store cannot give a new object its list back.
       if ownRecord?.isStored != true {
         log(for: ownRecord) { [old = relation.contents] in relation.contents = old }

@@ -36,7 +36,7 @@ extension ModelContext {
     }
   }
 
-  /// Puts a new member before another in a long list. It returns false if others would have to move too.
+  /// Puts a new member before another in a long list. It returns false if the list must be redone whole.
   func insert(
     _ given: any ClassModel, before next: MemberList.Place, in side: Relationship,
     of owner: any ClassModel
@@ -45,25 +45,47 @@ extension ModelContext {
     if member._state.record?.context !== self && !member._state.isDeleted { attach(member) }
     guard member._state.record?.context === self,
       let list = owner.relation(side.position).contents.list,
-      !list.contains(member), let following = list.entry(at: next),
-      let (entry, previous) = list.entry(inserting: member, before: next)
+      !list.goesByKey, !list.contains(member)
     else { return false }
-    var rank: Double?
+    var ranks: [(member: any ClassModel, rank: Double)] = []
     if let partner = side.partner, partner.rankField != nil {
-      func place(_ entry: MemberList.Entry) -> Rank.Place? {
-        (entry.member.relation(partner.position).rank, entry.member.documentID.key)
-      }
-      let before = previous.map { [place($0)] } ?? []
-      let ranks = Rank.changes(toOrder: before + [nil, place(following)])
-      guard ranks.count == 1 else { return false }
-      rank = ranks[before.count]
+      ranks = self.ranks(inserting: member, before: next, in: list, storedIn: partner)
+      guard !ranks.isEmpty else { return false }
     }
     attempting(owner) {
       try connect([member], to: owner, in: side)
-      if let rank, let partner = side.partner { edit(partner, of: member) { $0.rank = rank } }
-      apply(entry, isAdded: true, to: list, in: side, of: owner)
+      if let partner = side.partner {
+        for (member, rank) in ranks { edit(partner, of: member) { $0.rank = rank } }
+      }
+      let (place, moves) = list.place(before: next)
+      if !moves.isEmpty {
+        log(for: owner._state.record) { list.move(moves.map { (from: $0.to, to: $0.from) }) }
+        list.move(moves)
+      }
+      apply(.init(member: member, place: place), isAdded: true, to: list, in: side, of: owner)
     }
     return true
+  }
+
+  /// The new member's rank, and those that others must take to leave it room; none if the next has no rank.
+  private func ranks(
+    inserting member: any ClassModel, before next: MemberList.Place, in list: MemberList,
+    storedIn partner: Relationship
+  ) -> [(member: any ClassModel, rank: Double)] {
+    func rank(at place: MemberList.Place) -> Double? {
+      list.entry(at: place)?.member.relation(partner.position).rank
+    }
+    guard let high = rank(at: next) else { return [] }
+    let earlier = list.places(before: next)
+    let middle = earlier.last.flatMap(rank).map { $0 + (high - $0) / 2 } ?? high - 1
+    guard middle >= high || middle <= earlier.last.flatMap(rank) ?? -.infinity else {
+      return [(member, middle)]
+    }
+    let ranks = Rank.makingRoom(before: high, among: earlier.count) {
+      rank(at: earlier[earlier.count - $0])
+    }
+    let moved = earlier.suffix(ranks.count - 1).reversed().compactMap { list.entry(at: $0)?.member }
+    return Array(zip([member] + moved, ranks))
   }
 
   /// Takes entries out of a long list, and the owner out of their other sides.

@@ -84,7 +84,14 @@ extension ModelContext {
     try resolveLateIDs()
     for (owner, side) in reordered where !owner._state.isDeleted { try side.checkOrder(of: owner) }
 
-    let pending = listed.filter(\.isPending)
+    // After failed saves, many that come first may have been inserted and deleted again.
+    let count = tables.reduce(0) { $0 + $1.pendingCount }
+    var pending: [Record] = []
+    for record in listed.reversed() {
+      guard pending.count < count else { break }
+      if record.isPending { pending.append(record) }
+    }
+    pending.reverse()
     var plan = SavePlan()
     if policy == .fail {
       plan.expectations = expectations(of: checksReads ? tables.flatMap(\.all) : pending)

@@ -25,7 +25,8 @@ extension ClassModel {
     return visible
   }
 
-  /// Changes only what differs, if that is one stretch that has come or gone. Otherwise it returns false.
+  /// Changes only what differs, if one stretch has come, or gone, or given way to one new member.
+  /// Otherwise it returns false.
   ///
   /// If it returns true, it may have taken the array.
   @usableFromInline
@@ -45,11 +46,22 @@ extension ClassModel {
     }
     let visible = list.visibleArray(of: Target.self, deletions: record?.context.deletions)
     let (gone, come) = visible.difference(from: new)
-    guard list.goesByKey == goesByKey, gone.isEmpty != come.isEmpty else { return false }
+    guard list.goesByKey == goesByKey, !(gone.isEmpty && come.isEmpty) else { return false }
+    if !gone.isEmpty && !come.isEmpty {
+      let (member, count) = (new[come.lowerBound].current, list.count)
+      guard come.count == 1, record != nil, !list.contains(member), !member._state.isDeleted else {
+        return false
+      }
+      remove(
+        visible.places[gone].compactMap(list.entry(at:)) + list.hiddenEntries, from: list,
+        at: position)
+      return list.count < count && patchMembers(toBe: &new, at: position)
+    }
     // As in any assignment but an append, deleted members leave for good.
-    let hidden = come.isEmpty || gone.upperBound < visible.places.count ? list.hiddenEntries : []
     if come.isEmpty {
-      remove(visible.places[gone].compactMap(list.entry(at:)) + hidden, from: list, at: position)
+      remove(
+        visible.places[gone].compactMap(list.entry(at:)) + list.hiddenEntries, from: list,
+        at: position)
     } else if gone.upperBound == visible.places.count || goesByKey {
       // They may not stay where they were put, so the array goes back to what it was and is patched.
       let added: [any ClassModel] = new[come].map { $0 }
@@ -62,7 +74,7 @@ extension ClassModel {
         record.context.insert(
           new[come.lowerBound], before: visible.places[gone.upperBound], in: side, of: self)
       else { return false }
-      remove(hidden, from: list, at: position)
+      remove(list.hiddenEntries, from: list, at: position)
     }
     relation.contents.list?.visibleArray(of: Target.self, deletions: record?.context.deletions)
       .adopt(new)

@@ -5,6 +5,7 @@ protocol MemberChanges: AnyObject {
   var changeCount: Int { get }
   func didChange(_ place: MemberList.Place)
   func dropElements()
+  func move(_ moves: [MemberList.Move])
 }
 
 /// Some of a `MemberList`'s members as an array, which is patched where the list has changed.
@@ -38,9 +39,15 @@ final class MemberArray<Element>: MemberChanges {
     return made
   }
 
-  func place(before next: Place) -> Place? {
-    let position = position(of: next)
-    return position > 0 ? places[position - 1] : nil
+  /// The places before this one, in order.
+  func places(before next: Place) -> ArraySlice<Place> { places[..<position(of: next)] }
+
+  /// Gives members other places in the same order. The array must be settled.
+  func move(_ moves: [MemberList.Move]) {
+    let found = moves.map { (position: position(of: $0.from), move: $0) }.filter {
+      $0.position < places.count && places[$0.position] == $0.move.from
+    }
+    for (position, move) in found { places[position] = move.to }
   }
 
   func settle(_ source: Source) {

@@ -11,6 +11,8 @@ final class MemberList {
     let place: Place
   }
 
+  typealias Move = (from: Place, to: Place)
+
   /// Whether it is kept in the order of its members' keys, as the inverse side of a many-to-many is.
   let goesByKey: Bool
   private var members: [Place: any ClassModel] = [:]
@@ -52,30 +54,54 @@ final class MemberList {
     return members[place] == nil ? Entry(member: member, place: place) : nil
   }
 
-  /// Where a new member goes to come just before another, and the member before that; nil if there is no room.
-  func entry(inserting member: any ClassModel, before next: Place) -> (Entry, after: Entry?)? {
+  /// The places of the members that come before another, in order. It must not be kept across a change.
+  func places(before next: Place) -> ArraySlice<Place> {
     everyone.settle { members[$0] }
-    let previous = everyone.place(before: next)
-    let high = UInt128(next.high) << 64 | UInt128(next.low)
-    let low = previous.map { UInt128($0.high) << 64 | UInt128($0.low) } ?? high - 2 << 64
-    guard !goesByKey && high - low > 1 else { return nil }
-    let middle = low + (high - low) / 2
-    let place = Place(high: UInt64(middle >> 64), low: UInt64(truncatingIfNeeded: middle))
-    return (Entry(member: member, place: place), previous.flatMap(entry(at:)))
+    return everyone.places(before: next)
+  }
+
+  /// Where a new member goes to come just before another, once any others have made these moves.
+  ///
+  /// The list must not go by key.
+  func place(before next: Place) -> (place: Place, moves: [Move]) {
+    let (earlier, high) = (places(before: next), next.number)
+    func low(_ length: Int) -> UInt128 {
+      length < earlier.count
+        ? earlier[earlier.count - 1 - length].number : high - UInt128(length + 2) << 64
+    }
+    guard high - low(0) < 2 else { return (Place(number: high - (high - low(0)) / 2), []) }
+    let length = Spacing.lengthOfRun(of: earlier.count) { Double(high - low($0)) }
+    let step = (high - low(length)) / UInt128(length + 2)
+    let moves = earlier.suffix(length).reversed().enumerated().map {
+      (from: $1, to: Place(number: high - step * UInt128($0 + 2)))
+    }
+    return (Place(number: high - step), moves)
+  }
+
+  /// Gives members other places, which must leave the list in the same order.
+  func move(_ moves: [Move]) {
+    everyone.settle { members[$0] }
+    everyone.move(moves)
+    if visible?.array.changeCount == 0 { visible?.array.move(moves) } else { visible = nil }
+    let moving = moves.compactMap { move in
+      entry(at: move.from).map {
+        (entry: $0, to: move.to, isHidden: hidden.remove(move.from) != nil)
+      }
+    }
+    for (entry, _, _) in moving { forget(entry) }
+    for (entry, place, isHidden) in moving {
+      remember(Entry(member: entry.member, place: place))
+      if isHidden { hidden.insert(place) }
+    }
   }
 
   func insert(_ entry: Entry) {
-    members[entry.place] = entry.member
-    places[ObjectIdentifier(entry.member), default: []].append(entry.place)
-    if !goesByKey { lastPlace = max(lastPlace, entry.place) }
+    remember(entry)
     didChange(entry.place)
   }
 
   func remove(_ entry: Entry) {
-    let id = ObjectIdentifier(entry.member)
-    members[entry.place] = nil
-    if let position = places[id]?.lastIndex(of: entry.place) { places[id]?.remove(at: position) }
-    if places[id]?.isEmpty == true { places[id] = nil }
+    forget(entry)
     didChange(entry.place)
   }
 
@@ -119,6 +145,19 @@ final class MemberList {
 
   private var nextPlace: Place { Place(high: lastPlace.high + 1, low: 0) }
 
+  private func remember(_ entry: Entry) {
+    members[entry.place] = entry.member
+    places[ObjectIdentifier(entry.member), default: []].append(entry.place)
+    if !goesByKey { lastPlace = max(lastPlace, entry.place) }
+  }
+
+  private func forget(_ entry: Entry) {
+    let id = ObjectIdentifier(entry.member)
+    members[entry.place] = nil
+    if let position = places[id]?.lastIndex(of: entry.place) { places[id]?.remove(at: position) }
+    if places[id]?.isEmpty == true { places[id] = nil }
+  }
+
   private func didChange(_ place: Place) {
     everyone.didChange(place)
     visible?.array.didChange(place)
@@ -126,4 +165,12 @@ final class MemberList {
     if everyone.changeCount > 2 * count + 64 { everyone.settle { members[$0] } }
     if visible?.array.changeCount ?? 0 > 2 * count + 64 { visible = nil }
   }
+}
+
+extension MemberList.Place {
+  fileprivate init(number: UInt128) {
+    self.init(high: UInt64(number >> 64), low: UInt64(truncatingIfNeeded: number))
+  }
+
+  fileprivate var number: UInt128 { UInt128(high) << 64 | UInt128(low) }
 }

@@ -50,6 +50,25 @@ enum Rank {
     return changes
   }
 
+  /// Ranks for a new child that comes just before `high`, and for as many before it as must move.
+  ///
+  /// - Parameters:
+  ///   - high: The rank of the child that follows.
+  ///   - total: How many children come before the new one.
+  ///   - earlier: The rank of the child that is so many before it, from 1.
+  /// - Returns: The new child's rank, and then those of the children before it, nearest first.
+  static func makingRoom(before high: Double, among total: Int, earlier: (Int) -> Double?)
+    -> [Double]
+  {
+    let length = Spacing.lengthOfRun(of: total) { length in
+      earlier(length + 1).map { (high - $0) / max(high.ulp, $0.ulp) } ?? .infinity
+    }
+    // At the front there is no limit, and wide gaps put off the next move.
+    let low = length < total ? earlier(length + 1) : nil
+    let step = low.map { (high - $0) / Double(length + 2) } ?? max(0x1p20, high.ulp * 0x1p10)
+    return (1...length + 1).map { high - step * Double($0) }
+  }
+
   private static func renumbering(_ count: Int) -> [Int: Double] {
     Dictionary(uniqueKeysWithValues: (0..<count).map { ($0, next()) })
   }

@@ -88,6 +88,68 @@ import Testing
     try check(scene, against: expected)
   }
 
+  /// Each insert halves the room at one place, until the members around it have to be spread out.
+  @Test(arguments: SeededGenerator.seeds(4))
+  func insertsThatCrowdOnePlaceKeepTheirOrder(seed: UInt64) throws {
+    var random = SeededGenerator(seed: seed)
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    var expected = Array(0..<40)
+    try fill(store, as: Expected(shelves: [expected], labels: [expected]))
+    let scene = try Scene(store)
+    let (shelf, label) = (scene.shelves[0], scene.labels[0])
+    var lastID = 1000
+    func insert(_ count: Int, into ids: inout [Int]) {
+      for _ in 0..<count {
+        let place = [ids.count - 1, ids.count / 2, 20, ids.count - 10][Int(seed % 4)]
+        if random.oneIn(40) { scene.context.delete(shelf.items[place - 1]) }
+        if shelf.items.count < ids.count { ids.remove(at: place - 1) }
+        lastID += 1
+        let item = Item(lastID)
+        shelf.items.insert(item, at: place - 1)
+        label.items.insert(item, at: place - 1)
+        ids.insert(lastID, at: place - 1)
+      }
+      #expect(shelf.items.map(\.id) == ids && label.items.map(\.id) == ids)
+    }
+    for _ in 0..<3 {
+      insert(60, into: &expected)
+      var abandoned = expected
+      try? scene.context.savepoint {
+        insert(90, into: &abandoned)
+        throw Abandoned()
+      }
+      insert(10, into: &expected)
+      try scene.context.save()
+      let fresh = try Scene(store)
+      #expect(fresh.shelves[0].items.map(\.id) == expected)
+      #expect(fresh.labels[0].items.map(\.id) == expected)
+    }
+  }
+
+  @Test func aRefreshedMemberLeavesOrMovesInAListOnlyIfTheStoreSaysSo() throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected())
+    let scene = try Scene(store)
+    let (shelf, items) = (scene.shelves[0], scene.shelves[0].items)
+    try scene.context.refresh(items[5])
+    shelf.items.insert(try #require(scene.items[99]), at: 5)
+    try scene.context.save()
+    var expected = Array(0..<5) + [99] + Array(5..<40)
+    #expect(try Scene(store).shelves[0].items.map(\.id) == expected)
+
+    try store.perform { other in
+      let same = try other.require(Shelf.self, 0)
+      same.items.append(same.items.removeFirst())
+      try other.require(Item.self, 1).shelf = nil
+    }
+    for item in items.prefix(2) { try scene.context.refresh(item) }
+    expected = expected.dropFirst(2) + [0]
+    #expect(shelf.items.map(\.id) == expected)
+    shelf.items.append(shelf.items.removeFirst())
+    try scene.context.refresh(items[2])
+    #expect(shelf.items.map(\.id) == expected)
+  }
+
   @Test func aLongListOutsideAContextIsEditedAndStored() throws {
     let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
     let (label, items) = (Label(0), (0..<40).map(Item.init))
@@ -145,7 +207,7 @@ import Testing
     let (isShelved, isLabelled) = (
       expected.shelves[shelf].contains(id), expected.labels[label].contains(id)
     )
-    switch random.int(0...9) {
+    switch random.int(0...11) {
     case 0 where !isShelved, 1 where !isShelved:
       let place = random.pick([0, random.int(0...expected.shelves[shelf].count)])
       scene.shelves[shelf].items.insert(item, at: place)
@@ -191,6 +253,15 @@ import Testing
     case 9 where expected.shelves[shelf].count > 3 && random.oneIn(3):
       scene.shelves[shelf].items.swapAt(0, 3)
       expected.shelves[shelf].swapAt(0, 3)
+    case 10 where !isShelved && !expected.shelves[shelf].isEmpty:
+      let place = random.int(0...expected.shelves[shelf].count - 1)
+      scene.shelves[shelf].items[place] = item
+      expected.unshelve(id)
+      expected.shelves[shelf][place] = id
+    case 11 where !isLabelled && !expected.labels[label].isEmpty:
+      let place = random.int(0...expected.labels[label].count - 1)
+      scene.labels[label].items[place] = item
+      expected.labels[label][place] = id
     default: break
     }
   }
