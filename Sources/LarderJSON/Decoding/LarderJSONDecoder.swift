@@ -91,21 +91,26 @@ public struct LarderJSONDecoder: Sendable {
   package func decode<Value: Decodable>(_ type: Value.Type, from input: ByteView) throws -> Value {
     var reader = JSONReader(input)
     reader.skipWhiteSpace()
-    let start = reader
     do {
       let value = try decode(type, from: &reader)
       try reader.expectEnd()
       return value
     } catch {
-      // One pass meets a wrong type before a later syntax error, which is the better report.
-      reader = start
-      do throws(JSONReadError) {
-        try reader.skipValue()
-        try reader.expectEnd()
-      } catch {
-        throw DecodingError(error, in: input, decoding: type, at: [])
-      }
-      throw error
+      throw Self.syntaxError(in: input, decoding: type) ?? error
+    }
+  }
+
+  /// One pass meets a wrong type before a later syntax error, which is the better report.
+  @inline(never)
+  private static func syntaxError(in input: ByteView, decoding type: Any.Type) -> (any Error)? {
+    var reader = JSONReader(input)
+    reader.skipWhiteSpace()
+    do {
+      try reader.skipValue()
+      try reader.expectEnd()
+      return nil
+    } catch {
+      return DecodingError(error, in: input, decoding: type, at: [])
     }
   }
 

@@ -33,7 +33,9 @@ struct ObjectDecodingContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
-    try read(type, forKey: key)
+    try reference._withUnsafeGuaranteedRef { node in
+      try node.decodeOtherMember(type, named: key.stringValue) { .key(key) }
+    }
   }
 
   @inline(__always)
@@ -133,9 +135,23 @@ extension DecodingNode {
       key, .init(codingPath: codingPath, debugDescription: "there is no \"\(key.stringValue)\""))
   }
 
+  fileprivate func decodeMember<Value: Decodable>(
+    _ type: Value.Type, named name: String, step: () -> PathStep
+  ) throws -> Value {
+    try findAndDecode(type, named: name, step: step)
+  }
+
+  /// For a type that a container has no method of its own for. It first looks for the commonest.
   @_specialize(where Value == UUID) @_specialize(where Value == Date)
   @_specialize(where Value == [String])
-  fileprivate func decodeMember<Value: Decodable>(
+  fileprivate func decodeOtherMember<Value: Decodable>(
+    _ type: Value.Type, named name: String, step: () -> PathStep
+  ) throws -> Value {
+    try findAndDecode(type, named: name, step: step)
+  }
+
+  @inline(__always)
+  private func findAndDecode<Value: Decodable>(
     _ type: Value.Type, named name: String, step: () -> PathStep
   ) throws -> Value {
     guard let start = try valueStart(named: name) else { throw missing(step()) }

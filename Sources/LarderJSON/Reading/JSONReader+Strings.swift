@@ -98,8 +98,9 @@ extension JSONReader {
     var index = start
     while true {
       let length = ByteBlock(input, paddedAt: index).endOfPlainText
-      index &+= length
-      if length < 16 { return index }
+      if length < 16 { return index &+ length }
+      // Adding `length` would make the next load wait for it.
+      index &+= 16
     }
   }
 

@@ -6,7 +6,7 @@ extension TextScan {
   mutating func unescaped(from start: Int) -> String? {
     withUnsafeTemporaryAllocation(byteCount: 1024, alignment: 16) { stack in
       var scan = self
-      var output = UnescapedText(in: stack)
+      var output = UnescapedText(in: stack, limit: input.count &- start)
       defer { self = scan }
       output.append(scan.input.slice(start, scan.index))
       let reader = JSONReader(scan.input)
@@ -63,11 +63,13 @@ private struct UnescapedText: ~Copyable {
   typealias Window = (SIMD16<UInt8>, SIMD16<UInt8>)
 
   private var room: UnsafeMutableRawBufferPointer
+  private let limit: Int
   private var isOnHeap: Bool = false
   private(set) var count: Int = 0
 
-  init(in stack: UnsafeMutableRawBufferPointer) {
-    room = stack
+  /// The text is expected to have at most `limit` bytes.
+  init(in stack: UnsafeMutableRawBufferPointer, limit: Int) {
+    (room, self.limit) = (stack, limit)
   }
 
   deinit {
@@ -127,7 +129,7 @@ private struct UnescapedText: ~Copyable {
   @inline(__always)
   mutating func keepRoom(for extra: Int) {
     guard _slowPath(count &+ extra &+ 16 > room.count) else { return }
-    let larger = Self.copy(of: room, count: count, extra: extra)
+    let larger = Self.copy(of: room, count: count, extra: max(extra, min(limit / 2, 32 << 10)))
     if isOnHeap { room.deallocate() }
     (room, isOnHeap) = (larger, true)
   }

@@ -35,6 +35,11 @@ struct TextScan {
     let nonASCII = block.nonASCII.bits
     // The stop counts too, since it must not come where a character is unfinished.
     if nonASCII | continuing != 0 { check(block, nonASCII, in: (stops ^ (stops &- 1)) & 0xFFFF) }
+    guard stops != 0x10000 else {
+      // As a constant, this does not make the next load wait for the count.
+      index &+= 16
+      return (block, 16)
+    }
     let count = stops.trailingZeroBitCount
     index &+= count
     return (block, count)
