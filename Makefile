@@ -33,6 +33,7 @@ benchmarks: dependencies
 	sh Tools/install-packages.sh sqlite3 libsqlite3-dev libsimdjson-dev
 	LARDER_BENCHMARKS=1 swift build $(SWIFT_FLAGS)
 
+# BASELINE, a copy of an earlier run's .build/benchmarks, makes it fail if a figure has fallen.
 bench:
 	$(MAKE) benchmarks SWIFT_FLAGS="-c release"
 	sh Benchmarks/run.sh

@@ -11,20 +11,16 @@ program=$1 filter=$2 contender=$3
 shift 3
 sh "$(dirname "$0")/../Tools/install-packages.sh" valgrind binutils >&2
 
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 # Debian's valgrind cannot read Swift's debugging information.
-stripped=$(mktemp)
-trap 'rm -f "$stripped"' EXIT
-objcopy --strip-debug "$program" "$stripped"
-chmod +x "$stripped"
+objcopy --strip-debug "$program" "$work/program"
 
 count() {
-  SWIFT_DETERMINISTIC_HASHING=1 valgrind --tool=callgrind --callgrind-out-file=/dev/null \
-    "$stripped" "$filter" --loop "$contender" "$@" 2>&1 | sed -n 's/.*Collected : //p'
+  SWIFT_DETERMINISTIC_HASHING=1 valgrind --quiet --tool=callgrind --callgrind-out-file="$work/counts" \
+    "$work/program" "$filter" --loop "$contender" "$@" >&2 &&
+    sed -n 's/^totals: //p' "$work/counts"
 }
 short=$(count --rounds 1 "$@")
 long=$(count --rounds 5 "$@")
-if [ -z "$short" ] || [ -z "$long" ]; then
-  echo "$0: valgrind could not run $program" >&2
-  exit 1
-fi
 echo $(((long - short) / 4))

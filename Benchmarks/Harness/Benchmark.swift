@@ -8,6 +8,7 @@ public final class Benchmark {
   private let usualRounds: Int
   private let baseline: Baseline?
   private var report: Report
+  private var hasLooped: Bool = false
 
   /// Reads the command line, and exits with the usage if it cannot.
   public init(usualSize: Int, usualRounds: Int) {
@@ -42,6 +43,7 @@ public final class Benchmark {
     if let looped = options.looped {
       for contender in contenders where contender.name.contains(looped) {
         for _ in 0..<rounds { _ = try contender.time() }
+        hasLooped = true
       }
       return
     }
@@ -96,6 +98,9 @@ public final class Benchmark {
   ///
   /// It ends the process with status 1 if a figure has fallen from the baseline's.
   public func finish() throws {
+    if let looped = options.looped, !hasLooped {
+      Options.exit(saying: "no selected comparison has a contender like \(looped)", status: 2)
+    }
     if !report.headlines.isEmpty { show(Headline.heading) }
     for headline in report.headlines { show(headline.description) }
     if options.printsJSON {
