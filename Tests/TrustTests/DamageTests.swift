@@ -80,6 +80,20 @@ import Testing
     }
   }
 
+  @Test func aPageThatListsOneDocumentInPlaceOfAnotherFailsAScan() throws {
+    let page = try offset(ofRow: 150) / 4096 * 4096
+    var bytes = sound
+    // After its header of 16 bytes, a page has two for the place of each entry.
+    bytes.replaceSubrange(page + 24..<page + 26, with: sound[page + 18..<page + 20])
+    try makeStore(bytes)
+    let store = try DocumentStore(path: directory.path("s"), for: Row.self)
+    for query in [Row.all, Row.where(\.id >= 0), Row.all.sorted(by: \.id, .descending)] {
+      let error = #expect(throws: StoreError.self) { try store.read { try $0.fetch(query) } }
+      #expect(error?.code == .damaged)
+    }
+    #expect(try Subprocess.larder("dump", "s", in: directory).status == 1)
+  }
+
   @Test func salvageNamesADamagedDocumentAndRescuesTheRest() throws {
     try makeStore(sound)
     #expect(try salvage().status == 0 && salvage().lines.count == 300)

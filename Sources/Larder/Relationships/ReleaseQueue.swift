@@ -16,8 +16,18 @@ final class ReleaseQueue: ThreadCached {
       return queue.waiting.append((relation.take(), object.take()))
     }
     queue.depth += 1
-    (relation, object) = (nil, nil)
-    while queue.depth == 1, let next = queue.waiting.popLast() { withExtendedLifetime(next) {} }
+    drop(&relation, &object)
+    while queue.depth == 1, !queue.waiting.isEmpty {
+      (relation, object) = queue.waiting.removeLast()
+      drop(&relation, &object)
+    }
     queue.depth -= 1
+  }
+
+  /// The optimiser is free to put off a release, and would move these to after `depth` has fallen again.
+  @inline(never) @_optimize(none)
+  private static func drop(_ relation: inout Relation?, _ object: inout (any ClassModel)?) {
+    relation = nil
+    object = nil
   }
 }

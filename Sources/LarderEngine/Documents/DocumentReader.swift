@@ -92,11 +92,13 @@ package class DocumentReader {
     _ collection: DocumentCollection, from start: DocumentKey? = nil,
     _ body: (StoredDocument) throws -> Bool
   ) throws {
-    var (count, wantsMore) = (0, true)
+    var (count, last, wantsMore) = (0, DocumentKey.first, true)
     try collection.withStorageKey(start ?? .first) { first in
       try storage.scan(.documents, prefix: first.slice(0, 4), from: first) { key, value in
-        count &+= 1
-        wantsMore = try body(collection.open(value, storageKey: key))
+        let document = try collection.open(value, storageKey: key)
+        guard last < document.key || count == 0 else { throw collection.keysAreOutOfOrder }
+        (count, last) = (count &+ 1, document.key)
+        wantsMore = try body(document)
         return wantsMore
       }
     }

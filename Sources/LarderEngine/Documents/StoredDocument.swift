@@ -50,6 +50,13 @@ extension DocumentCollection {
       id: key.map { .uuid($0) })
   }
 
+  /// A damaged page can list one sound document in place of another, which no checksum or count shows.
+  var keysAreOutOfOrder: StoreError {
+    StoreError(
+      .damaged, "a page of \(name) has documents that are out of order",
+      advice: "Run `larder verify`, and restore the store from a backup.", collection: name)
+  }
+
   /// The id that a document holds.
   package func id(of document: FieldReader) throws -> DocumentID {
     func part(_ field: Field) throws -> DocumentID {

@@ -120,23 +120,22 @@ extension JSONReader {
       text: input.slice(offset &+ 1, scan.index), hasEscapes: hasEscapes, isASCII: scan.isASCII)
   }
 
-  // A `TextScan` finds only that a string is invalid. What follows finds where, a byte at a time.
+  // A `TextScan` finds only that a string is invalid. What follows finds where, a character at a time.
 
   @inline(never)
   private func firstFaultInString() -> JSONReadError {
     var index = offset + 1
     do {
       while true {
+        index = endOfPlainRun(from: index)
         let next = byte(at: index)
         if next == .backslash {
           index = try endOfEscape(at: index)
         } else if next >= 0x80 {
           index = try endOfMultibyteScalar(at: index)
-        } else if next < .space {
-          return failure(.controlCharacter, at: index)
         } else {
           precondition(next != .quote, "A valid string was refused.")
-          index += 1
+          return failure(.controlCharacter, at: index)
         }
       }
     } catch {

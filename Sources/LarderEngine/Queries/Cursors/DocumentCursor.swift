@@ -18,6 +18,8 @@ final class DocumentCursor: CandidateCursor {
   @exclusivity(unchecked) private var waiting: [ClosedRange<DocumentKey>] = []
   /// Where the range that is being walked ends; nil between ranges.
   @exclusivity(unchecked) private var end: DocumentKey?
+  /// The key that it gave last in this range.
+  @exclusivity(unchecked) private var last: DocumentKey?
   /// How many documents a walk over the whole collection has met; nil for any other walk.
   @exclusivity(unchecked) private var count: Int?
 
@@ -62,7 +64,7 @@ final class DocumentCursor: CandidateCursor {
       return candidate
     }
     while let range = waiting.popLast() {
-      end = isDescending ? range.lowerBound : range.upperBound
+      (last, end) = (nil, isDescending ? range.lowerBound : range.upperBound)
       let entry = try collection.withStorageKey(isDescending ? range.upperBound : range.lowerBound)
       { key in
         try isDescending
@@ -90,7 +92,10 @@ final class DocumentCursor: CandidateCursor {
       return nil
     }
     let document = try collection.open(value, storageKey: key)
-    count = count.map { $0 &+ 1 }
+    if let last, isDescending ? last <= document.key : document.key <= last {
+      throw collection.keysAreOutOfOrder
+    }
+    (last, count) = (document.key, count.map { $0 &+ 1 })
     var candidate = Candidate(key: document.key, evidence: .proven)
     candidate.document = document
     return candidate
