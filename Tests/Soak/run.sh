@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 seed=${SEED:-1}
 seconds=$((${MINUTES:-10} * 60))
-[ $# -gt 0 ] || set -- crashes upgrades power damage limits large-write load fuzz sanitizers
+[ $# -gt 0 ] || set -- crashes upgrades power damage limits large-write load fuzz sanitizers release
 
 soak() {
   swift build -c release --product larder >&2
@@ -45,6 +45,7 @@ for part in "$@"; do
     load) soak load "$seconds" ;;
     fuzz) fuzz ;;
     sanitizers) sanitize thread; sanitize address ;;
+    release) swift test -c release --scratch-path .build/release-tests ;;
     *) echo "There is no soak test called $part." >&2; exit 2 ;;
   esac
 done

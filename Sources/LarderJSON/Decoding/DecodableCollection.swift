@@ -66,6 +66,11 @@ extension Array: DecodableCollection where Element: Decodable {
       throw node.decodingError(error, decoding: [Any].self)
     }
     node.complete(at: reader.offset)
+    // With no capacity, the initializer below would write to the one empty array that all threads share.
+    guard count > 0 else {
+      self = []
+      return
+    }
     self.init(unsafeUninitializedCapacity: count) { elements, filled in
       elements.baseAddress?.moveInitialize(from: room, count: count)
       (filled, count) = (count, 0)
