@@ -22,7 +22,8 @@ import Larder
   }
 }
 
-@Model final class Book {
+// Unless it is stated, Swift 6.3 does not see `Decodable` from a file that it compiles by itself.
+@Model final class Book: Codable {
   var id: Int
   let edition: Int
   @Attribute(.indexed) var state: Int = 0
