@@ -124,17 +124,22 @@ struct Loop {
     ]
   }
 
+  /// Inserts at the position that `place` gives for a list's length.
+  private static func crowding(_ name: String, _ place: @escaping (Int) -> Int) -> Loop {
+    Loop("insert a child \(name)") { library, number in
+      // Ranks come from the clock, and so does how many children need new ones. This has all be saved.
+      if number == 0 { for book in library.books { book.state = 1 } }
+      library.author.books.insert(library.newBook(number), at: place(library.author.books.count))
+    }
+  }
+
   private static var lists: [Loop] {
     [
       Loop("append a child") { $0.author.books.append($0.newBook($1)) },
       Loop("insert a child first") { $0.author.books.insert($0.newBook($1), at: 0) },
-      Loop("insert a child second") { $0.author.books.insert($0.newBook($1), at: 1) },
-      Loop("insert a child in the middle") {
-        $0.author.books.insert($0.newBook($1), at: $0.author.books.count / 2)
-      },
-      Loop("insert a child before the last") {
-        $0.author.books.insert($0.newBook($1), at: $0.author.books.count - 1)
-      },
+      crowding("second") { _ in 1 },
+      crowding("in the middle") { $0 / 2 },
+      crowding("before the last") { $0 - 1 },
       Loop("replace a child") { $0.author.books[$1] = $0.newBook($1) },
       Loop("replace in a stored list") { $0.fullTag.books[$1] = $0.newBook($1) },
       Loop("remove the last child") { library, _ in library.author.books.removeLast() },
