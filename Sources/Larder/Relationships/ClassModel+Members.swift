@@ -47,21 +47,20 @@ extension ClassModel {
     let visible = list.visibleArray(of: Target.self, deletions: record?.context.deletions)
     let (gone, come) = visible.difference(from: new)
     guard list.goesByKey == goesByKey, !(gone.isEmpty && come.isEmpty) else { return false }
-    if !gone.isEmpty && !come.isEmpty {
+    // As in any assignment but an append, deleted members leave for good.
+    func removeGone() {
+      let entries = visible.places[gone].compactMap(list.entry(at:))
+      remove(entries + list.hiddenEntries, from: list, at: position)
+    }
+    if come.isEmpty {
+      removeGone()
+    } else if !gone.isEmpty {
       let (member, count) = (new[come.lowerBound].current, list.count)
       guard come.count == 1, record != nil, !list.contains(member), !member._state.isDeleted else {
         return false
       }
-      remove(
-        visible.places[gone].compactMap(list.entry(at:)) + list.hiddenEntries, from: list,
-        at: position)
+      removeGone()
       return list.count < count && patchMembers(toBe: &new, at: position)
-    }
-    // As in any assignment but an append, deleted members leave for good.
-    if come.isEmpty {
-      remove(
-        visible.places[gone].compactMap(list.entry(at:)) + list.hiddenEntries, from: list,
-        at: position)
     } else if gone.upperBound == visible.places.count || goesByKey {
       // They may not stay where they were put, so the array goes back to what it was and is patched.
       let added: [any ClassModel] = new[come].map { $0 }

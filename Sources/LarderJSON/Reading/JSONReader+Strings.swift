@@ -27,26 +27,16 @@ extension JSONReader {
   /// The first `plain` bytes after the cursor are known to be plain text.
   @inline(never)
   mutating func readLongString(plainFor plain: Int) throws(JSONReadError) -> String {
-    guard current == .quote else { throw mismatch(expected: .string) }
-    let end = endOfPlainRun(from: offset &+ 1 &+ plain)
-    if let string = readPlainString(endingAt: end) { return string }
-    return try readUnusualString(plainUpTo: end)
+    try readStringInline(plainFor: plain)
   }
 
-  /// What `readString` does, with no call for a plain string of any length.
+  /// The same, with no call for a plain string of any length.
   @inline(__always)
-  mutating func readStringInline() throws(JSONReadError) -> String {
+  mutating func readStringInline(plainFor plain: Int = 0) throws(JSONReadError) -> String {
     guard current == .quote else { throw mismatch(expected: .string) }
-    let end = endOfPlainRun(from: offset &+ 1)
-    if let string = readPlainString(endingAt: end) { return string }
-    return try readUnusualString(plainUpTo: end)
-  }
-
-  /// The cursor must be at a quote, with plain text up to `end`. Nil unless the string ends there.
-  @inline(__always)
-  private mutating func readPlainString(endingAt end: Int) -> String? {
-    guard byte(at: end) == .quote else { return nil }
     let start = offset &+ 1
+    let end = endOfPlainRun(from: start &+ plain)
+    guard byte(at: end) == .quote else { return try readUnusualString(plainUpTo: end) }
     offset = end &+ 1
     return String(validUTF8: input, from: start, count: end &- start, isASCII: true)
   }

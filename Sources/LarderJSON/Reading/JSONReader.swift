@@ -146,7 +146,7 @@ package struct JSONReader {
   }
 
   @inline(__always)
-  mutating func passColon() throws(JSONReadError) {
+  private mutating func passColon() throws(JSONReadError) {
     if current != .colon {
       skipWhiteSpace()
       guard current == .colon else { throw failure(.expectedColon) }
