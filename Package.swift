@@ -171,7 +171,7 @@ let testSupport: [Target] = [
     exclude: ["run.sh"]),
   .target(name: "AllocationCounter", path: "Tests/AllocationCounter"),
   .executableTarget(
-    name: "context-loops", dependencies: ["AllocationCounter", "Larder", "TestSupport"],
+    name: "context-loops", dependencies: ["AllocationCounter", "LarderSearch", "TestSupport"],
     path: "Tests/ContextLoops"),
   .executableTarget(
     name: "hold-lock", dependencies: ["CLarderLMDB", "LarderEngine"], path: "Tests/HoldLock"),

@@ -1,4 +1,4 @@
-import Larder
+import LarderSearch
 
 @Model struct Row {
   var id: Int
@@ -10,6 +10,17 @@ import Larder
   static func numbered(_ number: Int) -> Row {
     Row(id: number, email: "e\(number)", priority: number * 7919 % 100_003)
   }
+}
+
+@Model struct Note {
+  var id: Int
+  @Attribute(.searchable) var text: String
+  @Attribute(.vector(dimensions: 2)) var place: [Float]?
+  @Attribute(.indexed) var shelf: Int = 0
+  var marks: [Int]?
+  var flags: [Int]?
+
+  static let schema: Schema<Note> = [.index(\.marks, \.flags)]
 }
 
 @Model final class Author {
@@ -39,6 +50,7 @@ import Larder
 
 @Model final class Tag {
   var id: Int
+  var uses: Int = 0
   var books: [Book] = []
 
   init(_ id: Int) {
@@ -48,7 +60,7 @@ import Larder
 
 /// A context that has read a store in which one author and one tag each have every book, and one book every other tag.
 struct Library {
-  static var models: [any Model.Type] { [Row.self, Author.self, Tag.self] }
+  static var models: [any Model.Type] { [Row.self, Note.self, Author.self, Tag.self] }
 
   let count: Int
   let context: ModelContext

@@ -1,4 +1,4 @@
-import Larder
+import LarderSearch
 
 /// Something that a program does to a context again and again.
 struct Loop {
@@ -13,7 +13,9 @@ struct Loop {
     (self.name, self.saves, self.step) = (name, saves, step)
   }
 
-  static var all: [Loop] { changes + reads + lists + undoing + failures }
+  static var all: [Loop] {
+    changes + reads + searches + lists + listsAndQueries + undoing + failures
+  }
 
   private static var changes: [Loop] {
     [
@@ -87,100 +89,6 @@ struct Loop {
     ]
   }
 
-  /// Each reads among as many pending changes as it has taken steps.
-  private static var reads: [Loop] {
-    func reading(_ name: String, _ read: @escaping (ModelContext, Row) throws -> Any?) -> Loop {
-      Loop(name) { library, number in
-        var row = Row.numbered(2 * number)
-        row.tenant = 2
-        library.context.upsert(row)
-        _ = try read(library.context, row)
-      }
-    }
-    return [
-      reading("get") { (try $0.get(Row.self, id: $1.id), try $0.get(Row.self, ids: [0, $1.id])) },
-      reading("revision") { try $0.revision(of: Row.self, id: $1.id) },
-      reading("fetch a range") {
-        try $0.fetch(Row.where(.in(\.priority, range: $1.priority..<$1.priority + 2)))
-      },
-      reading("first in order") { context, _ in try context.first(Row.all.sorted(by: \.priority)) },
-      reading("first of all") { context, _ in try context.first(Row.all) },
-      reading("visit") { try $0.forEach(Row.where(\.email == $1.email)) { _ in } },
-      reading("count") { context, _ in try context.count(Row.self) },
-      reading("exists") { context, _ in try context.exists(Row.where(\.tenant == 1)) },
-      reading("page") { context, _ in try context.page(Row.all.sorted(by: \.email), size: 2) },
-      reading("select") { try $0.fetch(Row.where(\.email == $1.email).select(\.priority)) },
-      reading("sum") { try $0.sum(\.priority, of: Row.where(\.email == $1.email)) },
-      reading("least") { context, _ in try context.min(\Row.priority) },
-      reading("explain") { try $0.explain(Row.where(\.tenant == 2 && \.email == $1.email)) },
-      Loop("take the first job") { library, _ in
-        try library.context.first(Book.where(\.state == 0))?.state = 1
-      },
-      Loop("take the last job") { library, _ in
-        try library.context.first(Book.where(\.state == 0).sorted(by: \.id, .descending))?.state = 1
-      },
-      Loop("has changes") { library, number in
-        library.context.insert(library.newRow(number))
-        library.context.delete(library.newRow(number))
-        precondition(!library.context.hasChanges)
-      },
-      Loop("deleted models") { library, number in
-        library.books[number].state = 1
-        precondition(library.context.deletedModels.isEmpty)
-      },
-      Loop("pending models") { library, number in
-        library.books[number].state = 1
-        let context = library.context
-        _ = (context.insertedModels, context.changedModels, context.deletedModels)
-        try context.save()
-      },
-    ]
-  }
-
-  /// Inserts at the position that `place` gives for a list's length.
-  private static func crowding(_ name: String, _ place: @escaping (Int) -> Int) -> Loop {
-    Loop("insert a child \(name)") { library, number in
-      // Ranks come from the clock, and so does how many children need new ones. This has all be saved.
-      if number == 0 { for book in library.books { book.state = 1 } }
-      library.author.books.insert(library.newBook(number), at: place(library.author.books.count))
-    }
-  }
-
-  private static var lists: [Loop] {
-    [
-      Loop("append a child") { $0.author.books.append($0.newBook($1)) },
-      Loop("insert a child first") { $0.author.books.insert($0.newBook($1), at: 0) },
-      crowding("second") { _ in 1 },
-      crowding("in the middle") { $0 / 2 },
-      crowding("before the last") { $0 - 1 },
-      Loop("replace a child") { $0.author.books[$1] = $0.newBook($1) },
-      Loop("replace in a stored list") { $0.fullTag.books[$1] = $0.newBook($1) },
-      Loop("remove the last child") { library, _ in library.author.books.removeLast() },
-      Loop("remove the first child") { library, _ in library.author.books.removeFirst() },
-      Loop("move a child") { library, number in
-        _ = (library.author.books.count, library.newcomer.books.count)
-        library.books[number].author = library.newcomer
-      },
-      Loop("append to a stored list") { $0.emptyTag.books.append($0.books[$1]) },
-      Loop("append through the inverse") { $0.books[$1].tags.append($0.emptyTag) },
-      Loop("append to a long inverse") { $0.books[1].tags.append($0.smallTags[$0.count - 1 - $1]) },
-      Loop("remove from a stored list") { library, _ in library.fullTag.books.removeLast() },
-      Loop("remove through the inverse") { $0.books[$1].tags.removeFirst() },
-      Loop("remove from a long inverse") { library, _ in library.books[0].tags.removeLast() },
-      Loop("swap children") { $0.author.books.swapAt($1, $1 * 7 % $0.count) },
-      Loop("swap in a stored list") { $0.fullTag.books.swapAt($1, $1 * 7 % $0.count) },
-      Loop("append to a stored list and query") { library, number in
-        library.emptyTag.books.append(library.books[number])
-        _ = try library.context.first(Tag.where(\.id == 1))
-      },
-      Loop("swap with one place") { $0.author.books.swapAt(1, $1) },
-      Loop("append by id") { library, number in
-        try library.context.update(Tag.self, id: 1) { $0.books.append(library.books[number]) }
-      },
-      Loop("append again") { $0.author.favourites.append($0.books[$1 % 3]) },
-    ]
-  }
-
   private static var undoing: [Loop] {
     [
       Loop("savepoint", saves: false) { library, number in
@@ -216,6 +124,14 @@ struct Loop {
       Loop("delete and roll back") { library, number in
         library.context.delete(library.books[number])
         library.context.rollback()
+      },
+      Loop("failed upsert of a parent") { library, number in
+        _ = library.author.books
+        try? library.context.savepoint {
+          library.author.books.append(library.newBook(number))
+          library.context.upsert(library.author)
+          throw Failure()
+        }
       },
       Loop("failed job") { library, _ in
         func takeJob() throws { try library.context.first(Book.where(\.state == 0))?.state = 1 }

@@ -1,6 +1,6 @@
 import AllocationCounter
 import Foundation
-import Larder
+import LarderSearch
 import TestSupport
 
 // usage: context-loops COUNT [PART OF A NAME]
@@ -13,8 +13,11 @@ let part = CommandLine.arguments.dropFirst(2).first
 for loop in Loop.all where part.map(loop.name.contains) ?? true {
   let directory = try TemporaryDirectory()
   let storage = WatchedStorage(try LMDBStorage(path: directory.path("store"), mode: .unsynced))
+  var configuration = Engine.Configuration()
+  configuration.kinds = IndexKinds(adding: IndexKinds.search)
   let store = try DocumentStore(
-    Engine(storage, path: directory.path("store")), for: Library.models, migrations: [],
+    Engine(storage, path: directory.path("store"), configuration: configuration),
+    for: Library.models, migrations: [],
     options: .init())
   let library = try Library(filling: store, count: count)
   heap_start_counting()

@@ -118,9 +118,7 @@ private struct Retry {
   }
 
   func context(for store: DocumentStore) -> ModelContext {
-    let context = ModelContext(store)
-    context.checksReads = true
-    return context
+    ModelContext(store, pinnedTo: nil, checksReads: true)
   }
 
   mutating func attempt<Result>(
@@ -155,7 +153,7 @@ private struct Retry {
     defer { context.rollback() }
     // Reads come from several snapshots, so an error may only show that two did not fit together.
     guard failures < attempts, !error.endsUnitOfWork,
-      StoreError.Code.conflict ~= error || context.hasStaleReads
+      StoreError.Code.conflict ~= error || context.saver.hasStaleReads
     else {
       throw error
     }

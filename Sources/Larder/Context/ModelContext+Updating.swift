@@ -83,7 +83,7 @@ extension ModelContext {
       }
       guard let (held, replacement) = found else {
         let paths = key.paths
-        expectNoMatch(in: type) { scope in
+        saver.expectNoMatch(in: type) { scope in
           let collection = try type.collection(in: scope.transaction)
           let key = try UniqueKey(on: paths, of: collection)
           return try json.withView {
@@ -99,7 +99,7 @@ extension ModelContext {
         update(replacement)
         return replacement
       }
-      try savepoint { try give(values, relatedAs: given, to: object, type: type) }
+      try savepoint { try copies.give(values, relatedAs: given, to: object, type: type) }
       return held
     }
   }
@@ -111,16 +111,9 @@ extension ModelContext {
   public func first<M>(_ query: Query<M>, orInsert model: @autoclosure () throws -> M) throws -> M {
     if let found = try first(query) { return found }
     let made = try model()
-    expectNoMatch(in: try store.modelType(M.self)) { try TypedQuery(query, in: $0).keys() }
+    saver.expectNoMatch(in: try store.modelType(M.self)) { try TypedQuery(query, in: $0).keys() }
     insert(made)
     return made
-  }
-
-  private func expectNoMatch(
-    in type: ModelType, _ matches: @escaping @Sendable (Scope) throws -> [DocumentKey]
-  ) {
-    log(for: nil) { [unowned self] in _ = absences.popLast() }
-    absences.append(SavePlan.Absence(collection: type.name, matches: matches))
   }
 
   private func edit<M: Model>(_ model: M, in scope: Scope, _ change: (inout M) throws -> Void)
@@ -129,7 +122,7 @@ extension ModelContext {
     let type = try store.modelType(M.self)
     let collection = try type.collection(in: scope.transaction)
     let record = try record(of: model)
-    if type.isClass && !type.isTracked { remember(model, in: record) }
+    if type.isClass && !type.isTracked { changes.remember(model, in: record) }
     let edit = try ModelEdit(model, of: type, in: collection, change)
     guard !type.isTracked else {
       try requireSameObject(edit.model, as: model, in: scope)
@@ -138,14 +131,14 @@ extension ModelContext {
     guard edit.hasChanges else { return edit }
     // The document is kept as JSON, so that what the model does not know of it stays.
     guard record.isStored, !record.isDeleted,
-      let old = try json(of: record, in: collection, scope: scope)
+      let old = try scope.json(of: record, in: collection)
     else {
       update(edit.model)
       return edit
     }
     let json = try old.withView { try edit.applied(to: $0, format: collection.format) }
-    setChange(.write(.json(json, collection.format)), of: record)
-    remember(edit.model, in: record)
+    changes.setChange(.write(.json(json, collection.format)), of: record)
+    changes.remember(edit.model, in: record)
     return edit
   }
 
@@ -161,30 +154,4 @@ extension ModelContext {
     }
   }
 
-  /// Makes `object` what `given` says but for its id. `values` is `given` with that id.
-  func give(
-    _ values: any ClassModel, relatedAs given: any ClassModel, to object: any ClassModel,
-    type: ModelType
-  ) throws {
-    guard object !== given, let record = object._state.record else { return }
-    guard try haveSameConstants(values, object, as: record) else {
-      throw StoreError(
-        .misuse,
-        "\(type.name) \(record.id.label) cannot take these values, because a 'let' property differs",
-        advice: "Make it a 'var', or upsert in a transaction.", collection: type.name, id: record.id
-      )
-    }
-    copyValues(of: values, to: object, in: record)
-    for side in object.sides {
-      let relation = given.relation(side.position)
-      let members =
-        try relation.contents.members
-        ?? relation.ids.compactMap { id in
-          try withScope { try $0.object(id, of: side.target) }
-        }
-      // As in any upsert, an inverse side gains what it is given and keeps what it has.
-      guard !side.isInverse || !members.isEmpty else { continue }
-      setRelated(members, of: object, side: side, keepingIDs: side.isInverse && side.isToMany)
-    }
-  }
 }

@@ -15,34 +15,17 @@ public final class ModelContext: ModelReader {
   /// The store that it reads from and saves to.
   public let store: DocumentStore
 
-  @exclusivity(unchecked) var tables: [RecordTable] = []
-  /// Every record that has had a change since the last save or rollback.
-  @exclusivity(unchecked) var listed: [Record] = []
-  @exclusivity(unchecked) var pending: PendingRecords = PendingRecords()
-  @exclusivity(unchecked) var undoLog: UndoLog = UndoLog()
-  var refusals: Refusals = Refusals()
-  /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
-  var reordered: [(owner: any ClassModel, side: Relationship)] = []
-  /// Relationships that were given ids of models which the context did not have yet. The relation
-  /// has those ids, unless they are still to be merged into it from `given`.
-  var unresolved: [(owner: any ClassModel, side: Relationship, given: GivenSide?)] = []
-  /// How many of those there are for each relationship of each model.
-  var unresolvedCounts: [SideOfModel: Int] = [:]
-  /// The searches that found nothing and led to an insert, which a save makes again.
-  var absences: [SavePlan.Absence] = []
-  /// How many of those the running save has taken.
-  var savingAbsences: Int = 0
-  /// Whether any relationship may be showing only some of its members.
-  @exclusivity(unchecked) var hasFilteredPrefetch: Bool = false
-  /// A getter's failure, which the next throwing call throws.
-  var loadFailure: (any Error)?
-  var undoneLoads: UndoneLoads = UndoneLoads()
-  let deletions: DeletionLog = DeletionLog()
   /// Whether a save also requires the documents that were only read to be unchanged.
-  var checksReads: Bool = false
-  var isSaving: Bool = false
-  /// Async saves that wait for the running one, as they can on an actor.
-  var waitingSaves: [CheckedContinuation<Void, Never>] = []
+  let checksReads: Bool
+  let changes: PendingChanges = PendingChanges()
+  let undoneLoads: UndoneLoads = UndoneLoads()
+  private(set) lazy var unsettled: UnsettledSides = UnsettledSides(undoneBy: changes)
+  private(set) lazy var saver: Saver = Saver(of: self)
+  @exclusivity(unchecked) private(set) var tables: [RecordTable] = []
+  /// Whether any relationship may be showing only some of its members.
+  @exclusivity(unchecked) private(set) var hasFilteredPrefetch: Bool = false
+  /// A getter's failure, which the next throwing call throws.
+  private var loadFailure: (any Error)?
   /// The context of `LarderSwiftData` that this one works for.
   package weak var owner: AnyObject?
   private let pinned: DocumentTransaction?
@@ -53,9 +36,10 @@ public final class ModelContext: ModelReader {
   }
 
   /// With `transaction`, the context reads from that and not from new snapshots.
-  init(_ store: DocumentStore, pinnedTo transaction: DocumentTransaction?) {
-    self.store = store
-    pinned = transaction
+  init(
+    _ store: DocumentStore, pinnedTo transaction: DocumentTransaction?, checksReads: Bool = false
+  ) {
+    (self.store, pinned, self.checksReads) = (store, transaction, checksReads)
   }
 
   deinit {
@@ -66,7 +50,8 @@ public final class ModelContext: ModelReader {
 
   /// Whether a save has anything to do.
   public var hasChanges: Bool {
-    !refusals.isEmpty || !reordered.isEmpty || tables.contains { $0.pendingCount > 0 }
+    changes.firstRefusal != nil || unsettled.hasReordering
+      || tables.contains { $0.pendingCount > 0 }
   }
 
   /// The models that a save would add.
@@ -92,6 +77,10 @@ public final class ModelContext: ModelReader {
     return try body(Scope(store: store, transaction: pinned, context: self))
   }
 
+  func didFailToLoad(_ error: any Error) { loadFailure = error }
+
+  func didFilterPrefetch() { hasFilteredPrefetch = true }
+
   func throwLoadFailure() throws {
     if let failure = loadFailure.take() { throw failure }
   }
@@ -108,6 +97,12 @@ public final class ModelContext: ModelReader {
 
   func record(for id: DocumentID, key: DocumentKey, in table: RecordTable) -> Record {
     table[key] ?? newRecord(for: id, key: key, in: table)
+  }
+
+  func record<M: Model>(of model: M) throws -> Record {
+    if let record = model._classModel?._state.record, record.context === self { return record }
+    let id = model.documentID
+    return record(for: id, key: id.key, in: table(for: try store.modelType(M.self)))
   }
 
   func newRecord(for id: DocumentID, key: DocumentKey, in table: RecordTable) -> Record {
@@ -146,12 +141,31 @@ public final class ModelContext: ModelReader {
   func record(forNew id: DocumentID, in table: RecordTable) -> Record {
     let old = record(for: id, key: id.key, in: table)
     guard old.stored.hasVanished && !old.hasChange else { return old }
-    log(for: nil) { table[old.key] = old }
+    changes.log(for: nil) { table[old.key] = old }
     return newRecord(for: id, key: old.key, in: table)
   }
 
+  func storedRevision(of id: DocumentID, _ type: ModelType) throws -> UInt64? {
+    try withScope {
+      try $0.transaction.document(id: id, in: type.collection(in: $0.transaction))?.revision
+    }
+  }
+
+  /// The loaded relationships, of any object in the context, that hold a record's model.
+  func loadedHolders(of record: Record, onlyInverse: Bool = false) -> [(
+    side: Relationship, owner: any ClassModel
+  )] {
+    tables.flatMap { table in
+      (table.type?.sides.filter { $0.target === record.type && ($0.isInverse || !onlyInverse) }
+        ?? []).flatMap { side in
+          table.holders(of: record.key, in: side).compactMap(\.trackedObject)
+            .filter { $0.relation(side.position).isLoaded }.map { (side, $0) }
+        }
+    }
+  }
+
   private func models(_ kind: PendingRecords.Kind) -> [any Model] {
-    pending.records(kind).compactMap { record in
+    changes.records(kind).compactMap { record in
       guard let type = record.type?.swiftType else { return nil }
       if let model = try? record.model(as: type) { return model }
       return try? withScope {
@@ -163,7 +177,7 @@ public final class ModelContext: ModelReader {
   /// Relationships hold their objects strongly and form cycles, so the context takes them apart.
   /// An object that is still held loads its relationships from the store again.
   private func releaseObjects() {
-    for record in listed {
+    for record in changes.listed {
       guard let state = record.trackedObject?._state else { continue }
       (state.revision, state.isModified) = (
         record.isStored ? record.revision : nil, record.hasChange
@@ -177,7 +191,7 @@ public final class ModelContext: ModelReader {
     }
     for table in tables { table.close() }
     // A pending change holds its object, which still holds the record.
-    for record in listed { record.change = nil }
+    for record in changes.listed { record.change = nil }
     for (object, type) in related { object.releaseRelated(as: type) }
   }
 }

@@ -35,10 +35,10 @@ extension _Codec {
     let state = model._state
     state.observation?.registrar.willSet(model, keyPath: keyPath)
     guard position >= 0, let record = state.record,
-      record.context.undoLog.isFirstChange(to: position, of: record)
+      record.context.changes.isFirstChange(to: position, of: record)
     else { return }
     let old = model[keyPath: storage]
-    record.context.log(for: record) {
+    record.context.changes.log(for: record) {
       state.withMutation(of: model, keyPath) { model[keyPath: storage] = old }
     }
   }

@@ -84,7 +84,7 @@ public final class _ModelState {
 
   /// Notes an edit to one of the model's properties.
   func markChanged(_ model: any ClassModel) {
-    if let record { return record.context.markChanged(record, holding: model) }
+    if let record { return record.context.changes.markChanged(record, holding: model) }
     isModified = true
     journal?.didEdit(model)
   }
@@ -132,6 +132,12 @@ extension ClassModel {
     let relation = Relation(at: position, .init(members: isInverse(position) ? nil : []))
     state.add(relation)
     return relation
+  }
+
+  /// Makes a change to the property at `position`, and tells its observers.
+  func notifying(_ position: Int, _ change: () -> Void = {}) {
+    guard _state.observation != nil else { return change() }
+    shape.properties[position].observing?(self, change)
   }
 
   /// In the order of their properties.

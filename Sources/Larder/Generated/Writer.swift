@@ -21,6 +21,9 @@ public struct _Writer: ~Copyable {
     }
   }
 
+  /// Whether a long list of related models is written. One that is `unwanted` changes this to `leftOut`.
+  enum LongLists { case wanted, unwanted, leftOut }
+
   @usableFromInline var bytes: ByteBuffer = ByteBuffer()
   @usableFromInline let keyed: Keyed?
   @usableFromInline var depth: Int = 0
@@ -33,6 +36,7 @@ public struct _Writer: ~Copyable {
   var copiedModel: Any.Type?
   /// Those of the model's type, where its store has decided them.
   var inverseSides: [Bool]?
+  var longLists: LongLists = .wanted
 
   init() {
     keyed = nil

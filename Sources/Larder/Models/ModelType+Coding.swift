@@ -68,26 +68,37 @@ extension ModelType {
   /// A `@Model` type's document with the top-level fields of `old` that the type does not know;
   /// nil if there are none.
   func merging(unknownFieldsOf old: ByteView, into json: ByteView) throws -> [UInt8]? {
-    guard let keys = shape?.keys.list else { return nil }
     var merged = ByteBuffer()
-    var reader = JSONReader(old)
-    var hasMember = try reader.beginObject()
-    while hasMember {
-      var member = reader
-      let start = reader.offset
-      let position = try keys.match(&reader)
-      try reader.skipValue()
-      var new = JSONReader(json)
-      if position == nil,
-        try !hasRankedSides || !member.readKey().withBytes({ try new.findMember($0) })
-      {
-        if merged.count == 0 { merged.append(json.slice(0, json.count - 1)) }
-        merged.append(.comma)
-        merged.append(old.slice(start, reader.offset))
+    try forEachUnknownMember(of: old) { member in
+      var (name, new) = (JSONReader(member), JSONReader(json))
+      guard try !hasRankedSides || !name.readKey().withBytes({ try new.findMember($0) }) else {
+        return
       }
-      hasMember = try reader.nextMember()
+      if merged.count == 0 { merged.append(json.slice(0, json.count - 1)) }
+      merged.append(.comma)
+      merged.append(member)
     }
     return merged.count == 0 ? nil : merged.view.array + [.closeBrace]
   }
 
+  /// An object of just those fields.
+  func unknownFields(of old: ByteView) throws -> [UInt8] {
+    var members: [[UInt8]] = []
+    try forEachUnknownMember(of: old) { members.append($0.array) }
+    return [.openBrace] + members.joined(separator: [.comma]) + [.closeBrace]
+  }
+
+  /// Gives each as `"name":value`.
+  private func forEachUnknownMember(of json: ByteView, _ body: (ByteView) throws -> Void) throws {
+    guard let keys = shape?.keys.list else { return }
+    var reader = JSONReader(json)
+    var hasMember = try reader.beginObject()
+    while hasMember {
+      let start = reader.offset
+      let position = try keys.match(&reader)
+      try reader.skipValue()
+      if position == nil { try body(json.slice(start, reader.offset)) }
+      hasMember = try reader.nextMember()
+    }
+  }
 }

@@ -28,7 +28,9 @@ extension Query: ErasedQuery {
   var isWindow: Bool { limit != nil || offset != 0 }
   var isEverything: Bool { filter.conjuncts.isEmpty && sort.isEmpty && !isWindow }
 
-  func bound(to scope: Scope) throws -> any BoundQuery { try TypedQuery(self, in: scope) }
+  func bound(to scope: Scope) throws -> any BoundQuery {
+    try TypedQuery(self, in: scope, readsLists: true)
+  }
 }
 
 extension TypedQuery: BoundQuery {

@@ -45,10 +45,10 @@ public struct _ModelSource {
   }
 
   func run<M, Result>(
-    _ query: Query<M>, wantsOnlyModels: Bool = false, _ body: (TypedQuery<M>) throws -> Result
+    _ query: Query<M>, readsLists: Bool = false, _ body: (TypedQuery<M>) throws -> Result
   ) throws -> Result {
     try withScope { scope in
-      let run = try TypedQuery(query, in: scope, wantsOnlyModels: wantsOnlyModels)
+      let run = try TypedQuery(query, in: scope, readsLists: readsLists)
       return try scope.store.timing(collection: run.type.name, plan: { try? run.explain() }) {
         try body(run)
       }
@@ -92,7 +92,7 @@ extension ModelReader where Self: ~Copyable {
   public func fetch<M>(_ query: Query<M>) throws -> [M] {
     var found: [M] = []
     return try _source.lookUp(query) { found.append($0) }
-      ? found : _source.run(query, wantsOnlyModels: true) { try $0.fetch() }
+      ? found : _source.run(query) { try $0.fetch() }
   }
 
   /// A query's first result, or nil.
@@ -115,7 +115,7 @@ extension ModelReader where Self: ~Copyable {
   /// it is when its turn comes.
   public func forEach<M>(_ query: Query<M>, _ body: (M) throws -> Void) throws {
     if try !_source.lookUp(query, body) {
-      try _source.run(query, wantsOnlyModels: true) { try $0.forEach(body) }
+      try _source.run(query) { try $0.forEach(body) }
     }
   }
 
@@ -128,7 +128,7 @@ extension ModelReader where Self: ~Copyable {
   /// let count = try tx.count(Novel.where(\.year >= 1990))
   /// ```
   public func count<M>(_ query: Query<M>) throws -> Int {
-    try _source.run(query, wantsOnlyModels: true) { try $0.count() }
+    try _source.run(query) { try $0.count() }
   }
 
   /// Whether a query has any result.
@@ -153,7 +153,7 @@ extension ModelReader where Self: ~Copyable {
   ///   - token: The `next` of the page before; nil for the first.
   /// - Throws: `invalidQuery` for a token that is damaged or belongs to another order.
   public func page<M>(_ query: Query<M>, size: Int, after token: String? = nil) throws -> Page<M> {
-    try _source.run(query, wantsOnlyModels: true) { try $0.page(size: size, after: token) }
+    try _source.run(query) { try $0.page(size: size, after: token) }
   }
 
   /// How a query would be answered: `scan`, `id` or `index year`, perhaps with `, then sort`.
@@ -162,7 +162,7 @@ extension ModelReader where Self: ~Copyable {
   /// print(try tx.explain(Novel.where(\.year >= 1990)))  // index year
   /// ```
   public func explain<M>(_ query: Query<M>) throws -> String {
-    try _source.run(query, wantsOnlyModels: true) { try $0.explain() }
+    try _source.run(query) { try $0.explain() }
   }
 
   /// Runs a query, and gives a line for each of its steps with the rows that it passed on.

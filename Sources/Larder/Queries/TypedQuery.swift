@@ -13,8 +13,8 @@ final class TypedQuery<M: Model> {
   /// For a sort in Swift, the columns of the steps that are not properties, by their positions.
   private var sortColumns: [Int: (first: ModelColumn, all: ModelColumn)] = [:]
 
-  /// A caller that `wantsOnlyModels`, or their number, reads no column and no document's text.
-  init(_ query: Query<M>, in scope: Scope, wantsOnlyModels: Bool = false) throws {
+  /// A caller that `readsLists` may take a relationship's ids from a result's JSON, and not from its model.
+  init(_ query: Query<M>, in scope: Scope, readsLists: Bool = false) throws {
     try DocumentQuery.check(limit: query.limit, offset: query.offset)
     filter = try FilterTranslation(for: scope.store.modelType(M.self), in: scope)
     (self.query, self.scope, type, collection) = (query, scope, filter.type, filter.collection)
@@ -26,7 +26,7 @@ final class TypedQuery<M: Model> {
       (stored.sort, stored.limit, stored.offset) = (steps, query.limit, query.offset)
     }
     guard scope.context != nil else { return }
-    if wantsOnlyModels && sortsInEngine {
+    if !readsLists && sortsInEngine {
       try scope.applyPending(in: collection, to: &stored)
     } else {
       try scope.pending(in: collection)?.apply(to: &stored)

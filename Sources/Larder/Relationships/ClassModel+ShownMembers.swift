@@ -9,11 +9,11 @@ extension ClassModel {
       relation.shown = members.map { Relation.Shown(ids: $0.map(\.documentID), members: $0) }
     }
     guard members != nil, let record = _state.record else { return }
-    record.context.hasFilteredPrefetch = true
+    record.context.didFilterPrefetch()
     record.table.didChangeRelationships(of: record)
     // The members may include pending ones.
-    guard !record.context.undoLog.isEmpty else { return }
-    record.context.log(for: record) { [weak self] in self?.show(nil, at: position) }
+    guard record.context.changes.canUndo else { return }
+    record.context.changes.log(for: record) { [weak self] in self?.show(nil, at: position) }
   }
 
   /// A context gives one object to every query, and a later one has not asked for the filter.

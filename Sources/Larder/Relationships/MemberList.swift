@@ -26,6 +26,9 @@ final class MemberList {
   /// The places of the deleted members that it leaves out, as of its last update.
   private var hidden: Set<Place> = []
 
+  /// The members that have come since an upsert looked, and the mark in the context's deletions then.
+  private var newcomers: (members: Set<ObjectIdentifier>, deletions: Int)?
+
   init(_ listed: [any ClassModel], mayGoByKey: Bool) {
     let keys = mayGoByKey ? listed.map(\.documentID.key) : []
     goesByKey = mayGoByKey && zip(keys, keys.dropFirst()).allSatisfy(<)
@@ -36,6 +39,9 @@ final class MemberList {
   }
 
   var count: Int { members.count }
+
+  /// How many entries have a member that another has too.
+  var repeatCount: Int { members.count - places.count }
 
   /// Every member, deleted ones included.
   var all: [any ClassModel] { everyone.elements { members[$0] } }
@@ -58,6 +64,12 @@ final class MemberList {
   func places(before next: Place) -> ArraySlice<Place> {
     everyone.settle { members[$0] }
     return everyone.places(before: next)
+  }
+
+  /// That of the entry that follows the one at this place.
+  func place(after own: Place) -> Place? {
+    let position = places(before: own).count + 1
+    return position < everyone.places.count ? everyone.places[position] : nil
   }
 
   /// Where a new member goes to come just before another, once any others have made these moves.
@@ -98,11 +110,28 @@ final class MemberList {
   func insert(_ entry: Entry) {
     remember(entry)
     didChange(entry.place)
+    lookAgain(at: CollectionOfOne(entry.member))
   }
 
   func remove(_ entry: Entry) {
     forget(entry)
     didChange(entry.place)
+    if !contains(entry.member) { newcomers?.members.remove(ObjectIdentifier(entry.member)) }
+  }
+
+  /// The members that have come, or come back from a delete, since this was last asked, in order.
+  func takeNewcomers(deletions: DeletionLog) -> [any ClassModel] {
+    defer { newcomers = ([], deletions.mark) }
+    guard let newcomers, let toggled = deletions.since(newcomers.deletions), toggled.count <= count
+    else { return all }
+    return newcomers.members.union(toggled).compactMap { places[$0]?.min() }.sorted().compactMap {
+      members[$0]
+    }
+  }
+
+  /// Counts these among the newcomers.
+  func lookAgain(at members: some Sequence<any ClassModel>) {
+    newcomers?.members.formUnion(members.lazy.map { ObjectIdentifier($0) })
   }
 
   /// The members that are not deleted, brought up to date.

@@ -54,7 +54,7 @@ struct MemberLoader: ~Copyable {
           return member
         }
         // In a stored document, such an id means that somebody else has deleted the model since.
-        let isAwaited = owner._state.record?.context.isUnresolved(side, of: owner) == true
+        let isAwaited = owner._state.record?.context.unsettled.isUnresolved(side, of: owner) == true
         guard owner._state.revision == nil || isAwaited else { return nil }
         throw side.danglingLink(to: id, from: owner)
       } ?? holders(of: owner.documentID)

@@ -38,7 +38,12 @@ extension ClassModel {
     if let members = relation.contents.members { return members }
     do {
       let members = try relation.unstoredMembers ?? find(storedSide(at: position), relation)
-      _state.record?.context.didLoad(position, of: self, count: members.count)
+      if let record = _state.record {
+        record.table.didChangeRelationships(of: record)
+        if record.context.changes.canUndo {
+          record.context.undoneLoads.willLoad(position, of: self, in: record, count: members.count)
+        }
+      }
       relation.contents.members = members
       (relation.failure, relation.unstored) = (nil, nil)
       return members
@@ -85,7 +90,7 @@ extension ClassModel {
 
   /// A getter or a setter cannot throw, so its failure goes to the store's hook and the context.
   func report(_ error: any Error) {
-    _state.record?.context.loadFailure = error
+    _state.record?.context.didFailToLoad(error)
     (_state.store?.options.onError ?? DocumentStore.Options.printError)(error)
   }
 
@@ -107,7 +112,8 @@ extension ClassModel {
     // The caller built the new array from the empty one that a failed getter gave.
     let keepsIDs = isToMany && !relation.isLoaded && relation.failure != nil
     if let record = _state.record, let side = record.type?.relationships[position] {
-      return record.context.setRelated(members, of: self, side: side, keepingIDs: keepsIDs)
+      return record.context.bothSides.setRelated(
+        members, of: self, side: side, keepingIDs: keepsIDs)
     }
     notifying(position) {
       if keepsIDs { return relation.add(members) }

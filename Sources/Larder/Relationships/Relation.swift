@@ -134,6 +134,10 @@ final class Relation {
 
   var isLoaded: Bool { own.isLoaded }
 
+  var isLong: Bool {
+    own.storedIDs?.isLong ?? (own.list?.count ?? own.members?.count ?? 0 > Self.shortCount)
+  }
+
   var rank: Double? {
     get { own.rank }
     set { own.rank = newValue }

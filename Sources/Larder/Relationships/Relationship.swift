@@ -93,6 +93,12 @@ final class Relationship {
     return reader.kind == .number ? try? reader.readDouble() : nil
   }
 
+  /// A two-sided relationship holds a model only once.
+  func distinct(_ members: [any ClassModel]) -> [any ClassModel] {
+    var seen: Set<ObjectIdentifier> = []
+    return partner == nil ? members : members.filter { seen.insert(ObjectIdentifier($0)).inserted }
+  }
+
   /// Has an owner's relation load its members again.
   func unload(in owner: any ClassModel) {
     let relation = owner.relation(position)
@@ -101,7 +107,9 @@ final class Relationship {
 
   /// Refuses a list that the store could not give back as it is.
   func checkOrder(of owner: any ClassModel) throws {
-    guard let members = owner.relation(position).contents.members else { return }
+    let contents = owner.relation(position).contents
+    if let list = contents.list, list.repeatCount == 0, list.goesByKey == goesByKey { return }
+    guard let members = contents.members else { return }
     func refusal(_ problem: String, advice: String) -> StoreError {
       StoreError(
         .misuse, "\(label) \(problem)", advice: advice, collection: self.owner.name,

@@ -178,7 +178,9 @@ extension _Reader {
 extension _Writer {
   /// Writes a stored side's ids, unless it is a to-one that holds nothing.
   fileprivate mutating func write(_ relation: Relation, as key: StaticString, isToMany: Bool) {
-    if let ids = relation.contents.storedIDs {
+    if longLists != .wanted && isToMany && relation.isLong {
+      longLists = .leftOut
+    } else if let ids = relation.contents.storedIDs {
       if !ids.isNull { member(key) { ids.append(to: &$0.bytes) } }
     } else if let members = relation.contents.members, isToMany || !members.isEmpty {
       member(key) { $0.append(idsOf: members, isToMany: isToMany) }

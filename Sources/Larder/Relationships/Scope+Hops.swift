@@ -5,16 +5,26 @@ extension Scope {
   /// The context's unsaved changes to a collection; nil if there are none.
   func pending(in collection: DocumentCollection) throws -> UnsavedDocuments? {
     try context?.table(named: collection.name)
-      .unsaved(in: collection, reader: transaction, withLongLists: true)
+      .unsaved(in: collection, for: self, withLongLists: true)
   }
 
   /// Has a query answer with the context's changes, for a caller that reads no list from its results' JSON.
   func applyPending(in collection: DocumentCollection, to query: inout DocumentQuery) throws {
     guard let table = context?.table(named: collection.name).ifChanged else { return }
     let lists = table.type?.sides.filter { $0.isToMany && !$0.isInverse }.map(\.property.key) ?? []
-    try table.unsaved(
-      in: collection, reader: transaction,
-      withLongLists: lists.contains(where: query.mayRead(member:)))?.apply(to: &query)
+    let searched = collection.rules.indexes.filter { $0.kind != nil }.flatMap(\.fields)
+    let readsList = lists.contains { list in
+      query.mayRead(member: list) || searched.contains { $0.names.first == list }
+    }
+    try table.unsaved(in: collection, for: self, withLongLists: readsList)?.apply(to: &query)
+  }
+
+  /// A record's document, with its pending change if it has one.
+  func json(of record: Record, in collection: DocumentCollection) throws -> [UInt8]? {
+    guard record.pendingContent == nil else {
+      return try pending(in: collection)?.json(at: record.key)
+    }
+    return try transaction.document(at: record.key, in: collection)?.json.array
   }
 
   func hop(through side: Relationship) throws -> Hop {

@@ -32,6 +32,11 @@ enum StoredIDs {
         : ids.first ?? RawJSON.null.bytes)
   }
 
+  /// About the size of a short list of UUIDs.
+  static var shortSize: Int { Relation.shortCount * 40 }
+
+  var isLong: Bool { if case .json(let json) = self { json.count > Self.shortSize } else { false } }
+
   var isNull: Bool { if case .json(let json) = self { json == RawJSON.null.bytes } else { false } }
 
   var ids: [DocumentID] {

@@ -112,7 +112,7 @@ extension DocumentStore {
     }
     for model in related { context?.insert(model) }
     do {
-      try context?.save(with: writer)
+      try context?.saver.save(with: writer)
     } catch var error as StoreError where error.code == .alreadyExists {
       error.advice =
         "Every model in the file is inserted; to refer to a stored one, give only its id."

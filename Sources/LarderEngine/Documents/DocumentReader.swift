@@ -36,6 +36,9 @@ package class DocumentReader {
     forgetWhatWasRead()
   }
 
+  /// A snapshot in which the collection was just as it is in this one; nil in a write.
+  func version(of collection: DocumentCollection) -> Int? { fixedSnapshotID }
+
   @inline(__always)
   final func forgetWhatWasRead() {
     (cachedNow, lastRowDocument) = (nil, nil)

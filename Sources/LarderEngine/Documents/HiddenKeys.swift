@@ -12,7 +12,7 @@ package struct HiddenKeys {
     var findings: Findings?
   }
 
-  /// What has been learnt about the keys in one snapshot.
+  /// What has been learnt about the keys in one snapshot, or in later ones with the same `version(of:)` the collection.
   fileprivate struct Findings {
     let snapshotID: Int
     /// For a storage key, the last of the hidden ones that follow it with no other between; and the same backwards.
@@ -54,10 +54,12 @@ package struct HiddenKeys {
   }
 
   /// How many of the keys pass a test of the store. It asks once for each key in one snapshot.
-  func count(inSnapshot snapshotID: Int?, where isStored: (DocumentKey) throws -> Bool) throws
+  func count(
+    inSnapshot snapshotID: @autoclosure () -> Int?, where isStored: (DocumentKey) throws -> Bool
+  ) throws
     -> Int
   {
-    guard let shared = learning(inSnapshot: snapshotID) else {
+    guard !isEmpty, let shared = learning(inSnapshot: snapshotID()) else {
       return try keys.count(where: isStored)
     }
     if shared.findings?.counted == nil { shared.findings?.counted = ([], Set(keys)) }
@@ -69,10 +71,14 @@ package struct HiddenKeys {
   }
 
   /// A cursor that may pass over hidden documents, or their index entries, among the keys with a prefix.
-  func skipping(_ cursor: any StorageCursor, prefix: UInt32, inSnapshot snapshotID: Int?)
+  func skipping(
+    _ cursor: any StorageCursor, prefix: UInt32, inSnapshot snapshotID: @autoclosure () -> Int?
+  )
     -> any StorageCursor
   {
-    guard count > 16, learning(inSnapshot: snapshotID) != nil, let snapshotID else { return cursor }
+    guard count > 16, let snapshotID = snapshotID(), learning(inSnapshot: snapshotID) != nil else {
+      return cursor
+    }
     return SkippingCursor(cursor, hidden: self, prefix: prefix, snapshotID: snapshotID)
   }
 

@@ -84,7 +84,7 @@ package class DocumentTransaction: DocumentReader {
   /// Keys among which are those of all the query's stored matches, found without reading a document.
   ///
   /// Nil if no index gives them within this many steps.
-  package final func candidateKeys(
+  package func candidateKeys(
     of query: DocumentQuery, in collection: DocumentCollection, within steps: Int
   ) throws -> Set<DocumentKey>? {
     let narrow = try ways(for: QueryRun(query, in: collection, reader: self)).filter(

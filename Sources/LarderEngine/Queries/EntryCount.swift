@@ -24,7 +24,7 @@ struct EntryCount {
 
   private func countAll() throws -> Int {
     // A document can expire while the snapshot stays the same.
-    let snapshotID = collection.expires ? nil : reader.fixedSnapshotID
+    var snapshotID: Int? { collection.expires ? nil : reader.version(of: collection) }
     let hidden = try query.hidden.count(inSnapshot: snapshotID) { key in
       try reader.document(at: key, in: collection).map { !reader.isExpired($0, in: collection) }
         == true

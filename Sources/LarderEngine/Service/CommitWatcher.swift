@@ -30,6 +30,14 @@ final class CommitWatcher: Sendable {
 
   func didFailToCommit(_ snapshotID: Int) { ledger.withLock { $0.disown(snapshotID) } }
 
+  /// A snapshot since which the region has not changed, up to one that exists.
+  func lastChange(of region: Region, upTo snapshotID: Int) -> Int {
+    ledger.withLock { ledger in
+      ledger.notice(snapshotID)
+      return min(ledger.lastChange(of: region), snapshotID)
+    }
+  }
+
   /// Has the waiters looked at soon, on another thread.
   func nudge(_ engine: Engine) {
     guard hasWaiters.load(ordering: .sequentiallyConsistent),

@@ -127,7 +127,8 @@ package final class Engine: Sendable {
       return state.spare.popLast()
     }
     let transaction =
-      try spare ?? SnapshotReader(storage.makeReader(), configuration: configuration)
+      try spare
+      ?? SnapshotReader(storage.makeReader(), watcher: watcher, configuration: configuration)
     let snapshotID = try transaction.reader.begin()
     // A reader that is dropped by a throw lets go of its snapshot.
     if snapshotID != transaction.fixedSnapshotID {
@@ -234,11 +235,18 @@ package final class Engine: Sendable {
 /// A read transaction that an engine uses again and again, with its plans.
 package final class SnapshotReader: DocumentTransaction {
   fileprivate let reader: any StorageReader
+  private let watcher: CommitWatcher
 
-  fileprivate init(_ reader: any StorageReader, configuration: Engine.Configuration) {
-    self.reader = reader
+  fileprivate init(
+    _ reader: any StorageReader, watcher: CommitWatcher, configuration: Engine.Configuration
+  ) {
+    (self.reader, self.watcher) = (reader, watcher)
     super.init(
       reader, layout: Layout(), clock: configuration.clock, kinds: configuration.kinds,
       plans: PlanCache(kinds: configuration.kinds))
+  }
+
+  override func version(of collection: DocumentCollection) -> Int? {
+    fixedSnapshotID.map { watcher.lastChange(of: .collections([collection.prefix]), upTo: $0) }
   }
 }

@@ -1,6 +1,6 @@
 import LarderEngine
 
-/// Says which documents may be among a search's hits, and finds the pending ones.
+/// Says which documents may be among a search's hits.
 ///
 /// It is asked only about a document whose score is good enough, and reads that to test it. Once it has
 /// refused many, it looks for an index that can list the few that might pass.
@@ -10,7 +10,7 @@ final class HitFilter {
 
   let collection: DocumentCollection
   let transaction: DocumentTransaction
-  /// Whether every stored document passes.
+  /// Whether every document passes.
   let passesAll: Bool
   /// Those that pass are among these; nil if that is not known.
   private(set) var candidates: Set<DocumentKey>?
@@ -35,7 +35,7 @@ final class HitFilter {
     candidates = try transaction.candidateKeys(of: query, in: collection, within: steps)
   }
 
-  func passes(storedAt key: DocumentKey) throws -> Bool {
+  func passes(at key: DocumentKey) throws -> Bool {
     guard !query.hidden.contains(key), candidates?.contains(key) != false else { return false }
     guard hasCondition || collection.expires,
       try !passes(transaction.indexedDocument(at: key, in: collection))
@@ -47,14 +47,15 @@ final class HitFilter {
     return false
   }
 
-  /// Visits a context's pending documents that pass, each once.
-  func forEachPending(_ body: (StoredDocument) throws -> Void) throws {
-    var seen: Set<DocumentKey> = []
-    try query.unsaved?.offerCandidates(for: query, in: transaction) { document in
-      guard seen.insert(document.key).inserted, try passes(document) else { return false }
-      try body(document)
-      return true
-    }
+  /// Ranks a context's pending documents, which are indexed as stored ones are. `rank` gets a filter for them.
+  func rankPending(by index: IndexDefinition, _ rank: (HitFilter) throws -> [ScoredKey]) throws
+    -> [ScoredKey]
+  {
+    var own = query
+    (own.hidden, own.unsaved) = (HiddenKeys(), nil)
+    return try query.unsaved?.withSearchable(by: index, like: transaction) {
+      try rank(HitFilter(own, in: collection, $0))
+    } ?? []
   }
 
   /// Lends a hit's document, which may be a pending one.

@@ -29,8 +29,7 @@ final class TopHits {
   private let keyOf: (Int) throws -> DocumentKey
   /// The `wanted` best scores as a heap, with the least first.
   private var heap: [Double] = []
-  private var stored: [(score: Double, number: Int)] = []
-  private var pending: [ScoredKey] = []
+  private var offered: [(score: Double, number: Int)] = []
   private var nextTrim: Int = 256
 
   /// `wanted` must be above zero.
@@ -38,30 +37,23 @@ final class TopHits {
     (self.wanted, self.filter, self.keyOf) = (wanted, filter, keyOf)
   }
 
-  /// Offers a stored document, which has yet to pass the filter.
-  func offer(_ score: Double, ofStored number: Int) throws {
-    guard score >= threshold, try filter.passesAll || filter.passes(storedAt: keyOf(number)) else {
+  /// Offers a document, which has yet to pass the filter.
+  func offer(_ score: Double, of number: Int) throws {
+    guard score >= threshold, try filter.passesAll || filter.passes(at: keyOf(number)) else {
       return
     }
-    stored.append((score, number))
+    offered.append((score, number))
     raiseThreshold(with: score)
-    guard stored.count >= nextTrim else { return }
-    stored.removeAll { $0.score < threshold }
-    nextTrim = 2 * stored.count + 256
-  }
-
-  /// Offers a pending document, which has passed it.
-  func offer(_ score: Double, ofPending key: DocumentKey) {
-    guard score >= threshold else { return }
-    pending.append(ScoredKey(key: key, score: score))
-    raiseThreshold(with: score)
+    guard offered.count >= nextTrim else { return }
+    offered.removeAll { $0.score < threshold }
+    nextTrim = 2 * offered.count + 256
   }
 
   func best() throws -> [ScoredKey] {
-    let found = try stored.filter { $0.score >= threshold }.map {
+    let found = try offered.filter { $0.score >= threshold }.map {
       ScoredKey(key: try keyOf($0.number), score: $0.score)
     }
-    return (found + pending).best(wanted)
+    return found.best(wanted)
   }
 
   private func raiseThreshold(with score: Double) {

@@ -73,9 +73,9 @@ package struct Search {
       narrowed.condition = .and([query.condition, .document(lacksExcluded)])
       narrowed.fallback = query.fallback.map { passes in { try passes($0) && lacksExcluded($0) } }
     }
-    let byVector = try VectorRanking(
-      near: vector.query, in: vector.index, filter: HitFilter(narrowed, in: collection, transaction)
-    ).best(count, accuracy: vector.accuracy)
+    let byVector = try VectorRanking.best(
+      count, near: vector.query, accuracy: vector.accuracy, in: vector.index,
+      filter: HitFilter(narrowed, in: collection, transaction))
     return byText.map { RankFusion.best(wanted, of: [$0, byVector]) } ?? byVector
   }
 

@@ -5,11 +5,11 @@ import LarderJSON
 struct Completions: ~Copyable {
   enum Source {
     case segment(_ part: Int, TermEntry)
-    case recent(Posting)
+    case tail(Posting)
   }
 
   private var terms: KeyTable = KeyTable()
-  /// For each term, how many stored documents have it.
+  /// For each term, how many documents have it.
   private var counts: [Int] = []
   private var sources: [(term: Int, source: Source)] = []
 
@@ -35,10 +35,10 @@ struct Completions: ~Copyable {
     for (term, source) in sources where isKept[term] {
       switch source {
       case .segment(let part, let entry): found.entries[part].append(entry)
-      case .recent(let posting): found.recent.postings.append(posting)
+      case .tail(let posting): found.tail.postings.append(posting)
       }
     }
-    found.recent.postings = Self.union(of: found.recent.postings)
+    found.tail.postings = Self.union(of: found.tail.postings)
     found.count = counts.max() ?? 0
     return found
   }

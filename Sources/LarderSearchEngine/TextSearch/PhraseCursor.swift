@@ -29,16 +29,19 @@ final class PhraseCursor {
   /// Where the phrase may start in the document, given the words that have been looked at.
   @exclusivity(unchecked) private var starts: [Int] = []
 
-  init(_ phrase: TextQuery.Phrase, in snapshot: TextSnapshot) throws {
+  /// With `stored`, the snapshot has a context's pending documents, which score by the stored ones' counts.
+  init(_ phrase: TextQuery.Phrase, in snapshot: TextSnapshot, scoredAs stored: PhraseCursor? = nil)
+    throws
+  {
     var found = try phrase.words.map { try $0.term.withView(snapshot.find) }
     if let loose = phrase.loose { found.append(try snapshot.find(loose)) }
     let words = found.indices.map { position in
       Word(
         cursor: PostingCursor(in: snapshot.entries),
-        rarity: snapshot.scoring.rarity(found[position].count),
+        rarity: stored?.words[position].rarity ?? snapshot.scoring.rarity(found[position].count),
         offset: position < phrase.words.count ? phrase.words[position].offset : nil)
     }
-    (self.found, self.words, scoring) = (found, words, snapshot.scoring)
+    (self.found, self.words, scoring) = (found, words, stored?.scoring ?? snapshot.scoring)
     let byRarity = words.sorted { $0.rarity > $1.rarity }
     (leaders, rarest) = (byRarity.map(\.cursor), byRarity[0])
     ceiling = words.reduce(0) { $0 + $1.rarity * BM25.greatestWeight }
@@ -49,7 +52,7 @@ final class PhraseCursor {
   /// Whether the part has any posting of each word.
   func mayOccur(in part: Int) -> Bool {
     found.allSatisfy {
-      part < $0.entries.count ? !$0.entries[part].isEmpty : !$0.recent.postings.isEmpty
+      part < $0.entries.count ? !$0.entries[part].isEmpty : !$0.tail.postings.isEmpty
     }
   }
 
@@ -57,7 +60,7 @@ final class PhraseCursor {
     ordinal = -1
     for (word, found) in zip(words, found) {
       if part == found.entries.count {
-        word.cursor.open(found.recent)
+        word.cursor.open(found.tail)
       } else if found.entries[part].count <= 1 {
         word.cursor.open(found.entries[part].first)
       } else {

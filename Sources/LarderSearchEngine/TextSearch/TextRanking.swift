@@ -15,16 +15,23 @@ final class TextRanking {
   private let excluded: [PhraseCursor]
   @exclusivity(unchecked) private var part: Int = 0
 
-  private init(_ query: TextQuery, in snapshot: TextSnapshot, wanted: Int, filter: HitFilter) throws
-  {
+  private init(
+    _ query: TextQuery, in index: TextIndex, wanted: Int, filter: HitFilter,
+    scoredAs stored: TextRanking? = nil
+  ) throws {
+    let snapshot = try TextSnapshot(of: index, in: filter.transaction)
     self.snapshot = snapshot
-    choices = try query.choices.map { try $0.map { try PhraseCursor($0, in: snapshot) } }
+    choices = try query.choices.enumerated().map { choice, phrases in
+      try phrases.enumerated().map {
+        try PhraseCursor($1, in: snapshot, scoredAs: stored?.choices[choice][$0])
+      }
+    }
     excluded = try query.excluded.map { try PhraseCursor($0, in: snapshot) }
     var keys = KeyReader()
     hits = TopHits(wanted, passing: filter) { number in
       let (part, ordinal) = (number >> 32, number & 0xFFFF_FFFF)
       return part == snapshot.segments.count
-        ? snapshot.recentKeys[ordinal]
+        ? snapshot.tailKeys[ordinal]
         : try keys.key(at: ordinal, of: snapshot.segments[part].number, in: snapshot.entries)
     }
   }
@@ -32,11 +39,17 @@ final class TextRanking {
   static func best(_ wanted: Int, for query: TextQuery, in index: TextIndex, filter: HitFilter)
     throws -> [ScoredKey]
   {
-    let snapshot = try TextSnapshot(of: index, filter: filter)
+    let stored = try TextRanking(query, in: index, wanted: wanted, filter: filter)
     guard !query.choices.isEmpty else { return [] }
-    let ranking = try TextRanking(query, in: snapshot, wanted: wanted, filter: filter)
-    for part in 0...snapshot.segments.count { try ranking.search(part: part) }
-    return try ranking.hits.best()
+    let pending = try filter.rankPending(by: index.index) {
+      try TextRanking(query, in: index, wanted: wanted, filter: $0, scoredAs: stored).best()
+    }
+    return try pending.isEmpty ? stored.best() : (stored.best() + pending).best(wanted)
+  }
+
+  private func best() throws -> [ScoredKey] {
+    for part in 0...snapshot.segments.count { try search(part: part) }
+    return try hits.best()
   }
 
   private var floor: Double { hits.threshold * Self.margin }
@@ -134,10 +147,6 @@ final class TextRanking {
     guard score >= hits.threshold,
       try !excluded.contains(where: { try $0.advance(to: ordinal) == ordinal && $0.isInOrder() })
     else { return }
-    if part == snapshot.segments.count && ordinal >= snapshot.tailCount {
-      hits.offer(score, ofPending: snapshot.recentKeys[ordinal])
-    } else {
-      try hits.offer(score, ofStored: part << 32 | ordinal)
-    }
+    try hits.offer(score, of: part << 32 | ordinal)
   }
 }

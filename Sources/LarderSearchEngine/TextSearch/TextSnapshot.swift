@@ -1,16 +1,16 @@
 import LarderEngine
 import LarderJSON
 
-/// A text index as one transaction sees it, with a context's pending documents.
+/// A text index as one transaction sees it.
 ///
-/// Its *parts* are its segments, and last the *recent* documents: those of the tail, and then the pending ones.
+/// Its *parts* are its segments, and last its tail.
 final class TextSnapshot {
   /// Where a term's postings are, or those of all a loose word's terms.
   struct Found {
     /// For each segment.
     var entries: [[TermEntry]]
-    var recent: PostingCursor.List = .init()
-    /// How many stored documents have the term; for a loose word, its commonest term.
+    var tail: PostingCursor.List = .init()
+    /// How many documents have the term; for a loose word, its commonest term.
     var count: Int = 0
   }
 
@@ -20,46 +20,28 @@ final class TextSnapshot {
   let entries: IndexEntries
   let segments: [Segment]
   let scoring: BM25
-  private(set) var recentKeys: [DocumentKey] = []
-  /// How many of the recent documents are stored.
-  let tailCount: Int
+  private(set) var tailKeys: [DocumentKey] = []
   private let analyser: Analyser
   private let terms: TermCursor
   private let postings: PostingCursor
-  private var recent: [TailRecord] = []
-  /// Invariant: nothing changes it once `recent` points into it.
-  private var pendingRecords: ByteBuffer = ByteBuffer()
+  private var tail: [TailRecord] = []
   private var deleted: [OrdinalSet?]
 
-  init(of index: TextIndex, filter: HitFilter) throws {
-    entries = index.entries(in: filter.transaction)
+  init(of index: TextIndex, in reader: DocumentReader) throws {
+    entries = index.entries(in: reader)
     let manifest = try index.manifest(in: entries)
-    (segments, tailCount, analyser) = (manifest.segments, manifest.tail.documents, index.analyser)
+    (segments, analyser) = (manifest.segments, index.analyser)
     scoring = BM25(over: manifest.total, unit: index.settings.unit)
     (terms, postings) = (TermCursor(in: entries), PostingCursor(in: entries))
     deleted = segments.map { _ in nil }
-    if tailCount > 0 {
+    if manifest.tail.documents > 0 {
       try entries.scan(TailRecord.section) { name, record in
-        recentKeys.append(name.documentKey(at: 0))
-        recent.append(TailRecord(record))
+        tailKeys.append(name.documentKey(at: 0))
+        tail.append(TailRecord(record))
         return true
       }
     }
-    guard recent.count == tailCount else { throw entries.damage }
-    lazy var gatherer = TermGatherer(for: index)
-    var (bytes, ends): ([UInt8], [Int]) = ([], [])
-    try filter.forEachPending { document in
-      do {
-        try TailRecord.append(document, using: gatherer, to: &bytes)
-      } catch StoreError.Code.limitExceeded {
-        // It is for the save to report.
-        return
-      }
-      recentKeys.append(document.key)
-      ends.append(bytes.count)
-    }
-    pendingRecords.append(bytes)
-    recent += zip([0] + ends, ends).map { TailRecord(pendingRecords.view.slice($0, $1)) }
+    guard tail.count == manifest.tail.documents else { throw entries.damage }
   }
 
   func deleted(in part: Int) throws -> OrdinalSet {
@@ -76,14 +58,14 @@ final class TextSnapshot {
       found.entries.append(entry.map { [$0] } ?? [])
       found.count += try entry.map { try countLiving($0, in: part) } ?? 0
     }
-    for (ordinal, record) in recent.enumerated() {
+    for (ordinal, record) in tail.enumerated() {
       guard case let position = record.position(of: term), position < record.count,
         case let item = record[position], item.term.equals(term)
       else { continue }
-      found.recent.postings.append(
+      found.tail.postings.append(
         Posting(ordinal: ordinal, frequency: item.frequency, length: record.length))
-      found.recent.gaps.append(item.gaps)
-      if ordinal < tailCount { found.count += 1 }
+      found.tail.gaps.append(item.gaps)
+      found.count += 1
     }
     return found
   }
@@ -125,12 +107,12 @@ final class TextSnapshot {
         try terms.advance()
       }
     }
-    for (ordinal, record) in recent.enumerated() {
+    for (ordinal, record) in tail.enumerated() {
       for position in record.position(of: start)..<record.count {
         guard case let item = record[position], isInRange(item.term) else { break }
         guard isWanted(item.term) else { continue }
         let posting = Posting(ordinal: ordinal, frequency: item.frequency, length: record.length)
-        completions.add(item.term, count: ordinal < tailCount ? 1 : 0, at: .recent(posting))
+        completions.add(item.term, count: 1, at: .tail(posting))
       }
     }
   }

@@ -100,7 +100,7 @@ package final class VectorIndex: IndexKind {
   }
 
   /// Nil if the document has none.
-  func vector(of document: FieldReader, at key: DocumentKey) throws -> [Float]? {
+  private func vector(of document: FieldReader, at key: DocumentKey) throws -> [Float]? {
     let field = index.fields[0]
     do {
       return try settings.vector(in: document.value(of: field))

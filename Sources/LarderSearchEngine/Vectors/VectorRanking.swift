@@ -16,7 +16,7 @@ struct VectorRanking {
   private let queryLength: Double
   private let isEuclidean: Bool
 
-  init(near given: [Float], in index: VectorIndex, filter: HitFilter) throws {
+  private init(near given: [Float], in index: VectorIndex, filter: HitFilter) throws {
     do {
       query = try index.settings.prepared(given)
     } catch var error as StoreError {
@@ -28,27 +28,26 @@ struct VectorRanking {
     slots = try index.slots(in: filter.transaction)
   }
 
-  func best(_ wanted: Int, accuracy: VectorAccuracy) throws -> [ScoredKey] {
+  static func best(
+    _ wanted: Int, near vector: [Float], accuracy: VectorAccuracy, in index: VectorIndex,
+    filter: HitFilter
+  ) throws -> [ScoredKey] {
+    func rank(_ filter: HitFilter) throws -> [ScoredKey] {
+      try VectorRanking(near: vector, in: index, filter: filter).best(wanted, accuracy: accuracy)
+    }
+    return try (rank(filter) + filter.rankPending(by: index.index, rank)).best(wanted)
+  }
+
+  private func best(_ wanted: Int, accuracy: VectorAccuracy) throws -> [ScoredKey] {
     try filter.listCandidates(within: slots.count / Self.narrowShare + 16)
-    var found: [ScoredKey]
-    if let candidates = filter.candidates {
-      let hits = makeHits(wanted)
-      for slot in try candidates.compactMap(slots.slot) {
-        try hits.offer(score(slots.vectors.record(in: slot)), ofStored: slot)
-      }
-      found = try hits.best()
-    } else {
-      found = try accuracy == .exact ? scanVectors(for: wanted) : scanCodes(for: wanted)
+    guard let candidates = filter.candidates else {
+      return try accuracy == .exact ? scanVectors(for: wanted) : scanCodes(for: wanted)
     }
-    let fields = FieldReader()
-    try filter.forEachPending { document in
-      // One that the index would refuse is for the save to report.
-      guard let vector = try? index.vector(of: fields.read(document.json), at: document.key) else {
-        return
-      }
-      found.append(ScoredKey(key: document.key, score: score { vector[$0] }))
+    let hits = makeHits(wanted)
+    for slot in try candidates.compactMap(slots.slot) {
+      try hits.offer(score(slots.vectors.record(in: slot)), of: slot)
     }
-    return found.best(wanted)
+    return try hits.best()
   }
 
   private func makeHits(_ wanted: Int) -> TopHits {
@@ -76,7 +75,7 @@ struct VectorRanking {
         guard filter.candidates?.contains(VectorRecord(bytes: record).key) != false else {
           continue
         }
-        try hits.offer(score(record), ofStored: first + position)
+        try hits.offer(score(record), of: first + position)
       }
     }
     return try hits.best()
@@ -101,7 +100,7 @@ struct VectorRanking {
             hits.threshold, product: Double(product) * scale * queryScale + error, length: length)
         else { continue }
         try hits.offer(
-          score(slots.vectors.record(in: first + position)), ofStored: first + position)
+          score(slots.vectors.record(in: first + position)), of: first + position)
       }
     }
     return try hits.best()
@@ -122,19 +121,14 @@ struct VectorRanking {
   private func score(_ bytes: ByteView) throws -> Double {
     let record = VectorRecord(bytes: bytes)
     guard record.isSound else { throw slots.entries.damage }
-    return score { record[$0] }
-  }
-
-  @inline(__always)
-  private func score(of number: (Int) -> Float) -> Double {
     var sum = 0.0
     guard isEuclidean else {
-      for position in query.indices { sum += Double(query[position]) * Double(number(position)) }
+      for position in query.indices { sum += Double(query[position]) * Double(record[position]) }
       // Rounding can take a cosine just past 1.
       return index.settings.metric == .cosine ? min(1, max(-1, sum)) : sum
     }
     for position in query.indices {
-      let difference = Double(query[position]) - Double(number(position))
+      let difference = Double(query[position]) - Double(record[position])
       sum += difference * difference
     }
     return 0 - sum.squareRoot()

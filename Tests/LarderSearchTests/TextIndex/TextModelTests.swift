@@ -139,11 +139,17 @@ final class TinyTextIndex: TextIndex {
         }
       case 1:
         let context = ModelContext(store)
-        for (id, note) in changes {
-          if let note { context.upsert(note) } else { try context.delete(Note.self, id: id) }
-        }
-        for _ in 0..<3 {
-          try check(context, against: oracle, notes: notes, pending: changes, using: &random)
+        var pending: [Int: Note?] = [:]
+        for _ in 0..<random.pick([3, 12]) {
+          for (id, note) in changes.sorted(by: { $0.key < $1.key }) {
+            if let note { context.upsert(note) } else { try context.delete(Note.self, id: id) }
+            pending.updateValue(note, forKey: id)
+          }
+          try check(context, against: oracle, notes: notes, pending: pending, using: &random)
+          changes = [:]
+          for id in random.array(0...30, { $0.int(0...120) }) {
+            changes.updateValue(random.oneIn(5) ? nil : note(id, &random), forKey: id)
+          }
         }
       default:
         for (id, note) in changes {

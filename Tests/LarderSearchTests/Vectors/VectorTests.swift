@@ -85,6 +85,22 @@ import Testing
     }
   }
 
+  @Test func aPendingVectorThatTheIndexRefusesIsLeftOutUntilItIsMended() throws {
+    let place = try SearchedStore()
+    let context = ModelContext(try place.open(Film.self))
+    func nearest() throws -> [Int] { try context.search(Film.all, near: [1, 0]).map(\.id) }
+    context.insert(Film(id: 1, title: "Alien", embedding: [1, 0]))
+    context.insert(Film(id: 2, title: "Aliens", embedding: [1, 1]))
+    #expect(try nearest() == [1, 2])
+    try context.update(Film.self, id: 1) { $0.embedding = [1, 0, 0] }
+    #expect(try nearest() == [2])
+    #expect(try context.count(Film.all, text: "alien") == 2)
+    try context.update(Film.self, id: 1) { $0.embedding = [0, 1] }
+    #expect(try nearest() == [2, 1])
+    context.rollback()
+    #expect(try nearest() == [])
+  }
+
   @Test func theApproximateScanFindsNearlyAllOfTheNearest() throws {
     let place = try SearchedStore()
     let store = try place.open(Point.self)

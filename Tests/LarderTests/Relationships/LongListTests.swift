@@ -25,6 +25,7 @@ import Testing
 
   @Model final class Label {
     var id: Int
+    var name: String = ""
     var items: [Item] = []
 
     init(_ id: Int) {
@@ -54,6 +55,8 @@ import Testing
       (shelves, labels) = (try context.fetch(Shelf.self), try context.fetch(Label.self))
       items = Dictionary(uniqueKeysWithValues: try context.fetch(Item.self).map { ($0.id, $0) })
     }
+
+    func item(_ id: Int) -> Item { items[id] ?? Item(id) }
   }
 
   private struct Abandoned: Error {}
@@ -179,6 +182,55 @@ import Testing
     #expect(shelf.items.map(\.id) == expected)
   }
 
+  @Test(arguments: [(3, 20), (20, 3), (38, 39), (39, 0), (0, 39)])
+  func twoAssignmentsSwapChildrenAndOneAloneIsRefused(first: Int, second: Int) throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected())
+    let scene = try Scene(store)
+    let (shelf, moved) = (scene.shelves[0], scene.item(first))
+    shelf.items[first] = shelf.items[second]
+    #expect(throws: StoreError.self) { try scene.context.save() }
+    shelf.items[second] = moved
+    try scene.context.save()
+    var expected = Array(0..<40)
+    expected.swapAt(first, second)
+    #expect(try Scene(store).shelves[0].items.map(\.id) == expected)
+  }
+
+  @Test func aQueryInsideAJoinDoesNotTakeAwayTheListsThatItReads() throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected())
+    let scene = try Scene(store)
+    let (context, label) = (scene.context, scene.labels[1])
+    label.name = "first"
+    var visited: [Int] = []
+    try context.forEach(Item.where(.any(\.labels, \.id == 1))) { item in
+      visited.append(item.id)
+      label.name += "!"
+      _ = try context.count(Label.where(\.name == label.name))
+    }
+    #expect(visited == Array(0..<50))
+  }
+
+  @Test func eachUpsertOfAParentReachesItsNewChildrenEvenAfterAnUndo() throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected())
+    let context = ModelContext(store)
+    let shelf = try #require(try context.get(Shelf.self, id: 0))
+    for id in [200, 201] {
+      shelf.items.append(Item(id))
+      try? context.savepoint {
+        context.upsert(shelf)
+        throw Abandoned()
+      }
+      context.upsert(shelf)
+      // A child that was left as an insert would meet this one.
+      try store.perform { $0.insert(Item(id)) }
+    }
+    try context.save()
+    #expect(try Scene(store).shelves[0].items.map(\.id) == Array(0..<40) + [200, 201])
+  }
+
   @Test func aLongListOutsideAContextIsEditedAndStored() throws {
     let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
     let (label, items) = (Label(0), (0..<40).map(Item.init))
@@ -236,7 +288,7 @@ import Testing
     let (isShelved, isLabelled) = (
       expected.shelves[shelf].contains(id), expected.labels[label].contains(id)
     )
-    switch random.int(0...12) {
+    switch random.int(0...16) {
     case 0 where !isShelved, 1 where !isShelved:
       let place = random.pick([0, random.int(0...expected.shelves[shelf].count)])
       scene.shelves[shelf].items.insert(item, at: place)
@@ -287,6 +339,26 @@ import Testing
       let places = (0..<2).map { _ in random.int(0...expected.labels[label].count - 1) }
       scene.labels[label].items.swapAt(places[0], places[1])
       expected.labels[label].swapAt(places[0], places[1])
+    case 13 where expected.shelves[shelf].count > 3, 14 where expected.shelves[shelf].count > 3:
+      let last = expected.shelves[shelf].count - 1
+      let places = (0..<random.pick([2, 2, 3])).map { _ in
+        random.pick([0, last, random.int(0...last)])
+      }
+      Self.rotate(&expected.shelves[shelf], at: places) {
+        scene.shelves[shelf].items[$0] = scene.item($1)
+      }
+    case 15 where expected.labels[label].count > 3:
+      let places = (0..<2).map { _ in random.int(0...expected.labels[label].count - 1) }
+      Self.rotate(&expected.labels[label], at: places) {
+        scene.labels[label].items[$0] = scene.item($1)
+      }
+    case 16 where isShelved:
+      let place = random.int(0...expected.shelves[shelf].count)
+      scene.shelves[shelf].items.insert(item, at: place)
+      expected.shelves[shelf].insert(id, at: place)
+      if let again = expected.shelves[shelf].lastIndex(of: id) {
+        expected.shelves[shelf].remove(at: again)
+      }
     case 10 where !isShelved && !expected.shelves[shelf].isEmpty:
       let place = random.int(0...expected.shelves[shelf].count - 1)
       scene.shelves[shelf].items[place] = item
@@ -297,6 +369,17 @@ import Testing
       scene.labels[label].items[place] = item
       expected.labels[label][place] = id
     default: break
+    }
+  }
+
+  /// Moves the members at these places round by one assignment each, so that one is in the list twice on the way.
+  private static func rotate(
+    _ ids: inout [Int], at places: [Int], assign: (_ place: Int, _ id: Int) -> Void
+  ) {
+    guard Set(places).count == places.count else { return }
+    for (place, id) in zip(places, (places.dropFirst() + places.prefix(1)).map { ids[$0] }) {
+      ids[place] = id
+      assign(place, id)
     }
   }
 

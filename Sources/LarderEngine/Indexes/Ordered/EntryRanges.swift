@@ -24,12 +24,17 @@ struct EntryRanges: ~Copyable {
     sought.appendHeader(of: index, lane: lane)
   }
 
-  mutating func open(in reader: DocumentReader, leavingOut hidden: HiddenKeys = HiddenKeys()) throws
-  {
+  mutating func open(in reader: DocumentReader) throws {
+    assert(cursor == nil, "The cursor was not closed.")
+    cursor = try reader.storage.cursor(in: .entries)
+  }
+
+  /// Lets it pass over the entries of documents that a context has changed.
+  mutating func open(for lookup: IndexLookup, leavingOut hidden: HiddenKeys) throws {
     assert(cursor == nil, "The cursor was not closed.")
     cursor = try hidden.skipping(
-      reader.storage.cursor(in: .entries), prefix: sought.view.load(UInt32.self, at: 0).bigEndian,
-      inSnapshot: reader.fixedSnapshotID)
+      lookup.reader.storage.cursor(in: .entries), prefix: lookup.index.prefix,
+      inSnapshot: lookup.reader.version(of: lookup.collection))
   }
 
   mutating func close() {

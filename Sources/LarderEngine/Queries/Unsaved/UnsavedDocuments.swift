@@ -10,7 +10,9 @@ package final class UnsavedDocuments {
   private var documents: [DocumentKey: [UInt8]] = [:]
   /// Made by the first query that needs it.
   private var index: UnsavedIndex?
-  /// The keys that have changed since that was brought up to date.
+  /// The text and vector indexes that have been searched, which that keeps up too.
+  private var searched: [IndexDefinition] = []
+  /// The keys that have changed since it was brought up to date.
   private var unindexed: Set<DocumentKey> = []
 
   package init(of collection: DocumentCollection) {
@@ -56,30 +58,44 @@ package final class UnsavedDocuments {
       try accept(StoredDocument(key: key, json: json, revision: 0))
     }
     if documents.count > Self.fewCount {
-      // A filter's closure can run queries of its own, which must not change the index under this one.
-      let index = self.index.take() ?? makeIndex(like: reader)
-      defer { if self.index == nil { self.index = index } }
       do {
-        do {
-          for key in unindexed { try index.store(documents[key], at: key) }
-        } catch is StoreError {
-          // A document that an index refuses is for the save to report.
-          throw UnexpectedValue()
-        }
-        unindexed = []
         var wanted = query.wantedCount ?? .max
-        return try index.forEachCandidate(for: query) { document, isInOrder in
-          if try offer(document.json, at: document.key) && isInOrder { wanted -= 1 }
-          return wanted > 0
+        return try withIndex(like: reader) { index in
+          try index.forEachCandidate(for: query) { document, isInOrder in
+            if try offer(document.json, at: document.key) && isInOrder { wanted -= 1 }
+            return wanted > 0
+          }
         }
       } catch is UnexpectedValue {}
     }
     for (key, json) in documents { _ = try json.withView { try offer($0, at: key) } }
   }
 
-  private func makeIndex(like reader: DocumentTransaction) -> UnsavedIndex {
-    unindexed = Set(documents.keys)
-    return UnsavedIndex(of: collection, like: reader)
+  /// Lends these documents as a store of their own, which has this text or vector index.
+  package func withSearchable<Result>(
+    by wanted: IndexDefinition, like reader: DocumentTransaction,
+    _ body: (DocumentTransaction) throws -> Result
+  ) throws -> Result {
+    if !searched.contains(where: { $0.prefix == wanted.prefix }) {
+      searched.append(wanted)
+      index = nil
+    }
+    return try withIndex(like: reader) { index in
+      try index.flushSearchIndexes()
+      return try body(index)
+    }
+  }
+
+  /// A filter's closure can run queries of its own, which must not change the index under this one. They make another.
+  private func withIndex<Result>(
+    like reader: DocumentTransaction, _ body: (UnsavedIndex) throws -> Result
+  ) throws -> Result {
+    if index == nil { unindexed = Set(documents.keys) }
+    let lent = try index.take() ?? UnsavedIndex(of: collection, searched: searched, like: reader)
+    for key in unindexed { try lent.store(documents[key], at: key) }
+    unindexed = []
+    defer { if index == nil { index = lent } }
+    return try body(lent)
   }
 
   private func replace(with json: [UInt8]?, at key: DocumentKey) {

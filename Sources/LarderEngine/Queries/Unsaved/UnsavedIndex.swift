@@ -1,48 +1,78 @@
 import LarderJSON
 
-/// Unsaved documents laid out in memory as stored ones are on disk, so that the same plans serve both.
+/// Unsaved documents laid out in memory as stored ones are on disk, so that the same plans and searches serve both.
+///
+/// A document that an index refuses is left out of that index, and is for the save to report.
 final class UnsavedIndex: DocumentTransaction {
+  /// An index of another kind than the ordered one.
+  private struct SearchIndex {
+    let kind: any IndexKind
+    var refused: Set<DocumentKey> = []
+  }
+
   private let collection: DocumentCollection
   private var documentCount: Int = 0
   private var seal: Seal = Seal()
+  /// The documents that have no entry in any ordered index, because one has refused them.
+  private var unplaced: Set<DocumentKey> = []
+  private var searchIndexes: [SearchIndex] = []
+  private let readers: (old: FieldReader, new: FieldReader) = (FieldReader(), FieldReader())
 
-  init(of collection: DocumentCollection, like reader: DocumentTransaction) {
+  /// It keeps up the collection's ordered indexes, and those that are `searched`.
+  init(
+    of collection: DocumentCollection, searched: [IndexDefinition], like reader: DocumentTransaction
+  ) throws {
     self.collection = collection
     let kinds = IndexKinds()
     super.init(
       MemoryTables(), layout: reader.layout, clock: reader.clock, kinds: kinds,
       plans: PlanCache(kinds: kinds))
+    for index in searched {
+      guard let kind = try reader.kinds[index.rule]?.init(index, of: collection) else { continue }
+      try kind.build(in: self)
+      searchIndexes.append(SearchIndex(kind: kind))
+    }
   }
 
   override func count(of collection: DocumentCollection) -> Int { documentCount }
 
-  /// Makes the document at `key` this one, or with nil none. If it throws, nothing has changed.
+  override func candidateKeys(
+    of query: DocumentQuery, in collection: DocumentCollection, within steps: Int
+  ) throws -> Set<DocumentKey>? {
+    try super.candidateKeys(of: query.onOwnFields, in: collection, within: steps)?.union(unplaced)
+  }
+
+  /// Makes the document at `key` this one, or with nil none.
   func store(_ json: [UInt8]?, at key: DocumentKey) throws {
-    let old = try document(at: key, in: collection)?.json
-    var removed = KeyBatch()
-    var added = KeyBatch()
-    if let old { try appendEntries(of: old, at: key, to: &removed) }
-    try json?.withView { try appendEntries(of: $0, at: key, to: &added) }
-    try added.forEachDifference(from: removed) { entry, isAdded in
-      guard isAdded else { return try storage.delete(entry, in: .entries) }
-      try storage.put(.empty, for: entry, in: .entries, overwriting: true)
-    }
-    try collection.withStorageKey(key) { storageKey in
-      guard let json else { return try storage.delete(storageKey, in: .documents) }
-      _ = try json.withView { try seal.put($0, for: storageKey, in: .documents, of: storage) }
+    let old = try document(at: key, in: collection).map { readers.old.read($0.json) }
+    try (json ?? []).withView { text in
+      let mutation = Mutation(
+        collection: collection, key: key, old: old, new: json.map { _ in readers.new.read(text) })
+      try updateOrderedIndexes(with: mutation)
+      for position in searchIndexes.indices { try update(&searchIndexes[position], with: mutation) }
+      try collection.withStorageKey(key) { storageKey in
+        guard json != nil else { return try storage.delete(storageKey, in: .documents) }
+        _ = try seal.put(text, for: storageKey, in: .documents, of: storage)
+      }
     }
     documentCount += (json == nil ? 0 : 1) - (old == nil ? 0 : 1)
   }
 
-  /// Visits the documents that pass the query's tests of their own fields, until `body` returns false.
+  /// Makes ready for a search, by writing what those indexes hold back.
+  func flushSearchIndexes() throws {
+    for index in searchIndexes { try index.kind.flush(in: self) }
+    didMove(to: storage.snapshotID)
+  }
+
+  /// Visits documents among which are all that pass the query's tests of their own fields, until `body` returns false.
   ///
   /// `body` is told whether they come in the order that the query asks for.
   func forEachCandidate(
     for query: DocumentQuery, _ body: (StoredDocument, _ isInOrder: Bool) throws -> Bool
   ) throws {
     didMove(to: storage.snapshotID)
-    var own = DocumentQuery(.all(query.condition.conjuncts.filter(\.readsOnlyFields)))
-    own.fallback = { _ in true }
+    for key in unplaced { _ = try body(indexedDocument(at: key, in: collection), false) }
+    var own = query.onOwnFields
     let canSort = query.sort.allSatisfy { $0.field != nil }
     if canSort { (own.sort, own.after) = (query.sort, query.after) }
     // A limit that never bites has the planner read in order, and so lets `body` stop early.
@@ -52,14 +82,56 @@ final class UnsavedIndex: DocumentTransaction {
     try forEach(own, in: collection) { try body($0, canSort) }
   }
 
-  private func appendEntries(of json: ByteView, at key: DocumentKey, to entries: inout KeyBatch)
-    throws
-  {
+  private func updateOrderedIndexes(with mutation: Mutation) throws {
+    var removed = KeyBatch()
+    var added = KeyBatch()
+    if unplaced.remove(mutation.key) == nil, let old = mutation.old {
+      try appendEntries(of: old, at: mutation.key, to: &removed)
+    }
+    do {
+      if let new = mutation.new { try appendEntries(of: new, at: mutation.key, to: &added) }
+    } catch is StoreError {
+      added = KeyBatch()
+      unplaced.insert(mutation.key)
+    }
+    try added.forEachDifference(from: removed) { entry, isAdded in
+      guard isAdded else { return try storage.delete(entry, in: .entries) }
+      try storage.put(.empty, for: entry, in: .entries, overwriting: true)
+    }
+  }
+
+  private func appendEntries(
+    of document: FieldReader, at key: DocumentKey, to entries: inout KeyBatch
+  ) throws {
     var scratch = ByteBuffer()
-    let fields = spareFields.read(json)
     for index in collection.indexes where index.rule.kind == nil && !index.isStale {
-      try index.appendEntries(of: fields, key: key, scratch: &scratch, to: &entries)
+      try index.appendEntries(of: document, key: key, scratch: &scratch, to: &entries)
     }
     entries.sort()
+  }
+
+  private func update(_ index: inout SearchIndex, with mutation: Mutation) throws {
+    let (key, kind) = (mutation.key, index.kind)
+    let old = index.refused.remove(key) == nil ? mutation.old : nil
+    func change(to new: FieldReader?) throws {
+      guard old != nil || new != nil else { return }
+      try kind.prepare(Mutation(collection: collection, key: key, old: old, new: new))
+      _ = try kind.apply(in: self)
+    }
+    do {
+      try change(to: mutation.new)
+    } catch is StoreError {
+      index.refused.insert(key)
+      try change(to: nil)
+    }
+  }
+}
+
+extension DocumentQuery {
+  /// Its tests of a document's own fields. The others would look among the stored documents.
+  fileprivate var onOwnFields: DocumentQuery {
+    var own = DocumentQuery(.all(condition.conjuncts.filter(\.readsOnlyFields)))
+    (own.fallback, own.ignoresOrder) = ({ _ in true }, true)
+    return own
   }
 }

@@ -13,7 +13,9 @@ extension ClassModel {
     guard _state.record == nil, _state.revision == nil, !_state.isDeleted, !_state.isInitializing
     else { return }
     let contexts = members.lazy.compactMap { $0.current._state.record?.context }
-    if let context = contexts.first(where: \.store.isContainer) { return context.attach(self) }
+    if let context = contexts.first(where: \.store.isContainer) {
+      return context.attachment.attach(self)
+    }
     for member in members where _state.hasContainerSpellings && member._state.store == nil {
       var followers = member._state.followers.take() ?? []
       followers.append(self)
@@ -28,18 +30,22 @@ extension ClassModel {
   }
 }
 
-extension ModelContext {
+extension Attachment {
   /// If a new object's id is marked unique and is taken, this upserts the object and returns true.
   func mergesByID(_ object: any ClassModel) throws -> Bool {
-    guard store.isContainer, object._state.record == nil, !wasReadOutside(object),
-      case let type = try store.modelType(Swift.type(of: object)), type.hasUniqueID
+    guard context.store.isContainer, object._state.record == nil, !object.wasReadOutside(context),
+      case let type = try context.store.modelType(Swift.type(of: object)), type.hasUniqueID
     else { return false }
-    let record = table(for: type)[object.documentID.key].flatMap { $0.hasChange ? $0 : nil }
-    guard try record.map({ !$0.isDeleted }) ?? (storedRevision(of: object.documentID, type) != nil)
+    let record = context.table(for: type)[object.documentID.key].flatMap { $0.hasChange ? $0 : nil }
+    guard
+      try record.map({ !$0.isDeleted })
+        ?? (context.storedRevision(of: object.documentID, type) != nil)
     else { return false }
     // The context's own object stays the one that stands for the model.
-    let held = try withScope { try $0.object(object.documentID, of: type) }
-    withExtendedLifetime(held) { upsert(graphFrom: object, onlyUniqueIDs: true) }
+    let held = try context.withScope { try $0.object(object.documentID, of: type) }
+    withExtendedLifetime(held) {
+      GraphUpsert(context: context, onlyUniqueIDs: true).upsert(from: object)
+    }
     return true
   }
 }

@@ -38,7 +38,7 @@ final class ContextDeleteSource: DeleteSource {
     guard link.rule.onOwnDelete == .cascade, let record = try reach(address)?.record else {
       return []
     }
-    let json = try context.json(of: record, in: collection(at: address.collection), scope: scope)
+    let json = try scope.json(of: record, in: collection(at: address.collection))
     return json.map { ids(in: link, of: $0) } ?? []
   }
 
@@ -58,7 +58,7 @@ final class ContextDeleteSource: DeleteSource {
     // An index's entry is checked against its document, which may be long. An object will do as well.
     func isSeenToHold(_ key: DocumentKey) -> Bool {
       guard let side, let member, let holder = table[key]?.trackedObject else { return false }
-      return context.holds(member, in: side, of: holder)
+      return context.oneSide.holds(member, in: side, of: holder)
     }
     try StoreDeleteSource(reader: scope.transaction, policy: .unitOfWork).forEachHolder(
       of: id, in: link, isSettled: { isSettled($0) || isHidden($0) || isSeenToHold($0) },

@@ -1,9 +1,12 @@
 import LarderPlatform
 
-extension ModelContext {
-  /// Marks records as deleted and applies the store's delete rules, to any depth, in memory.
-  func remove(_ records: [Record], in scope: Scope) throws {
-    let source = ContextDeleteSource(context: self, scope: scope)
+/// Marks models as deleted, and applies the store's delete rules to any depth, in memory.
+struct Deletion: ContextOperation {
+  let context: ModelContext
+  let scope: Scope
+
+  func remove(_ records: [Record]) throws {
+    let source = ContextDeleteSource(context: context, scope: scope)
     let plan = try DeletePlan(
       deleting: records.map(source.address), under: scope.transaction.layout, in: source)
     for address in plan.deleted {
@@ -13,62 +16,60 @@ extension ModelContext {
     for loss in plan.nullifications {
       guard let holder = try source.reach(loss.holder) else { continue }
       for (link, ids) in loss.links {
-        try nullify(ids, in: link.rule.field, of: holder, scope: scope)
+        try nullify(ids, in: link.rule.field, of: holder)
       }
     }
   }
 
   private func markDeleted(_ record: Record, object: (any ClassModel)?) throws {
-    setChange(.delete(last: record.pendingContent, object: object), of: record)
+    changes.setChange(.delete(last: record.pendingContent, object: object), of: record)
     guard let object else { return }
     // The lists that hold it do not change, since their getters hide it. Their observers must know.
     var lists: [(owner: any ClassModel, position: Int)] = []
     for side in object.sides {
       guard let partner = side.partner else { continue }
       let relation = object.relation(side.position)
-      let records = table(for: side.target)
+      let records = context.table(for: side.target)
       let owners =
         relation.contents.members ?? relation.ids.compactMap { records[$0.key]?.trackedObject }
       lists += owners.map { ($0, partner.position) }
       if side.isInverse && side.property.deleteRule == .nullify && !owners.isEmpty {
-        edit(side, of: object) { $0.contents.members = [] }
+        context.oneSide.edit(side, of: object) { $0.contents.members = [] }
       }
     }
-    let mark = { [unowned self] (isDeleted: Bool) in
+    let mark = { [deletions = changes.deletions] (isDeleted: Bool) in
       deletions.set(object, isDeleted: isDeleted)
       for (owner, position) in lists { owner.notifying(position) }
     }
-    log(for: record) { mark(false) }
+    changes.log(for: record) { mark(false) }
     mark(true)
   }
 
   private func nullify(
-    _ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextDeleteSource.Reached, scope: Scope
-  )
-    throws
-  {
+    _ ids: Set<DocumentID>, in path: FieldPath, of holder: ContextDeleteSource.Reached
+  ) throws {
     let record = holder.record
     if let object = holder.object,
       let side = object.sides.first(where: { $0.field?.rule.path == path })
     {
       let relation = object.relation(side.position)
       if !relation.isLoaded { _ = try object.loadRelated(at: side.position, in: scope) }
-      let lost = ids.compactMap { table(for: side.target)[$0.key]?.trackedObject }
+      let lost = ids.compactMap { context.table(for: side.target)[$0.key]?.trackedObject }
       if let list = relation.indexed(mayGoByKey: false),
         lost.count(where: list.contains) == ids.count
       {
-        return try take(lost, outOf: side, of: object)
+        return try context.oneSide.take(lost, outOf: side, of: object)
       }
       let remaining = try object.loadRelated(at: side.position, in: scope).filter {
         !ids.contains($0.documentID)
       }
-      return edit(side, of: object) { $0.contents = .init(members: remaining) }
+      return context.oneSide.edit(side, of: object) { $0.contents = .init(members: remaining) }
     }
     let collection = try scope.transaction.collection(named: record.table.name)
-    guard let old = try json(of: record, in: collection, scope: scope) else { return }
+    guard let old = try scope.json(of: record, in: collection) else { return }
     let new = try collection.field(path).removing(ids, from: old)
     guard let type = record.type, let object = holder.object else {
-      setChange(.write(.json(new, collection.format)), of: record)
+      changes.setChange(.write(.json(new, collection.format)), of: record)
       record.plainObject = nil
       return
     }
@@ -82,18 +83,11 @@ extension ModelContext {
         try type.decode(type.swiftType, from: $0, format: collection.format)._classModel
       })
     else { return }
-    if undoLog.isFirstChange(to: position, of: record) { log(for: record) { copy(object, before) } }
+    if changes.isFirstChange(to: position, of: record) {
+      changes.log(for: record) { copy(object, before) }
+    }
     copy(object, after)
-    markChanged(record, holding: object)
+    changes.markChanged(record, holding: object)
   }
 
-  /// A record's document, with its pending change if it has one.
-  func json(of record: Record, in collection: DocumentCollection, scope: Scope) throws
-    -> [UInt8]?
-  {
-    guard record.pendingContent == nil else {
-      return try scope.pending(in: collection)?.json(at: record.key)
-    }
-    return try scope.transaction.document(at: record.key, in: collection)?.json.array
-  }
 }

@@ -1,68 +1,52 @@
 import LarderPlatform
 
-extension ModelContext {
-  /// Drops a model's pending changes and reads it again, which is the way on after a conflict.
-  ///
-  /// ```swift
-  /// do {
-  ///   try context.save()
-  /// } catch StoreError.Code.conflict {
-  ///   try context.refresh(film)
-  /// }
-  /// ```
-  ///
-  /// A `@Model` object is changed in place and its observers are told. If one of its `let`
-  /// properties differs in the store, a new object takes its place.
-  ///
-  /// - Returns: The model as it is stored now; nil if it is not.
-  @discardableResult
-  public func refresh<M: Model>(_ model: M) throws -> M? {
-    guard !isSaving else {
-      throw StoreError(.misuse, "the context is being saved", advice: "Wait for that save to end.")
-    }
-    return try _source.withScope { scope in
-      let record = try record(of: model.resolved)
-      guard !record.isDeleted else {
-        // Taking back one delete would leave in place whatever its rules have done.
-        throw StoreError(
-          .misuse,
-          "\(record.table.name) \(record.id.label) cannot be refreshed while its delete is pending",
-          advice: "Roll back first, or save with onConflict: .replace.",
-          collection: record.table.name, id: record.id)
-      }
-      let held = record.trackedObject
-      let fresh = try Scope(store: store, transaction: scope.transaction, context: nil).get(
-        M.self, id: record.id)
-      let sameRanks = try unchangedRanks(of: record, in: scope)
-      record.undoState.forgetSteps()
-      (record.change, record.stored, record.doubt) = (nil, .unknown, nil)
-      touch(record)
-      defer {
-        if let held {
-          unloadSides(
-            affectedBy: held, of: record, asStored: fresh?._classModel, sameRanks: sameRanks)
-        }
-      }
+/// Drops a model's pending changes and reads it again.
+struct Refresh: ContextOperation {
+  let context: ModelContext
+  let scope: Scope
 
-      if let held, let source = fresh?._classModel, let revision = source._state.revision,
-        try update(held, from: source, record: record)
-      {
-        (record.stored, held._state.revision) = (.read(revision: revision), revision)
-        return held as? M
-      }
-      if let held {
-        record.bind(nil)
-        if let type = record.type { held.releaseRelated(as: type) }
-        held._state.revision = nil
-        deletions.set(held, isDeleted: fresh == nil)
-      }
-      record.plainObject = nil
-      return try scope.get(M.self, id: record.id)
+  func refresh<M: Model>(_ model: M) throws -> M? {
+    let record = try context.record(of: model)
+    guard !record.isDeleted else {
+      // Taking back one delete would leave in place whatever its rules have done.
+      throw StoreError(
+        .misuse,
+        "\(record.table.name) \(record.id.label) cannot be refreshed while its delete is pending",
+        advice: "Roll back first, or save with onConflict: .replace.",
+        collection: record.table.name, id: record.id)
     }
+    let held = record.trackedObject
+    let fresh = try Scope(store: context.store, transaction: scope.transaction, context: nil).get(
+      M.self, id: record.id)
+    let sameRanks = try unchangedRanks(of: record)
+    record.undoState.forgetSteps()
+    (record.change, record.stored, record.doubt) = (nil, .unknown, nil)
+    changes.touch(record)
+    defer {
+      if let held {
+        unloadSides(
+          affectedBy: held, of: record, asStored: fresh?._classModel, sameRanks: sameRanks)
+      }
+    }
+
+    if let held, let source = fresh?._classModel, let revision = source._state.revision,
+      try update(held, from: source, record: record)
+    {
+      (record.stored, held._state.revision) = (.read(revision: revision), revision)
+      return held as? M
+    }
+    if let held {
+      record.bind(nil)
+      if let type = record.type { held.releaseRelated(as: type) }
+      held._state.revision = nil
+      changes.deletions.set(held, isDeleted: fresh == nil)
+    }
+    record.plainObject = nil
+    return try scope.get(M.self, id: record.id)
   }
 
   /// By the position of their relationships, the ranks that an object and its stored document agree on.
-  private func unchangedRanks(of record: Record, in scope: Scope) throws -> [Int: Double] {
+  private func unchangedRanks(of record: Record) throws -> [Int: Double] {
     guard let held = record.trackedObject, let type = record.type, type.hasRankedSides,
       let json = try scope.transaction.document(
         at: record.key, in: type.collection(in: scope.transaction))?.json
@@ -77,7 +61,7 @@ extension ModelContext {
   private func update(_ object: any ClassModel, from source: any ClassModel, record: Record)
     throws -> Bool
   {
-    deletions.set(object, isDeleted: false)
+    changes.deletions.set(object, isDeleted: false)
     object.showAllMembers()
     for (position, property) in object.shape.properties.enumerated() {
       guard property.target != nil else {
@@ -106,12 +90,12 @@ extension ModelContext {
     let isReplaced = refreshed._state.record == nil && !refreshed._state.isDeleted
     record.table.refreshes.count += 1
     if isReplaced { record.table.refreshes.replacing += 1 }
-    var affected = loadedHolders(of: record, onlyInverse: !isReplaced)
+    var affected = context.loadedHolders(of: record, onlyInverse: !isReplaced)
     for side in record.type?.sides ?? [] where !side.isInverse {
       guard let inverse = side.partner, let ids = fresh?.relation(side.position).ids else {
         continue
       }
-      let owners = table(for: side.target)
+      let owners = context.table(for: side.target)
       affected += ids.compactMap { owners[$0.key]?.trackedObject }.map { (inverse, $0) }
     }
     for (side, owner) in affected where owner.relation(side.position).isLoaded {
@@ -119,7 +103,7 @@ extension ModelContext {
       // Keep a loaded list if the object's position in it is the same, since a long one is slow to load.
       if refreshed._state.record === record, side.isInverse, let stored = side.partner,
         stored.rankField == nil ? side.goesByKey : sameRanks[stored.position] != nil,
-        holds(refreshed, in: side, of: owner),
+        context.oneSide.holds(refreshed, in: side, of: owner),
         fresh?.relation(stored.position).ids.contains(owner.documentID) == true
       {
         refreshed.relation(stored.position).rank = sameRanks[stored.position]
@@ -127,7 +111,7 @@ extension ModelContext {
       }
       // The store cannot give a new object its list back.
       if ownRecord?.isStored != true {
-        log(for: ownRecord) { [old = relation.contents] in relation.contents = old }
+        changes.log(for: ownRecord) { [old = relation.contents] in relation.contents = old }
       }
       owner.notifying(side.position) { side.unload(in: owner) }
     }

@@ -22,9 +22,12 @@ extension Model {
   var resolved: Self { _classModel?._state.original.flatMap { $0.current as? Self } ?? self }
 }
 
-extension ModelContext {
+/// Makes objects copies of their originals, and gives those their values.
+struct Copies: ContextOperation {
+  let context: ModelContext
+
   func makeCopy(_ object: any ClassModel, of original: any ClassModel) {
-    log(for: original._state.record) { object.setOriginal(nil) }
+    changes.log(for: original._state.record) { object.setOriginal(nil) }
     object.setOriginal(original)
   }
 
@@ -33,21 +36,14 @@ extension ModelContext {
     for side in object.sides {
       let relation = object.relation(side.position)
       guard relation.objects.contains(where: { $0.current !== $0 }) else { continue }
-      logState(of: relation, for: object._state.record)
+      changes.logState(of: relation, for: object._state.record)
       relation.contents.members = relation.contents.members.map {
-        distinct($0.map { $0.current }, in: side)
+        side.distinct($0.map { $0.current })
       }
       if let known = relation.unstored?.known {
         relation.unstored?.known = known.mapValues { Relation.WeakModel(model: $0.model?.current) }
       }
     }
-  }
-
-  /// A two-sided relationship holds a model only once.
-  func distinct(_ members: [any ClassModel], in side: Relationship) -> [any ClassModel] {
-    var seen: Set<ObjectIdentifier> = []
-    return side.partner == nil
-      ? members : members.filter { seen.insert(ObjectIdentifier($0)).inserted }
   }
 
   /// Gives the original every property of the copy that is not a relationship.
@@ -60,17 +56,45 @@ extension ModelContext {
     if try !haveSameConstants(copy, held, as: record) { promote(copy, over: held, in: record) }
   }
 
-  /// Assigns each `var` that is not a relationship.
-  func copyValues(of source: any ClassModel, to held: any ClassModel, in record: Record) {
-    for (position, property) in held.shape.properties.enumerated() where property.target == nil {
-      guard let restore = property.snapshot?(held) else { continue }
-      if undoLog.isFirstChange(to: position, of: record) { log(for: record, restore) }
-      property.copy?(held, source)
+  /// Makes `object` what `given` says but for its id. `values` is `given` with that id.
+  func give(
+    _ values: any ClassModel, relatedAs given: any ClassModel, to object: any ClassModel,
+    type: ModelType
+  ) throws {
+    guard object !== given, let record = object._state.record else { return }
+    guard try haveSameConstants(values, object, as: record) else {
+      throw StoreError(
+        .misuse,
+        "\(type.name) \(record.id.label) cannot take these values, because a 'let' property differs",
+        advice: "Make it a 'var', or upsert in a transaction.", collection: type.name, id: record.id
+      )
     }
-    markChanged(record, holding: held)
+    copyValues(of: values, to: object, in: record)
+    for side in object.sides {
+      let relation = given.relation(side.position)
+      let members =
+        try relation.contents.members
+        ?? relation.ids.compactMap { id in
+          try context.withScope { try $0.object(id, of: side.target) }
+        }
+      // As in any upsert, an inverse side gains what it is given and keeps what it has.
+      guard !side.isInverse || !members.isEmpty else { continue }
+      context.bothSides.setRelated(
+        members, of: object, side: side, keepingIDs: side.isInverse && side.isToMany)
+    }
   }
 
-  func haveSameConstants(_ copy: any ClassModel, _ held: any ClassModel, as record: Record)
+  /// Assigns each `var` that is not a relationship.
+  private func copyValues(of source: any ClassModel, to held: any ClassModel, in record: Record) {
+    for (position, property) in held.shape.properties.enumerated() where property.target == nil {
+      guard let restore = property.snapshot?(held) else { continue }
+      if changes.isFirstChange(to: position, of: record) { changes.log(for: record, restore) }
+      property.copy?(held, source)
+    }
+    changes.markChanged(record, holding: held)
+  }
+
+  private func haveSameConstants(_ copy: any ClassModel, _ held: any ClassModel, as record: Record)
     throws -> Bool
   {
     let constants = held.shape.properties.filter { $0.copy == nil && $0.name != "id" }.map {
@@ -92,23 +116,24 @@ extension ModelContext {
     for relation in held.allRelations {
       copy.relation(relation.position).contents = relation.contents
     }
-    log(for: record) { [unowned self, store = copy._state.store, read = copy._state.revision] in
-      exchange(copy, for: held, in: record)
+    changes.log(for: record) {
+      [unowned context, store = copy._state.store, read = copy._state.revision] in
+      context.copies.exchange(copy, for: held, in: record)
       (copy._state.store, copy._state.revision) = (store, read)
     }
     exchange(held, for: copy, in: record)
-    setChange(.write(.model(copy)), of: record)
+    changes.setChange(.write(.model(copy)), of: record)
   }
 
   private func exchange(_ old: any ClassModel, for new: any ClassModel, in record: Record) {
     record.bind(new)
     record.table.didChangeRelationships(of: record)
     new._state.journal?.didJoinContext(new)
-    (new._state.store, new._state.revision) = (store, old._state.revision)
+    (new._state.store, new._state.revision) = (context.store, old._state.revision)
     old._state.revision = nil
     new.setOriginal(nil)
     old.setOriginal(new)
-    for (side, owner) in loadedHolders(of: record) {
+    for (side, owner) in context.loadedHolders(of: record) {
       let relation = owner.relation(side.position)
       owner.notifying(side.position) {
         guard let list = relation.indexed(mayGoByKey: side.goesByKey) else {
@@ -123,16 +148,4 @@ extension ModelContext {
     }
   }
 
-  /// The loaded relationships, of any object in the context, that hold a record's model.
-  func loadedHolders(of record: Record, onlyInverse: Bool = false) -> [(
-    side: Relationship, owner: any ClassModel
-  )] {
-    tables.flatMap { table in
-      (table.type?.sides.filter { $0.target === record.type && ($0.isInverse || !onlyInverse) }
-        ?? []).flatMap { side in
-          table.holders(of: record.key, in: side).compactMap(\.trackedObject)
-            .filter { $0.relation(side.position).isLoaded }.map { (side, $0) }
-        }
-    }
-  }
 }

@@ -79,12 +79,12 @@ final class RecordTable {
 
   /// The pending changes, for the engine to answer queries with; nil if there are none.
   ///
-  /// Unless `withLongLists`, a long list in them may have the members that it had earlier.
-  func unsaved(in collection: DocumentCollection, reader: DocumentReader, withLongLists: Bool)
+  /// Unless `withLongLists`, a long list in them may be missing or out of date.
+  func unsaved(in collection: DocumentCollection, for scope: Scope, withLongLists: Bool)
     throws -> UnsavedDocuments?
   {
-    if withLongLists { changes?.includeLongListChanges() }
-    return try changes?.documents(in: collection, of: self, reader: reader)
+    if withLongLists { changes?.includeLongLists(for: scope) }
+    return try changes?.documents(in: collection, of: self, reader: scope.transaction)
   }
 
   /// The records whose objects hold a model in one relationship, which is loaded or has a change pending.

@@ -1,14 +1,16 @@
-// Changes to one relationship of one object, and no other side. Each logs its undo and tells observers.
-extension ModelContext {
+/// Changes one relationship of one object, and no other side. Each change logs its undo and tells observers.
+struct SideEditor: ContextOperation {
+  let context: ModelContext
+
   /// Changes the relation as a whole.
   func edit(_ side: Relationship, of owner: any ClassModel, _ change: (Relation) -> Void) {
     let relation = owner.relation(side.position)
     if relation.shown != nil { relation.shown = nil }
     guard let record = owner._state.record else {
-      logState(of: relation, for: nil)
+      changes.logState(of: relation, for: nil)
       return change(relation)
     }
-    if undoLog.isFirstChange(to: side.position, of: record) {
+    if changes.isFirstChange(to: side.position, of: record) {
       logUndo(of: side, in: owner) { [old = relation.contents] in relation.contents = old }
     }
     owner.notifying(side.position) { change(relation) }
@@ -31,7 +33,7 @@ extension ModelContext {
     guard !side.isInverse, let record = owner._state.record, record.hasWrite else {
       return didEdit(side, of: owner)
     }
-    touchLongList(of: record)
+    changes.touchLongList(of: record)
   }
 
   /// Adds a member to a loaded list: last, or where its key belongs.
@@ -56,7 +58,7 @@ extension ModelContext {
     let relation = owner.relation(side.position)
     guard !side.isInverse || relation.isLoaded else { return }
     // A deleted object whose id another has taken has no record, but a rollback brings it back.
-    if owner._state.record == nil { logState(of: relation, for: nil) }
+    if owner._state.record == nil { changes.logState(of: relation, for: nil) }
     if !relation.isLoaded { _ = try owner.loadRelated(at: side.position) }
     if let list = relation.indexed(mayGoByKey: side.goesByKey) {
       for entry in members.flatMap(list.entries) {
@@ -80,7 +82,7 @@ extension ModelContext {
     if side.isInverse {
       record.table.didChangeRelationships(of: record)
     } else {
-      markChanged(record, holding: owner)
+      changes.markChanged(record, holding: owner)
     }
   }
 
@@ -89,9 +91,9 @@ extension ModelContext {
     of side: Relationship, in owner: any ClassModel, isInLongList: Bool = false,
     _ undo: @escaping () -> Void
   ) {
-    let targets = table(for: side.target)
-    undoLog.append(for: owner._state.record, isInLongList: isInLongList) {
-      [before = targets.refreshes] _ in
+    let targets = context.table(for: side.target)
+    changes.log(for: owner._state.record, isInLongList: isInLongList) {
+      [before = targets.refreshes] in
       owner.notifying(side.position) {
         undo()
         let now = targets.refreshes

@@ -1,19 +1,16 @@
 import LarderPlatform
 
-/// One relationship of the model at a key.
-struct SideOfModel: Hashable {
-  let side: ObjectIdentifier
-  let model: DocumentKey
-}
+/// Takes objects into a context.
+struct Attachment: ContextOperation {
+  let context: ModelContext
 
-extension ModelContext {
   /// Takes in an object and every object that it reaches, then makes their other sides agree.
   ///
   /// With `replacesStored`, `root` is new to the context and stands for the stored model with its id.
   func attach(_ root: any ClassModel, replacesStored: Bool = false) {
     guard root.shape.hasRelationships || root._state.followers != nil else {
-      if root._state.record?.context !== self || root._state.isDeleted {
-        attempting(root) {
+      if root._state.record?.context !== context || root._state.isDeleted {
+        changes.attempting(root) {
           guard try !mergesByID(root) else { return }
           try join(root, replacesStored: replacesStored)
         }
@@ -23,19 +20,20 @@ extension ModelContext {
     var joined: [any ClassModel] = []
     var waiting = [root]
     while let object = waiting.popLast()?.current {
-      guard object._state.record?.context !== self || (object === root && object._state.isDeleted)
+      guard
+        object._state.record?.context !== context || (object === root && object._state.isDeleted)
       else { continue }
-      attempting(object) {
+      changes.attempting(object) {
         guard try !mergesByID(object) else { return }
         // Joining unloads the inverse sides of an object that was read elsewhere.
         let edited = object.related.filter { $0._state.isModified && $0._state.revision != nil }
         try join(object, replacesStored: replacesStored && object === root)
         joined.append(object)
-        waiting += object.takeFollowers(into: self).reversed()
+        waiting += object.takeFollowers(into: context).reversed()
         waiting += edited + object.related.reversed()
       }
     }
-    for object in joined { replaceCopies(in: object) }
+    for object in joined { context.copies.replaceCopies(in: object) }
     reconcile(joined)
   }
 
@@ -45,12 +43,12 @@ extension ModelContext {
     for isInverse in [true, false] {
       for object in joined {
         for side in object.sides where side.isInverse == isInverse && side.partner != nil {
-          attempting(object) {
+          changes.attempting(object) {
             do {
               try reconcile(side, of: object)
             } catch StoreError.Code.danglingLink {
               object.relation(side.position).failure = nil
-              resolveLater(side, of: object)
+              context.unsettled.resolveLater(side, of: object)
             }
           }
         }
@@ -58,33 +56,22 @@ extension ModelContext {
     }
   }
 
-  /// Leaves a relationship to the save, since the models that it names may yet be inserted.
-  func resolveLater(_ side: Relationship, of owner: any ClassModel, given: GivenSide? = nil) {
-    let key = SideOfModel(side: ObjectIdentifier(side), model: owner.documentID.key)
-    log(for: nil) { [unowned self] in
-      if unresolved.popLast() != nil { unresolvedCounts[key]? -= 1 }
-    }
-    unresolved.append((owner, side, given))
-    unresolvedCounts[key, default: 0] += 1
-  }
-
-  func isUnresolved(_ side: Relationship, of owner: any ClassModel) -> Bool {
-    unresolvedCounts[SideOfModel(side: ObjectIdentifier(side), model: owner.documentID.key)] ?? 0
-      > 0
-  }
-
   /// Links the objects whose ids had no model when they were given, or throws.
   func resolveLateIDs() throws {
-    for (object, side, given) in unresolved {
+    for (object, side, given) in context.unsettled.unresolved {
       let owner = object.current
-      guard owner._state.record?.context === self && !owner._state.isDeleted else { continue }
-      if let given { try addMembers(of: given) } else { try reconcile(side, of: owner) }
+      guard owner._state.record?.context === context && !owner._state.isDeleted else { continue }
+      if let given {
+        try SideMerger(context: context).addMembers(of: given)
+      } else {
+        try reconcile(side, of: owner)
+      }
     }
   }
 
   /// Refuses an object that cannot be in this context, whatever the context holds.
   func checkIsFree(_ object: any ClassModel, of type: ModelType) throws {
-    guard object._state.record == nil || object._state.record?.context === self else {
+    guard object._state.record == nil || object._state.record?.context === context else {
       throw StoreError(
         .misuse, "\(type.name) \(object.documentID.label) belongs to another context",
         advice: "Pass its id, and get the model from this context.", collection: type.name,
@@ -102,29 +89,29 @@ extension ModelContext {
     guard !record.isDeleted else { return !wasRead }
     guard record.object == nil && !record.hasChange else { return false }
     // Only `perform` must remember that it has read a model whose object has since been freed.
-    return wasRead || replacesStored || !record.isStored || !checksReads
+    return wasRead || replacesStored || !record.isStored || !context.checksReads
   }
 
   /// Makes the object this context's own for its id, and notes the write that it needs, if any.
   func join(_ object: any ClassModel, replacesStored: Bool) throws {
     let state = object._state
-    let type = try store.modelType(Swift.type(of: object))
+    let type = try context.store.modelType(Swift.type(of: object))
     try checkIsFree(object, of: type)
     let id = object.documentID
-    let (table, wasRead) = (table(for: type), wasReadOutside(object))
+    let (table, wasRead) = (context.table(for: type), object.wasReadOutside(context))
     let record =
       state.record
       ?? (wasRead || replacesStored
-        ? record(for: id, key: id.key, in: table) : record(forNew: id, in: table))
+        ? context.record(for: id, key: id.key, in: table) : context.record(forNew: id, in: table))
     guard hasRoom(in: record, forOneThatWasRead: wasRead, replacesStored: replacesStored) else {
-      throw alreadyPresent(record)
+      throw record.alreadyPresent
     }
 
     let before = (store: state.store, isDeleted: state.isDeleted, object: record.trackedObject)
     record.bind(object)
-    state.store = store
+    state.store = context.store
     state.journal?.didJoinContext(object)
-    deletions.set(object, isDeleted: false)
+    changes.deletions.set(object, isDeleted: false)
     for relation in state.usedRelations { relation.contents.list?.forgetVisibleArray() }
     table.didChangeRelationships(of: record)
     if wasRead, let revision = state.revision {
@@ -132,28 +119,21 @@ extension ModelContext {
       for side in type.sides where side.isInverse { side.unload(in: object) }
       guard state.isModified else { return }
     } else if replacesStored {
-      assumeStored(record)
+      changes.assumeStored(record)
     } else if !record.isDeleted {
       record.stored.startAnew()
     }
     if before.store == nil && before.object == nil && !record.isListed {
-      log(for: record, passingIt: Record.undoInsert)
+      changes.log(for: record, passingIt: Record.undoInsert)
       record.change = .write(.model(object))
-      return touch(record)
+      return changes.touch(record)
     }
-    log(for: record) { [unowned self] in
+    changes.log(for: record) { [unowned context] in
       record.bind(before.object)
       object._state.store = before.store
-      deletions.set(object, isDeleted: before.isDeleted)
+      context.changes.deletions.set(object, isDeleted: before.isDeleted)
     }
-    setChange(.write(.model(object)), of: record)
-  }
-
-  /// Whether the object was read from this store, and is in no context.
-  func wasReadOutside(_ object: any ClassModel) -> Bool {
-    let state = object._state
-    return state.record == nil && state.revision != nil && !state.isDeleted
-      && state.store?.path == store.path
+    changes.setChange(.write(.model(object)), of: record)
   }
 
   /// Makes the other side of everything that a new object's relationship holds lead back to it.
@@ -161,27 +141,34 @@ extension ModelContext {
     let relation = owner.relation(side.position)
     guard relation.isLoaded || relation.contents.storedIDs != nil else { return }
     let members = try owner.loadRelated(at: side.position).filter {
-      $0._state.record?.context === self && !$0._state.isDeleted
+      $0._state.record?.context === context && !$0._state.isDeleted
     }
-    guard side.isInverse else { return try connect(members, to: owner, in: side) }
+    guard side.isInverse else { return try context.bothSides.connect(members, to: owner, in: side) }
     if !members.isEmpty || relation.contents.members?.isEmpty == false {
-      try replace([], with: members, in: side, of: owner)
+      try context.bothSides.replace([], with: members, in: side, of: owner)
     }
   }
 }
 
 extension ClassModel {
   /// The objects that its relationships have at hand, in order, without any that are deleted.
-  var related: [any ClassModel] {
-    allRelations.flatMap(\.objects).map { $0.current }.filter {
-      !$0._state.isDeleted
-    }
+  var related: [any ClassModel] { allRelations.flatMap(\.objects).living }
+
+  /// Whether it was read from this context's store, and is in no context.
+  func wasReadOutside(_ context: ModelContext) -> Bool {
+    _state.record == nil && _state.revision != nil && !_state.isDeleted
+      && _state.store?.path == context.store.path
   }
 
   /// The relationships of an object that is in a context, in the order of their properties.
   var sides: [Relationship] {
     _state.record?.type?.sides ?? []
   }
+}
+
+extension [any ClassModel] {
+  /// The objects that stand for these, without any that are deleted.
+  var living: [any ClassModel] { map { $0.current }.filter { !$0._state.isDeleted } }
 }
 
 extension Record {

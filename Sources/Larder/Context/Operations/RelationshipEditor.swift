@@ -1,13 +1,15 @@
 import LarderPlatform
 
-extension ModelContext {
+/// Changes a relationship, and keeps its other side in step.
+struct RelationshipEditor: ContextOperation {
+  let context: ModelContext
 
   /// What a relationship's setter does for an object in a context.
   func setRelated(
     _ members: [any ClassModel], of owner: any ClassModel, side: Relationship, keepingIDs: Bool
   ) {
     let assigned = members.map(admitting)
-    attempting(owner) {
+    changes.attempting(owner) {
       // Members that are only added to a long list need not be compared with all that it has.
       if keepingIDs, owner.relation(side.position).indexed(mayGoByKey: side.goesByKey) != nil {
         return append(assigned, to: side, of: owner)
@@ -15,7 +17,7 @@ extension ModelContext {
       let old = try owner.loadRelated(at: side.position)
       let new =
         (keepingIDs ? old : [])
-        + assigned.filter { $0._state.record?.context === self || $0._state.isDeleted }
+        + assigned.filter { $0._state.record?.context === context || $0._state.isDeleted }
       try replace(old, with: new, in: side, of: owner)
     }
   }
@@ -23,24 +25,26 @@ extension ModelContext {
   /// Takes in an object that is being related to one of the context's, and returns the one that stands for it.
   private func admitting(_ given: any ClassModel) -> any ClassModel {
     let member = given.current
-    guard member._state.record?.context !== self && !member._state.isDeleted else { return member }
-    attach(member)
+    guard member._state.record?.context !== context && !member._state.isDeleted else {
+      return member
+    }
+    context.attachment.attach(member)
     return member.current
   }
 
   /// Adds to a loaded to-many relationship, at a cost that does not depend on its length.
   func append(_ added: [any ClassModel], to side: Relationship, of owner: any ClassModel) {
     for member in added.lazy.map(admitting) {
-      guard member._state.record?.context === self || member._state.isDeleted,
-        side.partner == nil || !holds(member, in: side, of: owner)
+      guard member._state.record?.context === context || member._state.isDeleted,
+        side.partner == nil || !context.oneSide.holds(member, in: side, of: owner)
       else { continue }
-      attempting(owner) {
+      changes.attempting(owner) {
         try connect([member], to: owner, in: side)
         if let partner = side.partner, partner.rankField != nil {
           let rank = rankAfterSiblings(in: side, of: owner)
-          edit(partner, of: member) { $0.rank = rank }
+          context.oneSide.edit(partner, of: member) { $0.rank = rank }
         }
-        add(member, to: side, of: owner)
+        context.oneSide.add(member, to: side, of: owner)
       }
     }
   }
@@ -51,26 +55,29 @@ extension ModelContext {
     of owner: any ClassModel
   ) -> Bool {
     let member = admitting(given)
-    guard member._state.record?.context === self,
+    guard member._state.record?.context === context,
       let list = owner.relation(side.position).contents.list,
-      !list.goesByKey, !list.contains(member)
+      !list.goesByKey, side.partner == nil || !list.contains(member)
     else { return false }
     var ranks: [(member: any ClassModel, rank: Double)] = []
     if let partner = side.partner, partner.rankField != nil {
       ranks = self.ranks(inserting: member, before: next, in: list, storedIn: partner)
       guard !ranks.isEmpty else { return false }
     }
-    attempting(owner) {
+    changes.attempting(owner) {
       try connect([member], to: owner, in: side)
       if let partner = side.partner {
-        for (member, rank) in ranks { edit(partner, of: member) { $0.rank = rank } }
+        for (member, rank) in ranks { context.oneSide.edit(partner, of: member) { $0.rank = rank } }
       }
       let (place, moves) = list.place(before: next)
       if !moves.isEmpty {
-        log(for: owner._state.record) { list.move(moves.map { (from: $0.to, to: $0.from) }) }
+        changes.log(for: owner._state.record) {
+          list.move(moves.map { (from: $0.to, to: $0.from) })
+        }
         list.move(moves)
       }
-      apply(.init(member: member, place: place), isAdded: true, to: list, in: side, of: owner)
+      context.oneSide.apply(
+        .init(member: member, place: place), isAdded: true, to: list, in: side, of: owner)
     }
     return true
   }
@@ -101,14 +108,26 @@ extension ModelContext {
     _ entries: [MemberList.Entry], from list: MemberList, in side: Relationship,
     of owner: any ClassModel
   ) {
-    attempting(owner) {
+    changes.attempting(owner) {
       for entry in entries {
         if let partner = side.partner, list.entries(of: entry.member).count == 1 {
-          try take([owner], outOf: partner, of: entry.member)
+          try context.oneSide.take([owner], outOf: partner, of: entry.member)
         }
-        apply(entry, isAdded: false, to: list, in: side, of: owner)
+        context.oneSide.apply(entry, isAdded: false, to: list, in: side, of: owner)
       }
     }
+  }
+
+  /// Gives an entry's place to a member that the long list has already, as the first half of a swap does.
+  func repeatMember(
+    _ member: any ClassModel, over entry: MemberList.Entry, of list: MemberList,
+    in side: Relationship,
+    of owner: any ClassModel
+  ) {
+    remove([entry] + list.hiddenEntries, from: list, in: side, of: owner)
+    context.oneSide.apply(
+      .init(member: member, place: entry.place), isAdded: true, to: list, in: side, of: owner)
+    if side.partner != nil { context.unsettled.noteReordering(of: side, in: owner) }
   }
 
   func replace(
@@ -116,7 +135,7 @@ extension ModelContext {
     of owner: any ClassModel
   ) throws {
     guard let partner = side.partner else {
-      return edit(side, of: owner) { $0.contents = .init(members: assigned) }
+      return context.oneSide.edit(side, of: owner) { $0.contents = .init(members: assigned) }
     }
     var kept: Set<ObjectIdentifier> = []
     var new = assigned.filter { kept.insert(ObjectIdentifier($0)).inserted }
@@ -124,11 +143,11 @@ extension ModelContext {
     let hasRepeats =
       new.count < assigned.count && assigned.count == old.count(where: { !$0._state.isDeleted })
     guard !(hasRepeats ? assigned : new).elementsEqual(old, by: ===) else { return }
-    if hasRepeats { noteReordering(of: side, in: owner) }
+    if hasRepeats { context.unsettled.noteReordering(of: side, in: owner) }
     let had = Set(old.map { ObjectIdentifier($0) })
 
     for member in old where !kept.contains(ObjectIdentifier(member)) {
-      try take([owner], outOf: partner, of: member)
+      try context.oneSide.take([owner], outOf: partner, of: member)
     }
     try connect(new.filter { !had.contains(ObjectIdentifier($0)) }, to: owner, in: side)
     if partner.rankField != nil {
@@ -137,19 +156,23 @@ extension ModelContext {
           ? ($0.relation(partner.position).rank, $0.documentID.key) : nil
       }
       for (index, rank) in Rank.changes(toOrder: places) {
-        edit(partner, of: new[index]) { $0.rank = rank }
+        context.oneSide.edit(partner, of: new[index]) { $0.rank = rank }
       }
     } else if side.isInverse && side.isToMany {
       // SwiftData keeps no order, so its programs lose nothing here.
-      if store.isContainer || new.filter({ had.contains(ObjectIdentifier($0)) }).isInKeyOrder {
+      if context.store.isContainer
+        || new.filter({ had.contains(ObjectIdentifier($0)) }).isInKeyOrder
+      {
         new.sortByKey()
       } else {
-        noteReordering(of: side, in: owner)
+        context.unsettled.noteReordering(of: side, in: owner)
       }
     }
     let rank =
       side.rankField == nil ? nil : new.first.map { rankAfterSiblings(in: partner, of: $0) }
-    edit(side, of: owner) { $0.contents = .init(members: hasRepeats ? assigned : new, rank: rank) }
+    context.oneSide.edit(side, of: owner) {
+      $0.contents = .init(members: hasRepeats ? assigned : new, rank: rank)
+    }
   }
 
   /// Puts `owner` in the other side of each member, taking it from its old owner if it can have only one.
@@ -176,17 +199,19 @@ extension ModelContext {
           leaving[ObjectIdentifier(other), default: (other, [])].members.append(member)
         }
         if current.count != 1 || current[0] !== owner {
-          edit(partner, of: member) { $0.contents = .init(members: [owner]) }
+          context.oneSide.edit(partner, of: member) { $0.contents = .init(members: [owner]) }
         }
-      } else if !holds(owner, in: partner, of: member) {
+      } else if !context.oneSide.holds(owner, in: partner, of: member) {
         if side.rankField != nil, owner.relation(side.position).contents.members?.first === member {
           let rank = rankAfterSiblings(in: partner, of: member)
-          edit(side, of: owner) { $0.rank = rank }
+          context.oneSide.edit(side, of: owner) { $0.rank = rank }
         }
-        add(owner, to: partner, of: member)
+        context.oneSide.add(owner, to: partner, of: member)
       }
     }
-    for (other, members) in leaving.values { try take(members, outOf: side, of: other) }
+    for (other, members) in leaving.values {
+      try context.oneSide.take(members, outOf: side, of: other)
+    }
   }
 
   private func rankAfterSiblings(in side: Relationship, of parent: any ClassModel) -> Double {
@@ -196,12 +221,6 @@ extension ModelContext {
     return Rank.next(after: last?.max())
   }
 
-  /// Has the save look at the list, which may be left with a repeat or an order that cannot be kept.
-  private func noteReordering(of side: Relationship, in owner: any ClassModel) {
-    let count = reordered.count
-    log(for: nil) { [unowned self] in reordered.removeLast(Swift.max(0, reordered.count - count)) }
-    reordered.append((owner, side))
-  }
 }
 
 extension [any ClassModel] {

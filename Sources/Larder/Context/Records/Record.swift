@@ -48,7 +48,7 @@ final class Record {
   @exclusivity(unchecked) var doubt: Doubt?
   /// Rises with every edit, so that an async save can tell what changed while it ran.
   @exclusivity(unchecked) var version: Int = 0
-  /// Whether it is in its context's `listed`, and in its table's records to encode.
+  /// Whether it is in the `listed` of its context's changes, and in its table's records to encode.
   @exclusivity(unchecked) var (isListed, awaitsEncoding): (Bool, Bool) = (false, false)
   /// A bit for each list of `PendingRecords` that it is in.
   @exclusivity(unchecked) var pendingLists: UInt8 = 0
@@ -133,8 +133,22 @@ final class Record {
     }
   }
 
+  var alreadyPresent: StoreError {
+    StoreError(
+      .alreadyExists,
+      "\(table.name) \(id.label) cannot be taken in, because the context has another model with that id",
+      advice: "Change the one that it has.", collection: table.name, id: id)
+  }
+
+  var alreadyDeleted: StoreError {
+    StoreError(
+      .notFound,
+      "\(table.name) \(id.label) cannot be updated, because it has been deleted",
+      collection: table.name, id: id)
+  }
+
   private func countPending(was wasPending: Bool) {
     table.pendingCount += (isPending ? 1 : 0) - (wasPending ? 1 : 0)
-    if isPending && table.isOpen { context.pending.note(self) }
+    if isPending && table.isOpen { context.changes.didBecomePending(self) }
   }
 }

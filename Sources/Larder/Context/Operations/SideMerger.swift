@@ -1,9 +1,3 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
-
 /// What an upserted object held in one relationship, which the model with its id is to take over.
 struct GivenSide {
   let object: any ClassModel
@@ -16,7 +10,10 @@ struct GivenSide {
   let wasRead: Bool
 }
 
-extension ModelContext {
+/// Gives the models that a context has what upserted objects held in their relationships.
+struct SideMerger: ContextOperation {
+  let context: ModelContext
+
   /// Takes a relationship's contents out of the object, and leaves it unloaded.
   func detach(_ side: Relationship, of object: any ClassModel, wasRead: Bool, for record: Record?)
     -> GivenSide
@@ -25,7 +22,7 @@ extension ModelContext {
     let given = GivenSide(
       object: object, side: side, contents: relation.contents, ids: relation.ids,
       objects: relation.objects.filter { !$0.current._state.isDeleted }, wasRead: wasRead)
-    logState(of: relation, for: record)
+    changes.logState(of: relation, for: record)
     object.notifying(side.position) {
       (relation.contents, relation.unstored) = (.init(), nil)
     }
@@ -45,19 +42,19 @@ extension ModelContext {
     let owners = InverseOwners(given: sides, joined: joined)
     for given in sides where !given.side.isInverse {
       let (held, side) = (given.object.current, given.side)
-      attempting(given.object) {
+      changes.attempting(given.object) {
         let old = try membersToReplace(in: side, of: held)
         guard let members = try unlessDangling({ try members(of: given) }) else {
-          try replace(old, with: [], in: side, of: held)
+          try context.bothSides.replace(old, with: [], in: side, of: held)
           let rank = side.rankField.map { _ in Rank.next() }
-          edit(side, of: held) {
+          context.oneSide.edit(side, of: held) {
             $0.contents = .init(storedIDs: given.contents.storedIDs, rank: rank)
           }
-          return resolveLater(side, of: held)
+          return context.unsettled.resolveLater(side, of: held)
         }
         let all = members + owners.listing(held, through: side)
-        let new = side.isToMany ? distinct(all, in: side) : Array(all.suffix(1))
-        try replace(old, with: new, in: side, of: held)
+        let new = side.isToMany ? side.distinct(all) : Array(all.suffix(1))
+        try context.bothSides.replace(old, with: new, in: side, of: held)
       }
     }
   }
@@ -65,9 +62,9 @@ extension ModelContext {
   /// Adds to each inverse side what was given.
   func mergeInverseSides(among sides: [GivenSide]) {
     for given in sides where given.side.isInverse {
-      attempting(given.object) {
+      changes.attempting(given.object) {
         guard try unlessDangling({ try addMembers(of: given) }) == nil else { return }
-        resolveLater(given.side, of: given.object, given: given)
+        context.unsettled.resolveLater(given.side, of: given.object, given: given)
       }
     }
   }
@@ -79,15 +76,15 @@ extension ModelContext {
     if let list = held.relation(side.position).indexed(mayGoByKey: side.goesByKey),
       members.count * 4 < list.count, list.goesByKey == side.goesByKey
     {
-      return moveToEnd(distinct(members, in: side), of: list, in: side, of: held)
+      return moveToEnd(side.distinct(members), of: list, in: side, of: held)
     }
     let old = try held.loadRelated(at: side.position)
     let added = Set(members.map { ObjectIdentifier($0) })
     // Only a one-to-many has an order to take over.
     let kept =
       side.partner?.isToMany == true ? old : old.filter { !added.contains(ObjectIdentifier($0)) }
-    try replace(
-      old, with: side.isToMany ? distinct(kept + members, in: side) : members, in: side, of: held)
+    try context.bothSides.replace(
+      old, with: side.isToMany ? side.distinct(kept + members) : members, in: side, of: held)
   }
 
   /// Adds a few members to a long inverse side. In a one-to-many, those that it has already move.
@@ -97,10 +94,10 @@ extension ModelContext {
   ) {
     if !side.goesByKey, !list.all.suffix(members.count).elementsEqual(members, by: ===) {
       for entry in members.flatMap(list.entries) {
-        apply(entry, isAdded: false, to: list, in: side, of: owner)
+        context.oneSide.apply(entry, isAdded: false, to: list, in: side, of: owner)
       }
     }
-    append(members, to: side, of: owner)
+    context.bothSides.append(members, to: side, of: owner)
   }
 
   /// Ids that are still waiting for their models have linked nothing, and are simply dropped.
@@ -108,7 +105,7 @@ extension ModelContext {
     -> [any ClassModel]
   {
     if let old = try unlessDangling({ try held.loadRelated(at: side.position) }) { return old }
-    edit(side, of: held) { ($0.contents, $0.failure) = (.init(members: []), nil) }
+    context.oneSide.edit(side, of: held) { ($0.contents, $0.failure) = (.init(members: []), nil) }
     return []
   }
 
@@ -117,7 +114,7 @@ extension ModelContext {
     guard !given.ids.isEmpty else { return [] }
     let members =
       try given.contents.members
-      ?? withScope { scope in
+      ?? context.withScope { scope in
         try given.ids.compactMap { id in
           let member = try scope.object(id, of: given.side.target, includingDeleted: true)
           guard member == nil && !given.wasRead else { return member }
@@ -125,7 +122,7 @@ extension ModelContext {
         }
       }
     return members.map { $0.current }.filter {
-      $0._state.record?.context === self && !$0._state.isDeleted
+      $0._state.record?.context === context && !$0._state.isDeleted
     }
   }
 
@@ -150,9 +147,13 @@ private struct InverseOwners {
 
   init(given: [GivenSide], joined: [any ClassModel]) {
     for object in joined {
-      for side in object.sides { add(object.relation(side.position).objects, in: side, of: object) }
+      for side in object.sides {
+        add(object.relation(side.position).objects, in: side, of: object)
+      }
     }
-    for given in given { add(given.objects, in: given.side, of: given.object.current) }
+    for given in given {
+      add(given.objects, in: given.side, of: given.object.current)
+    }
   }
 
   func listing(_ member: any ClassModel, through side: Relationship) -> [any ClassModel] {

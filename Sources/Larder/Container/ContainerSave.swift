@@ -1,13 +1,20 @@
-// What a container's context does as a save begins.
-extension ModelContext {
+/// What a container's context does as a save begins.
+struct ContainerSave: ContextOperation {
+  let context: ModelContext
+
+  func prepare() throws {
+    try mergeRepeats()
+    try checkRequiredRelationships()
+  }
+
   /// Has each inserted object whose unique value is taken update the model that has it, and become
   /// another name for that one.
   ///
   /// It waits for the save, since a program may insert an object first and give it its values later.
-  func mergeRepeats() throws {
+  private func mergeRepeats() throws {
     var kept: Set<DocumentKey> = []
-    try withScope { scope in
-      for record in pending.records(.inserted) {
+    try context.withScope { scope in
+      for record in changes.records(.inserted) {
         guard let object = record.trackedObject, let type = record.type else { continue }
         guard let (held, values) = try holder(ofValuesOf: record, type, among: kept, in: scope)
         else {
@@ -17,12 +24,12 @@ extension ModelContext {
         try absorb(object, into: held, values: values, of: type)
       }
     }
-    if let refusal = refusals.first() { throw refusal }
+    if let refusal = changes.firstRefusal { throw refusal }
   }
 
   /// Refuses a relationship that is not optional, and that has been emptied from its other side.
-  func checkRequiredRelationships() throws {
-    for record in pending.records(.any) where record.hasWrite {
+  private func checkRequiredRelationships() throws {
+    for record in changes.records(.any) where record.hasWrite {
       guard let object = record.trackedObject else { continue }
       for side in object.sides where side.property.needsMember && !side.isInverse {
         guard object.relation(side.position).ids.isEmpty else { continue }
@@ -46,7 +53,7 @@ extension ModelContext {
       $0.isUnique && $0.fields != type.rules.id && !sides.contains($0.fields)
     }
     guard !indexes.isEmpty, case let collection = try type.collection(in: scope.transaction),
-      let json = try json(of: record, in: collection, scope: scope)
+      let json = try scope.json(of: record, in: collection)
     else { return nil }
     for index in indexes {
       let key = try UniqueKey(on: index.fields, of: collection)
@@ -72,7 +79,7 @@ extension ModelContext {
           try type.decode(type.swiftType, from: $0, format: collection.format)._classModel
         })
       else { continue }
-      if isOutOfDate { try refresh(held) }
+      if isOutOfDate { try context.refresh(held) }
       return (held, values)
     }
     return nil
@@ -82,17 +89,20 @@ extension ModelContext {
     _ object: any ClassModel, into held: any ClassModel, values: any ClassModel, of type: ModelType
   ) throws {
     guard let record = object._state.record else { return }
-    try savepoint {
+    try context.savepoint {
       // Point each stored relationship at `held` in place of `object`.
-      for (side, owner) in loadedHolders(of: record) where !side.isInverse {
+      for (side, owner) in context.loadedHolders(of: record) where !side.isInverse {
         let members = try owner.loadRelated(at: side.position).map { $0 === object ? held : $0 }
-        setRelated(distinct(members, in: side), of: owner, side: side, keepingIDs: false)
+        context.bothSides.setRelated(
+          side.distinct(members), of: owner, side: side, keepingIDs: false)
       }
-      try give(values, relatedAs: object, to: held, type: type)
+      try context.copies.give(values, relatedAs: object, to: held, type: type)
       // With its relationships empty, its delete takes nothing with it.
-      for side in object.sides { setRelated([], of: object, side: side, keepingIDs: false) }
-      try withScope { try remove([record], in: $0) }
-      makeCopy(object, of: held)
+      for side in object.sides {
+        context.bothSides.setRelated([], of: object, side: side, keepingIDs: false)
+      }
+      try context.withScope { try Deletion(context: context, scope: $0).remove([record]) }
+      context.copies.makeCopy(object, of: held)
     }
   }
 }

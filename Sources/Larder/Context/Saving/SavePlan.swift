@@ -38,6 +38,33 @@ struct SavePlan: Sendable {
   var steps: [Step] = []
   var bytes: [UInt8] = []
 
+  /// Encodes a record's change. With `replacing`, a write brings back a document that has gone.
+  mutating func addStep(for record: Record, replacing: Bool, using writer: inout _Writer) throws {
+    let (start, isDelete) = (bytes.count, record.isDeleted)
+    var type = record.type
+    switch record.change {
+    case .write(let content):
+      if case .json = content { type = nil }
+      try content.append(of: record, to: &bytes, using: &writer)
+    // What a deleted model last held matters only to the rules of its own links.
+    case .delete(let last?, _) where type?.rules.links.isEmpty != true:
+      try? last.append(of: record, to: &bytes, using: &writer)
+    default: break
+    }
+    let mode: WriteMode =
+      if record.doubt == .upserted {
+        .upsert
+      } else if record.isStored {
+        replacing || record.doubt == .reinserted ? .upsert : .update
+      } else {
+        .insert
+      }
+    steps.append(
+      SavePlan.Step(
+        collection: record.table.name, type: type, id: record.id, json: start..<bytes.count,
+        mode: mode, isDelete: isDelete))
+  }
+
   func checkExpectations(in transaction: DocumentTransaction) throws {
     for expected in expectations {
       let collection = try transaction.collection(named: expected.collection)

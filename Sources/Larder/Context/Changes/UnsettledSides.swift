@@ -1,0 +1,63 @@
+/// One relationship of the model at a key.
+struct SideOfModel: Hashable {
+  private let side: ObjectIdentifier
+  private let model: DocumentKey
+
+  init(_ side: Relationship, of owner: any ClassModel) {
+    (self.side, model) = (ObjectIdentifier(side), owner.documentID.key)
+  }
+}
+
+/// The relationships that may be wrong for now, since later calls can put them right. A save judges them.
+final class UnsettledSides {
+  /// The relation has the ids, unless they are still to be merged into it from `given`.
+  typealias Unresolved = (owner: any ClassModel, side: Relationship, given: GivenSide?)
+
+  /// Those that were given ids of models which the context did not have yet.
+  private(set) var unresolved: [Unresolved] = []
+  private var unresolvedCounts: [SideOfModel: Int] = [:]
+  /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
+  private var reordered: [(owner: any ClassModel, side: Relationship)] = []
+  private let changes: PendingChanges
+
+  init(undoneBy changes: PendingChanges) {
+    self.changes = changes
+  }
+
+  var hasReordering: Bool { !reordered.isEmpty }
+
+  func resolveLater(_ side: Relationship, of owner: any ClassModel, given: GivenSide? = nil) {
+    let key = SideOfModel(side, of: owner)
+    changes.log(for: nil) { [unowned self] in
+      if unresolved.popLast() != nil { unresolvedCounts[key]? -= 1 }
+    }
+    unresolved.append((owner, side, given))
+    unresolvedCounts[key, default: 0] += 1
+  }
+
+  func isUnresolved(_ side: Relationship, of owner: any ClassModel) -> Bool {
+    unresolvedCounts[SideOfModel(side, of: owner)] ?? 0 > 0
+  }
+
+  func noteReordering(of side: Relationship, in owner: any ClassModel) {
+    changes.log(for: nil) { [unowned self, count = reordered.count] in
+      reordered.removeLast(max(0, reordered.count - count))
+    }
+    reordered.append((owner, side))
+  }
+
+  /// Refuses a list that is left with a repeat, or in an order that cannot be kept.
+  func checkOrders() throws {
+    var checked: Set<ObjectIdentifier> = []
+    for (owner, side) in reordered where !owner._state.isDeleted {
+      guard checked.insert(ObjectIdentifier(owner.relation(side.position))).inserted else {
+        continue
+      }
+      try side.checkOrder(of: owner)
+    }
+  }
+
+  func forgetReordering() { reordered = [] }
+
+  func forgetAll() { (reordered, unresolved, unresolvedCounts) = ([], [], [:]) }
+}

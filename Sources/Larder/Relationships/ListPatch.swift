@@ -1,0 +1,157 @@
+/// Makes a long list equal to the array that its setter was given, by changing only the stretch that differs.
+struct ListPatch<Target: ClassModel> {
+  private let owner: any ClassModel
+  private let position: Int
+  private let list: MemberList
+  /// Nil outside a context.
+  private let inContext: (editor: RelationshipEditor, side: Relationship)?
+
+  init(of list: MemberList, at position: Int, in owner: any ClassModel) {
+    (self.list, self.position, self.owner) = (list, position, owner)
+    inContext = owner._state.record.flatMap { record in
+      record.type?.relationships[position].map { (record.context.bothSides, $0) }
+    }
+  }
+
+  /// Patches the list if one stretch has come, or gone, or given way to one member, or two members have changed places.
+  ///
+  /// Otherwise it returns false, perhaps part of the way there. If it returns true, it may have taken the array.
+  func apply(_ new: inout [Target]) -> Bool {
+    let visible = visibleArray()
+    let (gone, come) = visible.difference(from: new)
+    guard !gone.isEmpty || !come.isEmpty else { return false }
+    if gone.isEmpty && (gone.upperBound == visible.places.count || list.goesByKey) {
+      owner.append(takeOut(come, of: &new), at: position)
+      return true
+    }
+    let entries =
+      gone.count <= 2 || come.count <= 1 ? visible.places[gone].compactMap(list.entry(at:)) : []
+    if list.repeatCount > 0 && inContext?.side.partner?.rankField != nil {
+      guard gone.count == 1, come.count <= 1,
+        !new[come].contains(where: { list.contains($0.current) }),
+        endRepeat(entries[0])
+      else { return false }
+      return come.isEmpty ? adopt(new) : apply(&new)
+    }
+    if come.isEmpty {
+      remove(entries)
+      return adopt(new)
+    }
+    if visible.hasEndsSwapped(gone, in: new) {
+      let ends = [gone.lowerBound, gone.upperBound - 1].compactMap {
+        list.entry(at: visible.places[$0])
+      }
+      return swap(ends[0], ends[1], &new)
+    }
+    guard come.count == 1, case let member = new[come.lowerBound].current, !member._state.isDeleted
+    else {
+      return false
+    }
+    return gone.isEmpty
+      ? add(member, before: visible.places[gone.upperBound], at: come.lowerBound, in: &new)
+      : replace(entries, with: member, &new)
+  }
+
+  private func add(
+    _ member: Target, before next: MemberList.Place, at index: Int, in new: inout [Target]
+  ) -> Bool {
+    guard inContext?.side.partner != nil, let own = list.entries(of: member).first else {
+      return insert(member, before: next) && adopt(new)
+    }
+    // A two-sided list holds a model once, at the first of its places.
+    let oldIndex = visibleArray().places(before: own.place).count
+    guard list.repeatCount == 0, oldIndex != index,
+      oldIndex < index || insert(member, before: next, removing: [own])
+    else { return false }
+    new.remove(at: oldIndex < index ? index : oldIndex + 1)
+    return adopt(new)
+  }
+
+  private func replace(_ entries: [MemberList.Entry], with member: Target, _ new: inout [Target])
+    -> Bool
+  {
+    guard let (editor, side) = inContext else { return false }
+    guard list.contains(member) else {
+      let count = list.count
+      remove(entries)
+      return list.count < count && apply(&new)
+    }
+    guard entries.count == 1, !list.goesByKey else { return false }
+    editor.repeatMember(member, over: entries[0], of: list, in: side, of: owner)
+    return adopt(new)
+  }
+
+  private func swap(_ first: MemberList.Entry, _ last: MemberList.Entry, _ new: inout [Target])
+    -> Bool
+  {
+    guard let (editor, side) = inContext, !list.goesByKey else { return false }
+    guard side.partner != nil else {
+      editor.repeatMember(last.member, over: first, of: list, in: side, of: owner)
+      editor.repeatMember(first.member, over: last, of: list, in: side, of: owner)
+      return adopt(new)
+    }
+    // The last goes before the first, which leaves the first to be inserted like any new member.
+    guard [first, last].allSatisfy({ list.entries(of: $0.member).count == 1 }),
+      insert(last.member, before: first.place, removing: [last])
+    else { return false }
+    remove(list.entries(of: first.member))
+    return apply(&new)
+  }
+
+  /// Takes out one of the two entries that a child has halfway through a swap, and ranks it for the other's place.
+  private func endRepeat(_ entry: MemberList.Entry) -> Bool {
+    guard list.repeatCount == 1,
+      let kept = list.entries(of: entry.member).first(where: { $0.place != entry.place })
+    else { return false }
+    remove([entry])
+    if let next = list.place(after: kept.place) {
+      return insert(kept.member, before: next, removing: [kept])
+    }
+    remove([kept])
+    owner.append([kept.member], at: position)
+    return true
+  }
+
+  private func insert(
+    _ member: any ClassModel, before next: MemberList.Place,
+    removing others: [MemberList.Entry] = []
+  ) -> Bool {
+    guard let (editor, side) = inContext else { return false }
+    // A deleted member may have lost its rank, so it must not be a new member's neighbour.
+    remove(others)
+    _ = visibleArray()
+    return editor.insert(member, before: next, in: side, of: owner)
+  }
+
+  /// As in any assignment but an append, deleted members leave for good too.
+  private func remove(_ given: [MemberList.Entry]) {
+    let entries = given + list.hiddenEntries
+    if let (editor, side) = inContext {
+      return editor.remove(entries, from: list, in: side, of: owner)
+    }
+    owner.notifying(position) {
+      for entry in entries {
+        owner.relation(position).apply(entry, isAdded: false, to: list, storedIDs: nil)
+      }
+    }
+    owner._state.markChanged(owner)
+  }
+
+  /// Added members may not stay where they were put, so the array goes back to what it was, to be patched.
+  private func takeOut(_ added: Range<Int>, of new: inout [Target]) -> [any ClassModel] {
+    let members: [any ClassModel] = new[added].map { $0 }
+    new.removeSubrange(added)
+    visibleArray().adopt(unchanged: &new)
+    return members
+  }
+
+  /// Keeps the array for the getter, and returns true.
+  private func adopt(_ new: [Target]) -> Bool {
+    if owner.relation(position).contents.list === list { visibleArray().adopt(new) }
+    return true
+  }
+
+  private func visibleArray() -> MemberArray<Target> {
+    list.visibleArray(of: Target.self, deletions: inContext?.editor.changes.deletions)
+  }
+}

@@ -1,0 +1,90 @@
+import LarderSearch
+
+extension Loop {
+  /// Each reads among as many pending changes as it has taken steps.
+  static var reads: [Loop] {
+    func reading(_ name: String, _ read: @escaping (ModelContext, Row) throws -> Any?) -> Loop {
+      Loop(name) { library, number in
+        var row = Row.numbered(2 * number)
+        row.tenant = 2
+        library.context.upsert(row)
+        _ = try read(library.context, row)
+      }
+    }
+    return [
+      reading("get") { (try $0.get(Row.self, id: $1.id), try $0.get(Row.self, ids: [0, $1.id])) },
+      reading("revision") { try $0.revision(of: Row.self, id: $1.id) },
+      reading("fetch a range") {
+        try $0.fetch(Row.where(.in(\.priority, range: $1.priority..<$1.priority + 2)))
+      },
+      reading("first in order") { context, _ in try context.first(Row.all.sorted(by: \.priority)) },
+      reading("first of all") { context, _ in try context.first(Row.all) },
+      reading("visit") { try $0.forEach(Row.where(\.email == $1.email)) { _ in } },
+      reading("count") { context, _ in try context.count(Row.self) },
+      reading("exists") { context, _ in try context.exists(Row.where(\.tenant == 1)) },
+      reading("page") { context, _ in try context.page(Row.all.sorted(by: \.email), size: 2) },
+      reading("select") { try $0.fetch(Row.where(\.email == $1.email).select(\.priority)) },
+      reading("sum") { try $0.sum(\.priority, of: Row.where(\.email == $1.email)) },
+      reading("least") { context, _ in try context.min(\Row.priority) },
+      reading("explain") { try $0.explain(Row.where(\.tenant == 2 && \.email == $1.email)) },
+      Loop("take the first job") { library, _ in
+        try library.context.first(Book.where(\.state == 0))?.state = 1
+      },
+      Loop("take the first job, beside another writer") { library, number in
+        try library.context.first(Book.where(\.state == 0))?.state = 1
+        _ = try library.context.count(Book.self)
+        try library.context.store.write { try $0.insert(library.newRow(number)) }
+      },
+      Loop("query beside a model that an index refuses", saves: false) { library, number in
+        library.context.insert(
+          Note(id: number, text: "", shelf: number, marks: number == 0 ? [1] : nil, flags: [1]))
+        let count = try library.context.count(Note.where(\.shelf == number))
+        precondition(count == 1)
+      },
+      Loop("take the last job") { library, _ in
+        try library.context.first(Book.where(\.state == 0).sorted(by: \.id, .descending))?.state = 1
+      },
+      Loop("has changes") { library, number in
+        library.context.insert(library.newRow(number))
+        library.context.delete(library.newRow(number))
+        precondition(!library.context.hasChanges)
+      },
+      Loop("deleted models") { library, number in
+        library.books[number].state = 1
+        precondition(library.context.deletedModels.isEmpty)
+      },
+      Loop("pending models") { library, number in
+        library.books[number].state = 1
+        let context = library.context
+        _ = (context.insertedModels, context.changedModels, context.deletedModels)
+        try context.save()
+      },
+    ]
+  }
+
+  static var searches: [Loop] {
+    func searching(_ name: String, _ search: @escaping (ModelContext, Note) throws -> [Int]) -> Loop
+    {
+      Loop("insert and search \(name)") { library, number in
+        let note = Note(
+          id: number, text: "a note on w\(number)x", place: [1, Float(number)], shelf: number)
+        library.context.insert(note)
+        let found = try search(library.context, note)
+        precondition(found == [number])
+      }
+    }
+    return [
+      searching("for a word") { try $0.search(Note.all, text: "w\($1.id)x").map(\.id) },
+      searching("for a prefix") {
+        try $0.search(Note.all, text: "note w\($1.id)x", matching: .prefix).map(\.id)
+      },
+      searching("for a vector") {
+        try $0.search(Note.where(\.shelf == $1.shelf), near: [1, 0]).map(\.id)
+      },
+      searching("after an edit") { context, note in
+        try context.update(Note.self, id: note.id / 2) { $0.text += " y\(note.id)" }
+        return try context.count(Note.all, text: "y\(note.id)") == 1 ? [note.id] : []
+      },
+    ]
+  }
+}
