@@ -160,7 +160,7 @@ let examples: [Target] = [
 let testSupport: [Target] = [
   .target(
     name: "TestSupport", dependencies: ["LarderEngine", "LarderJSON"], path: "Tests/TestSupport"),
-  .target(name: "Expectations", dependencies: ["LarderEngine"], path: "Tests/Expectations"),
+  .target(name: "Expectations", dependencies: ["Larder"], path: "Tests/Expectations"),
   .target(name: "WriteRecorder", path: "Tests/WriteRecorder"),
   .executableTarget(
     name: "soak",

@@ -19,7 +19,7 @@ package struct ThreadCache<Object: ThreadCached>: Sendable {
   package init() {}
 
   /// This thread's object, for state that nested calls share.
-  @inlinable @inline(__always)
+  @inlinable
   package func shared(orMake make: () -> Object) -> Object {
     if let pointer = pthread_getspecific(key) {
       return Unmanaged<Object>.fromOpaque(pointer).takeUnretainedValue()
@@ -30,11 +30,11 @@ package struct ThreadCache<Object: ThreadCached>: Sendable {
   }
 
   /// This thread's object, which the slot keeps alive until it is taken.
-  @inlinable @inline(__always)
+  @inlinable
   package var unretained: Unmanaged<Object>? { pthread_getspecific(key).map { .fromOpaque($0) } }
 
   /// Empties this thread's slot, so that a nested call cannot get the same object.
-  @inlinable @inline(__always)
+  @inlinable
   package func take() -> Object? {
     guard let pointer = pthread_getspecific(key) else { return nil }
     pthread_setspecific(key, nil)

@@ -20,8 +20,7 @@ extension ModelReader where Self: ~Copyable {
     _ query: Query<M>, text: String, matching: TextMatching = .all, limit: Int? = nil,
     offset: Int? = nil, highlighting: Bool = false
   ) throws -> [Hit<M>] {
-    try rank(query, plan: "text search") { source in
-      var search = Search(of: source.collection, in: source.transaction)
+    try withSearch(of: query, plan: "text search") { search, source in
       try search.rank(by: text, matching: matching, in: source.textIndex())
       return try source.hits(of: search, limit: limit, offset: offset, highlighting: highlighting)
     }
@@ -38,8 +37,7 @@ extension ModelReader where Self: ~Copyable {
   /// - Throws: `invalidQuery` if the model has nothing searchable.
   public func count<M>(_ query: Query<M>, text: String, matching: TextMatching = .all) throws -> Int
   {
-    try rank(query, plan: "count of a text search") { source in
-      var search = Search(of: source.collection, in: source.transaction)
+    try withSearch(of: query, plan: "count of a text search") { search, source in
       try search.rank(by: text, matching: matching, in: source.textIndex())
       return try search.hitCount(of: source.query)
     }
@@ -66,8 +64,7 @@ extension ModelReader where Self: ~Copyable {
     _ query: Query<M>, near vector: [Float], in property: PartialKeyPath<M>? = nil,
     accuracy: VectorAccuracy = .exact, limit: Int? = nil, offset: Int? = nil
   ) throws -> [Hit<M>] {
-    try rank(query, plan: "vector search") { source in
-      var search = Search(of: source.collection, in: source.transaction)
+    try withSearch(of: query, plan: "vector search") { search, source in
       try search.rank(near: vector, accuracy: accuracy, in: source.vectorIndex(on: property))
       return try source.hits(of: search, limit: limit, offset: offset, highlighting: false)
     }
@@ -86,11 +83,19 @@ extension ModelReader where Self: ~Copyable {
     in property: PartialKeyPath<M>? = nil, accuracy: VectorAccuracy = .exact, limit: Int? = nil,
     offset: Int? = nil, highlighting: Bool = false
   ) throws -> [Hit<M>] {
-    try rank(query, plan: "text and vector search") { source in
-      var search = Search(of: source.collection, in: source.transaction)
+    try withSearch(of: query, plan: "text and vector search") { search, source in
       try search.rank(by: text, matching: matching, in: source.textIndex())
       try search.rank(near: vector, accuracy: accuracy, in: source.vectorIndex(on: property))
       return try source.hits(of: search, limit: limit, offset: offset, highlighting: highlighting)
+    }
+  }
+
+  private func withSearch<M, Result>(
+    of query: Query<M>, plan: String, _ body: (inout Search, RankingSource<M>) throws -> Result
+  ) throws -> Result {
+    try rank(query, plan: plan) { source in
+      var search = Search(of: source.collection, in: source.transaction)
+      return try body(&search, source)
     }
   }
 }

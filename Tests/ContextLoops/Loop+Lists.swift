@@ -15,6 +15,12 @@ extension Loop {
       asking("fetch") { try $0.fetch($1) },
       asking("select") { try $0.fetch($1.select(\.id, \.uses)) },
       asking("group") { try $0.fetch($1.grouped(by: \.uses).select(.count)) },
+      asking("update") { try $0.update($1, .increment(\.uses)) },
+      asking("filter in Swift") { try $0.fetch($1.filter { $0.uses > 0 }) },
+      Loop("change a list and join its owner") { library, number in
+        library.author.favourites.append(library.books[number])
+        _ = try library.context.fetch(Book.where(\.id == number && \.author?.name == "author 0"))
+      },
       asking("sum") { try $0.sum(\.uses, of: $1) },
       asking("take the greatest") { try $0.max(\.uses, of: $1) },
     ]
@@ -76,6 +82,12 @@ extension Loop {
       Loop("insert and swap in a list with repeats") { library, number in
         library.author.favourites.insert(library.books[number / 2], at: 0)
         library.author.favourites.swapAt(0, number / 2)
+      },
+      Loop("swap in a list of two members, repeated") { library, number in
+        if number == 0 {
+          library.author.favourites = (0..<library.count).map { library.books[$0 % 2] }
+        }
+        library.author.favourites.swapAt(number, (number + 1) % library.count)
       },
       Loop("append a child and upsert its parent") { library, number in
         library.author.books.append(library.newBook(number))

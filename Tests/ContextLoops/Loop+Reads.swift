@@ -62,6 +62,41 @@ extension Loop {
     ]
   }
 
+  /// Each asks across a link among as many pending models as it has taken steps.
+  static var joins: [Loop] {
+    func joining(_ name: String, _ ask: @escaping (ModelContext, _ boss: Row) throws -> Int) -> Loop
+    {
+      Loop("insert and \(name)") { library, number in
+        var (row, boss) = (library.newRow(number), library.newRow(number - 1))
+        (row.bossID, row.tenant) = (boss.id, 2)
+        library.context.insert(row)
+        let found = try ask(library.context, boss)
+        precondition(found == 1)
+      }
+    }
+    return [
+      joining("join backwards") {
+        try $0.fetch(Row.where(\.email == $1.email && .linked(from: \Row.bossID))).count
+      },
+      joining("join from a narrow inner side") {
+        try $0.fetch(Row.where(.in(\.bossID, Row.where(\.email == $1.email)))).count
+      },
+      joining("join to a wide inner side") {
+        try $0.count(Row.where(\.bossID == $1.id && .in(\.bossID, Row.where(\.tenant > 0))))
+      },
+      joining("find the first of a wide join") { context, _ in
+        try context.exists(Row.where(.in(\.bossID, Row.where(\.tenant > 0)))) ? 1 : 0
+      },
+      joining("query inside a filter") { context, boss in
+        nonisolated(unsafe) let context = context
+        return try context.count(
+          Row.where(\.email == boss.email).filter {
+            (try? context.exists(Row.where(\.bossID == $0.id))) == true
+          })
+      },
+    ]
+  }
+
   static var searches: [Loop] {
     func searching(_ name: String, _ search: @escaping (ModelContext, Note) throws -> [Int]) -> Loop
     {

@@ -14,7 +14,7 @@ struct Loop {
   }
 
   static var all: [Loop] {
-    changes + reads + searches + lists + listsAndQueries + undoing + failures
+    changes + reads + joins + searches + lists + listsAndQueries + undoing + failures
   }
 
   private static var changes: [Loop] {

@@ -26,23 +26,14 @@ import Testing
     try engine.write { writer in
       try writer.changeRules { $0.declare(rules) }
       for id in 0..<1000 {
-        try put(
-          #"{"id":\#(id),"group":\#(id / 10),"rank":\#(-id),"parent":\#(id - id % 3)}"#,
-          with: writer)
+        try writer.put(
+          #"{"id":\#(id),"group":\#(id / 10),"rank":\#(-id),"parent":\#(id - id % 3)}"#)
       }
     }
   }
 
   deinit {
     #expect((try? engine.verify().problems) == [])
-  }
-
-  private func put(_ json: String, with writer: DocumentWriter) throws {
-    let collection = try writer.collection(named: "c")
-    try json.withView { json in
-      let document = FieldReader().read(json)
-      try writer.put(document, id: collection.id(of: document), into: collection, mode: .upsert)
-    }
   }
 
   private func ask(
@@ -65,7 +56,7 @@ import Testing
     ]
     for (json, writes) in updates {
       #expect(
-        try storage.watch { try engine.write { try put(json, with: $0) } }.entryWrites == writes)
+        try storage.watch { try engine.write { try $0.put(json) } }.entryWrites == writes)
     }
   }
 
@@ -89,7 +80,7 @@ import Testing
   @Test func twoIDsThatMeetAtOneKeyAreAnError() throws {
     let key = DocumentID.integer(7).key
     let error = #expect(throws: StoreError.self) {
-      try self.engine.write { try self.put(#"{"id":"\#(key.uuid)"}"#, with: $0) }
+      try self.engine.write { try $0.put(#"{"id":"\#(key.uuid)"}"#) }
     }
     #expect(error?.code == .invalidID)
     try engine.read { transaction in
@@ -102,9 +93,8 @@ import Testing
     for call in 1...60 {
       _ = storage.watch(failing: call) {
         try? engine.write { writer in
-          try? put(
-            #"{"id":\#(2000 + call),"group":1,"rank":\#(call),"parent":\#(call * 3)}"#, with: writer
-          )
+          try? writer.put(
+            #"{"id":\#(2000 + call),"group":1,"rank":\#(call),"parent":\#(call * 3)}"#)
           _ = try? writer.delete(
             [DocumentID.integer(Int128(call * 3)).key], from: writer.collection(named: "c"))
         }

@@ -59,7 +59,7 @@ struct ContainerSave: ContextOperation {
       let key = try UniqueKey(on: index.fields, of: collection)
       var query = DocumentQuery(
         try json.withView { try key.condition(forValuesOf: FieldReader().read($0)) } ?? .any([]))
-      try scope.applyPending(in: collection, to: &query)
+      try scope.pending(in: collection, for: query)?.apply(to: &query)
       var found: (id: DocumentID, json: [UInt8])?
       var isOutOfDate = false
       try scope.transaction.forEach(query, in: collection) { document in

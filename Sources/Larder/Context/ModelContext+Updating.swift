@@ -17,10 +17,13 @@ extension ModelContext {
     try _source.run(query) { run in
       run.distrustIndexes()
       let models = try run.fetch()
+      let setsOnlyFields = changes.allSatisfy { run.type.field(for: $0.keyPath) != nil }
       return try savepoint {
         try models.count { model in
-          try edit(model, in: run.scope) { for change in changes { try change.apply(&$0) } }
-            .hasChanges
+          try edit(model, in: run.scope, keepsRelationships: setsOnlyFields) {
+            for change in changes { try change.apply(&$0) }
+          }
+          .hasChanges
         }
       }
     }
@@ -69,7 +72,7 @@ extension ModelContext {
       var query = DocumentQuery(
         try json.withView { try key.condition(forValuesOf: FieldReader().read($0)) } ?? .any([]))
       (query.limit, query.distrustsIndexes) = (1, true)
-      try scope.applyPending(in: collection, to: &query)
+      try scope.pending(in: collection, for: query)?.apply(to: &query)
       var found: (held: M, replacement: M)?
       try scope.transaction.forEach(query, in: collection) { document in
         let renamed = try json.withView {
@@ -116,14 +119,19 @@ extension ModelContext {
     return made
   }
 
-  private func edit<M: Model>(_ model: M, in scope: Scope, _ change: (inout M) throws -> Void)
+  private func edit<M: Model>(
+    _ model: M, in scope: Scope, keepsRelationships: Bool = false,
+    _ change: (inout M) throws -> Void
+  )
     throws -> ModelEdit<M>
   {
     let type = try store.modelType(M.self)
     let collection = try type.collection(in: scope.transaction)
     let record = try record(of: model)
     if type.isClass && !type.isTracked { changes.remember(model, in: record) }
-    let edit = try ModelEdit(model, of: type, in: collection, change)
+    let edit = try ModelEdit(
+      model, of: type, in: collection, ignoringLongLists: keepsRelationships && type.isTracked,
+      change)
     guard !type.isTracked else {
       try requireSameObject(edit.model, as: model, in: scope)
       return edit

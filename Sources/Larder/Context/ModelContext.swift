@@ -23,7 +23,7 @@ public final class ModelContext: ModelReader {
   private(set) lazy var saver: Saver = Saver(of: self)
   @exclusivity(unchecked) private(set) var tables: [RecordTable] = []
   /// Whether any relationship may be showing only some of its members.
-  @exclusivity(unchecked) private(set) var hasFilteredPrefetch: Bool = false
+  private(set) var hasFilteredPrefetch: Bool = false
   /// A getter's failure, which the next throwing call throws.
   private var loadFailure: (any Error)?
   /// The context of `LarderSwiftData` that this one works for.

@@ -4,11 +4,11 @@ import LarderPlatform
 ///
 /// It is not generic over the model, which would cost every query several metadata look-ups.
 final class FilterTranslation {
-  @exclusivity(unchecked) private var currentScope: Scope?
+  private var currentScope: Scope?
   let type: ModelType
   let collection: DocumentCollection
   /// The document that was decoded last, so that it is not decoded again as a result.
-  @exclusivity(unchecked) private(set) var decodedKey: DocumentKey?
+  private(set) var decodedKey: DocumentKey?
   private(set) var decodedModel: Any?
   private lazy var matcher: ModelMatcher = ModelMatcher(in: scope)
 
@@ -70,10 +70,9 @@ final class FilterTranslation {
   private func join(_ hop: Hop, to target: ModelType, passing inner: FilterNode) throws -> Condition
   {
     let translation = try FilterTranslation(for: target, in: scope)
-    return .subquery(
-      Join(
-        hop, where: try translation.condition(forQuery: inner),
-        fallback: translation.testInSwift(inner)))
+    let condition = try translation.condition(forQuery: inner)
+    try scope.pending(in: translation.collection, for: DocumentQuery(condition))
+    return .subquery(Join(hop, where: condition, fallback: translation.testInSwift(inner)))
   }
 
   private func condition(onMembersAt keyPath: AnyKeyPath, passing inner: FilterNode) throws

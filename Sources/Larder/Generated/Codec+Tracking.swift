@@ -3,12 +3,12 @@ extension _Codec {
   @inlinable public var isRelationship: Bool { false }
 
   /// The object that has the property's value. A copy has only its transient properties to itself.
-  @inlinable @inline(__always)
+  @inlinable
   public func owner<M: ClassModel>(of model: M, _ position: Int) -> M {
     position < 0 || model._state.original == nil ? model : model.current
   }
 
-  @inlinable @inline(__always)
+  @inlinable
   public func get<M: ClassModel>(
     _ stored: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>, _ position: Int
   ) -> Value {
@@ -63,7 +63,7 @@ extension _Codec {
   @inlinable
   public func adopt(_ stored: inout Value, _ position: Int, into state: _ModelState) {}
 
-  @inlinable @inline(__always)
+  @inlinable
   public func write(
     _ value: Value, of model: some ClassModel, _ position: Int, _ key: StaticString,
     hasDefault: Bool, to writer: inout _Writer

@@ -103,7 +103,6 @@ extension _Reader {
   @usableFromInline
   mutating func readDoubles() -> [Double]? { readPlainArray { try $0.readDoubles() } }
 
-  @inline(__always)
   private mutating func readPlainArray<Value>(_ read: (inout JSONReader) throws -> Value) -> Value?
   {
     let (offset, depth) = (json.offset, json.depth)

@@ -40,7 +40,7 @@ private final class TrackingProbe: ThreadCached, Observable {
   private static let cache: ThreadCache<TrackingProbe> = ThreadCache()
 
   private let box: LazyRegistrar.Box = LazyRegistrar.Box()
-  @exclusivity(unchecked) private var keyPath: KeyPath<TrackingProbe, Int> = newKeyPath()
+  private var keyPath: KeyPath<TrackingProbe, Int> = newKeyPath()
 
   /// A registrar for the caller to keep, if reads are being tracked. The tracker has that one already.
   @inline(__always)
@@ -49,7 +49,6 @@ private final class TrackingProbe: ThreadCached, Observable {
     return probe._withUnsafeGuaranteedRef { $0.isTracked() } ? cache.take()?.box : nil
   }
 
-  @inline(__always)
   private func isTracked() -> Bool {
     box.registrar.access(self, keyPath: keyPath)
     return !isKnownUniquelyReferenced(&keyPath)

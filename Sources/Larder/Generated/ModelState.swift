@@ -9,33 +9,33 @@ public final class _ModelState {
     get { lastRecord?.table.isOpen == true ? lastRecord : nil }
     set { lastRecord = newValue }
   }
-  @exclusivity(unchecked) private var lastRecord: Record?
+  private var lastRecord: Record?
   /// Where the object was read from or saved to, and so where its relationships load from.
-  @exclusivity(unchecked) var store: DocumentStore?
+  var store: DocumentStore?
   /// The revision that it was read or saved with; nil if it has never been stored.
-  @exclusivity(unchecked) var revision: UInt64?
-  @exclusivity(unchecked) var isDeleted: Bool = false
+  var revision: UInt64?
+  var isDeleted: Bool = false
   /// Whether it has changed since it was read, while in no context.
-  @exclusivity(unchecked) var isModified: Bool = false
+  var isModified: Bool = false
   /// Whether what an initializer put in the relationship properties has been taken over, or means nothing.
-  @exclusivity(unchecked) var hasAdopted: Bool = false
+  var hasAdopted: Bool = false
   /// The first of the relationships that have been read or used, which leads to the others.
   @exclusivity(unchecked) private(set) var firstRelation: Relation?
   /// The object that a context had for its id when this one was upserted, and has its values.
   @usableFromInline @exclusivity(unchecked) var original: (any ClassModel)?
   /// The write that read or wrote it last, which must hear of an edit that it might not store.
-  @exclusivity(unchecked) var journal: WriteJournal?
+  var journal: WriteJournal?
 
   /// The properties whose `willSet` or `didSet` is running.
   private var observers: [String]?
 
   /// Whether an initializer is running that will say when it has ended.
-  @exclusivity(unchecked) var isInitializing: Bool = false
+  var isInitializing: Bool = false
 
   /// Whether its class is written for a container.
   let hasContainerSpellings: Bool
   /// New objects that came to point at this one while it was new too. They join a container's context with it.
-  @exclusivity(unchecked) var followers: [any ClassModel]?
+  var followers: [any ClassModel]?
 
   public init() {
     hasContainerSpellings = false

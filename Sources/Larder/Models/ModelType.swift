@@ -12,32 +12,32 @@ final class ModelType: @unchecked Sendable {
   let isClass: Bool
   /// The same type, if it is a `@Model` class.
   let classType: (any ClassModel.Type)?
-  @exclusivity(unchecked) var rules: CollectionRules
+  var rules: CollectionRules
   var fields: [AnyKeyPath: NamedField] = [:] {
     didSet { literals.withLock { $0 = KnownLiterals() } }
   }
   /// The fields that a schema named by hand, which every write checks against the JSON.
-  @exclusivity(unchecked) var handNamedFields: [NamedField] = []
+  var handNamedFields: [NamedField] = []
   /// By the position of their property.
-  @exclusivity(unchecked) var relationships: [Int: Relationship] = [:]
+  var relationships: [Int: Relationship] = [:]
   /// The same, in the order of their properties.
-  @exclusivity(unchecked) var sides: [Relationship] = [] {
+  var sides: [Relationship] = [] {
     didSet { hasInverseSides = sides.contains(where: \.isInverse) }
   }
   /// The stored sides that keep a rank.
   var rankedSides: [Relationship] = [] {
     didSet { hasRankedSides = true }
   }
-  @exclusivity(unchecked) private(set) var hasRankedSides: Bool = false
-  @exclusivity(unchecked) private(set) var hasInverseSides: Bool = false
+  private(set) var hasRankedSides: Bool = false
+  private(set) var hasInverseSides: Bool = false
   /// In a container, whether each property is an inverse side; otherwise the shape says.
-  @exclusivity(unchecked) var inverseSides: [Bool]?
+  var inverseSides: [Bool]?
   /// The types that this one links to, which a store opens with it.
   var targets: [any Model.Type] = []
   /// The other products whose indexes it declares.
   var providers: [any IndexProvider.Type] = []
   var idField: NamedField?
-  @exclusivity(unchecked) var decoder: LarderJSONDecoder = .storage
+  var decoder: LarderJSONDecoder = .storage
   /// Whether an id has been seen to survive encoding and decoding.
   let hasProvenID: Atomic<Bool> = Atomic(false)
   /// Whether the store's record of what it reads lacks what only a document can show.

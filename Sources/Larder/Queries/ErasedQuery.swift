@@ -29,7 +29,7 @@ extension Query: ErasedQuery {
   var isEverything: Bool { filter.conjuncts.isEmpty && sort.isEmpty && !isWindow }
 
   func bound(to scope: Scope) throws -> any BoundQuery {
-    try TypedQuery(self, in: scope, readsLists: true)
+    try TypedQuery(self, in: scope)
   }
 }
 
@@ -44,14 +44,15 @@ extension TypedQuery: BoundQuery {
   func arranged(_ matches: [any ClassModel]) throws -> [any ClassModel] {
     var members = matches
     if !query.sort.isEmpty {
-      let rows: [(position: (values: [Any], key: DocumentKey), member: any ClassModel)] =
+      let sort = SwiftSort(of: self)
+      let rows: [(position: SwiftSort<M>.Position, member: any ClassModel)] =
         try matches.compactMap { member in
           let key = member.documentID.key
           return try withDocument(at: key) {
-            ((try sortValues(of: member, document: $0), key), member)
+            ((try sort.values(of: member, document: $0), key), member)
           }
         }
-      members = rows.sorted { precedes($0.position, $1.position) }.map(\.member)
+      members = rows.sorted { sort.precedes($0.position, $1.position) }.map(\.member)
     }
     return Array(members.dropFirst(query.offset).prefix(query.limit ?? .max))
   }

@@ -45,10 +45,10 @@ public struct _ModelSource {
   }
 
   func run<M, Result>(
-    _ query: Query<M>, readsLists: Bool = false, _ body: (TypedQuery<M>) throws -> Result
+    _ query: Query<M>, _ body: (TypedQuery<M>) throws -> Result
   ) throws -> Result {
     try withScope { scope in
-      let run = try TypedQuery(query, in: scope, readsLists: readsLists)
+      let run = try TypedQuery(query, in: scope)
       return try scope.store.timing(collection: run.type.name, plan: { try? run.explain() }) {
         try body(run)
       }

@@ -65,7 +65,7 @@ extension TypedQuery {
   /// The position is a JSON array of the last result's key and sort values.
   private func pageInSwift(
     size: Int, after token: String?, among isIncluded: (StoredDocument) throws -> Bool
-  ) throws -> (rows: ArraySlice<Row>, next: String?) {
+  ) throws -> (rows: ArraySlice<SwiftSort<M>.Row>, next: String?) {
     let types = try query.sort.map { step in
       guard let codable = step.valueType as? any Codable.Type else {
         throw StoreError(
@@ -85,7 +85,7 @@ extension TypedQuery {
       else { return try invalidToken() }
       start = (values, DocumentKey(key))
     }
-    let rows = try sortedInSwift(keeping: size + 1, after: start, among: isIncluded)
+    let rows = try SwiftSort(of: self).first(size + 1, after: start, among: isIncluded)
     let items = rows.prefix(size)
     guard rows.count > size, let last = items.last else {
       return (items, nil)

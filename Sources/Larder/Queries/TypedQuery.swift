@@ -7,14 +7,11 @@ final class TypedQuery<M: Model> {
   let type: ModelType
   let collection: DocumentCollection
   /// The whole query if `sortsInEngine`, and otherwise only its filter.
-  @exclusivity(unchecked) private(set) var stored: DocumentQuery
-  @exclusivity(unchecked) private(set) var sortsInEngine: Bool = false
+  private(set) var stored: DocumentQuery
+  private(set) var sortsInEngine: Bool = false
   let filter: FilterTranslation
-  /// For a sort in Swift, the columns of the steps that are not properties, by their positions.
-  private var sortColumns: [Int: (first: ModelColumn, all: ModelColumn)] = [:]
 
-  /// A caller that `readsLists` may take a relationship's ids from a result's JSON, and not from its model.
-  init(_ query: Query<M>, in scope: Scope, readsLists: Bool = false) throws {
+  init(_ query: Query<M>, in scope: Scope) throws {
     try DocumentQuery.check(limit: query.limit, offset: query.offset)
     filter = try FilterTranslation(for: scope.store.modelType(M.self), in: scope)
     (self.query, self.scope, type, collection) = (query, scope, filter.type, filter.collection)
@@ -26,11 +23,7 @@ final class TypedQuery<M: Model> {
       (stored.sort, stored.limit, stored.offset) = (steps, query.limit, query.offset)
     }
     guard scope.context != nil else { return }
-    if !readsLists && sortsInEngine {
-      try scope.applyPending(in: collection, to: &stored)
-    } else {
-      try scope.pending(in: collection)?.apply(to: &stored)
-    }
+    try scope.pending(in: collection, for: stored)?.apply(to: &stored)
   }
 
   /// Nil if only Swift can sort by the step.
@@ -92,7 +85,7 @@ final class TypedQuery<M: Model> {
     }
     guard done == nil else { return }
     let row = QueryRow(in: collection, reader: scope.transaction)
-    for sorted in try windowSortedInSwift().dropFirst(given) {
+    for sorted in try SwiftSort(of: self).window().dropFirst(given) {
       try withDocument(at: sorted.key) { try body(row.read($0)) }
     }
   }
@@ -106,31 +99,6 @@ final class TypedQuery<M: Model> {
       return try scope.transaction.document(at: key, in: collection).map(body)
     }
     return try json.withView { try body(StoredDocument(key: key, json: $0, revision: 0)) }
-  }
-
-  /// What a result has for each step of the sort.
-  func sortValues(of model: Any, document: StoredDocument) throws -> [Any] {
-    try query.sort.enumerated().compactMap { position, step in
-      if let keyPath = step.keyPath { return model[keyPath: keyPath] }
-      let first = ValueNode.summary(step.direction == .ascending ? .min : .max, step.value)
-      let translation = ColumnTranslation(filter)
-      let columns =
-        try sortColumns[position] ?? (
-          translation.column(for: first, as: .selected),
-          translation.column(for: step.value, as: .sorted(ignoringCase: false))
-        )
-      sortColumns[position] = columns
-      let row = QueryRow(in: collection, reader: scope.transaction).read(document)
-      // The least value leaves out nils, which a sort puts first.
-      var startsWithNil = false
-      if step.direction == .ascending && columns.all.isMultiple {
-        try columns.all.column.forEachKey(of: row) { key, _ in
-          if key[0] == ValueKey.Tag.null.rawValue { startsWithNil = true }
-        }
-      }
-      let json = try startsWithNil ? ByteView("null") : columns.first.column.json(of: row)
-      return try columns.first.decoder.anyValue(json, as: step.valueType, of: row)
-    }
   }
 
   func forEach(_ body: (M) throws -> Void) throws {
@@ -150,7 +118,7 @@ final class TypedQuery<M: Model> {
 
   func keys() throws -> [DocumentKey] {
     try inEngine { try scope.transaction.keys(matching: stored, in: collection) }
-      ?? windowSortedInSwift().map(\.key)
+      ?? SwiftSort(of: self).window().map(\.key)
   }
 
   func count() throws -> Int {
@@ -171,7 +139,8 @@ final class TypedQuery<M: Model> {
       let found = try scope.transaction.analyze(stored, in: collection)
       steps =
         found.dropLast().map(\.description) + [
-          "sort in Swift: \(found.last?.rows ?? 0)", "results: \(try windowSortedInSwift().count)",
+          "sort in Swift: \(found.last?.rows ?? 0)",
+          "results: \(try SwiftSort(of: self).window().count)",
         ]
     }
     return (steps ?? []).joined(separator: "\n")
@@ -222,60 +191,10 @@ final class TypedQuery<M: Model> {
     try filter.decodedModel as? M ?? scope.model(M.self, for: document, of: type, in: collection)
   }
 
-  /// A result with the values that it sorts by.
-  typealias Row = (values: [Any], key: DocumentKey, model: M)
-
-  /// The first `count` matches that come after a position. It never holds many more than that.
-  func sortedInSwift(
-    keeping count: Int, after start: (values: [Any], key: DocumentKey)? = nil,
-    among isIncluded: (StoredDocument) throws -> Bool = { _ in true }
-  ) throws
-    -> [Row]
-  {
-    var rows: [Row] = []
-    // Nothing from here on can be among the first.
-    var end: (values: [Any], key: DocumentKey)?
-    func sortAndTrim() {
-      rows.sort { precedes(($0.values, $0.key), ($1.values, $1.key)) }
-      guard rows.count > count else { return }
-      end = (rows[count].values, rows[count].key)
-      rows.removeLast(rows.count - count)
-    }
-    try scope.transaction.forEach(stored, in: collection) { document in
-      guard try isIncluded(document) else { return true }
-      let model = try model(for: document)
-      let position = (
-        values: try sortValues(of: model, document: document), key: document.key
-      )
-      guard start.map({ precedes($0, position) }) ?? true,
-        end.map({ precedes(position, $0) }) ?? true
-      else { return true }
-      rows.append((position.values, position.key, model))
-      if rows.count / 2 > count && rows.count >= 64 { sortAndTrim() }
-      return true
-    }
-    sortAndTrim()
-    return rows
-  }
-
-  func precedes(
-    _ left: (values: [Any], key: DocumentKey), _ right: (values: [Any], key: DocumentKey)
-  ) -> Bool {
-    for (position, step) in query.sort.enumerated() {
-      if let result = step.precedes(left.values[position], right.values[position]) { return result }
-    }
-    return left.key < right.key
-  }
-
   func prefetch(_ models: [M]) throws {
     guard !query.prefetched.isEmpty else { return }
     try Prefetcher(in: scope).load(
       query.prefetched, of: models.compactMap(\._classModel), type: type)
-  }
-
-  private func windowSortedInSwift() throws -> ArraySlice<Row> {
-    let wanted = DocumentQuery.wantedCount(limit: query.limit, offset: query.offset)
-    return try sortedInSwift(keeping: wanted ?? .max).dropFirst(query.offset)
   }
 
   private func visit(_ body: (M) throws -> Void) throws {
@@ -300,6 +219,6 @@ final class TypedQuery<M: Model> {
 
   @inline(never)
   private func forEachSortedInSwift(skipping count: Int, _ body: (M) throws -> Void) throws {
-    for row in try windowSortedInSwift().dropFirst(count) { try body(row.model) }
+    for row in try SwiftSort(of: self).window().dropFirst(count) { try body(row.model) }
   }
 }

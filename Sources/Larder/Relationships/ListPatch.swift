@@ -19,14 +19,18 @@ struct ListPatch<Target: ClassModel> {
   func apply(_ new: inout [Target]) -> Bool {
     let visible = visibleArray()
     let (gone, come) = visible.difference(from: new)
-    guard !gone.isEmpty || !come.isEmpty else { return false }
+    guard !gone.isEmpty || !come.isEmpty else {
+      remove([])
+      if inContext?.side.partner == nil { owner._state.markChanged(owner) }
+      return adopt(new)
+    }
     if gone.isEmpty && (gone.upperBound == visible.places.count || list.goesByKey) {
       owner.append(takeOut(come, of: &new), at: position)
       return true
     }
     let entries =
       gone.count <= 2 || come.count <= 1 ? visible.places[gone].compactMap(list.entry(at:)) : []
-    if list.repeatCount > 0 && inContext?.side.partner?.rankField != nil {
+    if list.repeatCount > 0 && inContext?.side.partner != nil {
       guard gone.count == 1, come.count <= 1,
         !new[come].contains(where: { list.contains($0.current) }),
         endRepeat(entries[0])
@@ -60,9 +64,10 @@ struct ListPatch<Target: ClassModel> {
     }
     // A two-sided list holds a model once, at the first of its places.
     let oldIndex = visibleArray().places(before: own.place).count
-    guard list.repeatCount == 0, oldIndex != index,
+    guard oldIndex != index,
       oldIndex < index || insert(member, before: next, removing: [own])
     else { return false }
+    remove([])
     new.remove(at: oldIndex < index ? index : oldIndex + 1)
     return adopt(new)
   }
@@ -91,19 +96,18 @@ struct ListPatch<Target: ClassModel> {
       return adopt(new)
     }
     // The last goes before the first, which leaves the first to be inserted like any new member.
-    guard [first, last].allSatisfy({ list.entries(of: $0.member).count == 1 }),
-      insert(last.member, before: first.place, removing: [last])
-    else { return false }
+    guard insert(last.member, before: first.place, removing: [last]) else { return false }
     remove(list.entries(of: first.member))
     return apply(&new)
   }
 
-  /// Takes out one of the two entries that a child has halfway through a swap, and ranks it for the other's place.
+  /// Takes out one of the two entries that a member has halfway through a swap. A child is ranked for the other's place.
   private func endRepeat(_ entry: MemberList.Entry) -> Bool {
     guard list.repeatCount == 1,
       let kept = list.entries(of: entry.member).first(where: { $0.place != entry.place })
     else { return false }
     remove([entry])
+    guard inContext?.side.partner?.rankField != nil else { return true }
     if let next = list.place(after: kept.place) {
       return insert(kept.member, before: next, removing: [kept])
     }
@@ -117,7 +121,6 @@ struct ListPatch<Target: ClassModel> {
     removing others: [MemberList.Entry] = []
   ) -> Bool {
     guard let (editor, side) = inContext else { return false }
-    // A deleted member may have lost its rank, so it must not be a new member's neighbour.
     remove(others)
     _ = visibleArray()
     return editor.insert(member, before: next, in: side, of: owner)

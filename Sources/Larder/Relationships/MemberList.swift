@@ -17,7 +17,7 @@ final class MemberList {
   let goesByKey: Bool
   private var members: [Place: any ClassModel] = [:]
   /// A one-way list can hold a model twice.
-  private var places: [ObjectIdentifier: [Place]] = [:]
+  private var places: [ObjectIdentifier: Set<Place>] = [:]
   private var lastPlace: Place = Place(high: 1 << 63, low: 0)
   private let everyone: MemberArray<any ClassModel> = MemberArray()
   /// The members that are not deleted, in the property's own type, and the mark in the context's deletions.
@@ -49,7 +49,7 @@ final class MemberList {
   func contains(_ member: any ClassModel) -> Bool { places[ObjectIdentifier(member)] != nil }
 
   func entries(of member: any ClassModel) -> [Entry] {
-    places[ObjectIdentifier(member)]?.map { Entry(member: member, place: $0) } ?? []
+    places[ObjectIdentifier(member)]?.sorted().map { Entry(member: member, place: $0) } ?? []
   }
 
   func entry(at place: Place) -> Entry? { members[place].map { Entry(member: $0, place: place) } }
@@ -124,7 +124,7 @@ final class MemberList {
     defer { newcomers = ([], deletions.mark) }
     guard let newcomers, let toggled = deletions.since(newcomers.deletions), toggled.count <= count
     else { return all }
-    return newcomers.members.union(toggled).compactMap { places[$0]?.min() }.sorted().compactMap {
+    return newcomers.members.union(toggled).compactMap { places[$0]?.first }.sorted().compactMap {
       members[$0]
     }
   }
@@ -176,14 +176,14 @@ final class MemberList {
 
   private func remember(_ entry: Entry) {
     members[entry.place] = entry.member
-    places[ObjectIdentifier(entry.member), default: []].append(entry.place)
+    places[ObjectIdentifier(entry.member), default: []].insert(entry.place)
     if !goesByKey { lastPlace = max(lastPlace, entry.place) }
   }
 
   private func forget(_ entry: Entry) {
     let id = ObjectIdentifier(entry.member)
     members[entry.place] = nil
-    if let position = places[id]?.lastIndex(of: entry.place) { places[id]?.remove(at: position) }
+    places[id]?.remove(entry.place)
     if places[id]?.isEmpty == true { places[id] = nil }
   }
 

@@ -74,7 +74,7 @@ extension ClassModel {
       else { continue }
       if state.isDeleted {
         members.removeAll { $0._state.isDeleted }
-        relation.contents = .init(members: members)
+        relation.contents = .init(members: members, rank: members.isEmpty ? nil : relation.rank)
       }
       let isAllSaved = members.allSatisfy { $0._state.revision != nil }
       let unsaved = isAllSaved ? [] : members.filter { $0._state.revision == nil }

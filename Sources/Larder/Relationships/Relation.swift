@@ -71,10 +71,10 @@ final class Relation {
   /// That of its property.
   let position: Int
   /// Another relationship of the same object.
-  @exclusivity(unchecked) var next: Relation?
+  var next: Relation?
   /// What the getter last gave for a list that is not indexed, and the mark in the context's deletions then.
-  @exclusivity(unchecked) var given: (array: AnyObject, deletions: Int)?
-  @exclusivity(unchecked) private var rare: Rare?
+  var given: (array: AnyObject, deletions: Int)?
+  private var rare: Rare?
   @exclusivity(unchecked) private var own: Contents
 
   init(at position: Int, _ contents: Contents) {

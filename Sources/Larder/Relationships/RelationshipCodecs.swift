@@ -29,7 +29,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
   @inlinable public var isRelationship: Bool { true }
   @inlinable public var absent: Value? { pack([]) }
 
-  @inlinable @inline(__always)
+  @inlinable
   public func read(from reader: inout _Reader) throws -> Value {
     guard reader.keyed == nil else { return try decode(from: &reader) }
     try reader.readStoredIDs(isToMany: isToMany)
@@ -103,7 +103,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     state.adopt(members.isEmpty ? [] : members.map { $0 }, at: position, isToMany: isToMany)
   }
 
-  @inlinable @inline(__always)
+  @inlinable
   public func get<M: ClassModel>(
     _ stored: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>, _ position: Int
   ) -> Value {
@@ -122,7 +122,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     }
   }
 
-  @inlinable @inline(__always)
+  @inlinable
   public func set<M: ClassModel>(
     _ value: Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>,
     _ storage: @autoclosure () -> ReferenceWritableKeyPath<M, Value>, _ position: Int
@@ -135,7 +135,7 @@ public struct _RelationshipCodec<Target: ClassModel, Value>: _Codec, Relationshi
     takeBack(&value, of: model, keyPath(), storage(), position)
   }
 
-  @inlinable @inline(__always)
+  @inlinable
   public func takeBack<M: ClassModel>(
     _ value: inout Value, of model: M, _ keyPath: @autoclosure () -> KeyPath<M, Value>,
     _ storage: @autoclosure () -> ReferenceWritableKeyPath<M, Value>, _ position: Int
@@ -189,7 +189,7 @@ extension _Writer {
 }
 
 /// For macro expansions only.
-@inlinable @inline(__always)
+@inlinable
 public func _codec<Target: ClassModel>(for type: Target?.Type) -> _RelationshipCodec<
   Target, Target?
 > {
@@ -197,7 +197,7 @@ public func _codec<Target: ClassModel>(for type: Target?.Type) -> _RelationshipC
 }
 
 /// For macro expansions only.
-@inlinable @inline(__always)
+@inlinable
 public func _codec<Target: ClassModel>(for type: [Target].Type) -> _RelationshipCodec<
   Target, [Target]
 > {
@@ -205,7 +205,7 @@ public func _codec<Target: ClassModel>(for type: [Target].Type) -> _Relationship
 }
 
 /// For macro expansions only. An optional to-many relationship is never nil, and nil empties it.
-@inlinable @inline(__always)
+@inlinable
 public func _codec<Target: ClassModel>(for type: [Target]?.Type) -> _RelationshipCodec<
   Target, [Target]?
 > {

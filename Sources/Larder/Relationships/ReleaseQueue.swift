@@ -6,8 +6,8 @@ final class ReleaseQueue: ThreadCached {
   /// Releases this near to the first are simply nested, which is quicker.
   private static var deepest: Int { 16 }
 
-  @exclusivity(unchecked) private var depth: Int = 0
-  @exclusivity(unchecked) private var waiting: [(Relation?, (any ClassModel)?)] = []
+  private var depth: Int = 0
+  private var waiting: [(Relation?, (any ClassModel)?)] = []
 
   /// Leaves both nil. What they held is released by the time that the outermost call returns.
   static func release(_ relation: inout Relation?, _ object: inout (any ClassModel)?) {

@@ -3,26 +3,34 @@ import LarderPlatform
 // The engine's steps between collections, for relationships and for properties that hold ids.
 extension Scope {
   /// The context's unsaved changes to a collection; nil if there are none.
-  func pending(in collection: DocumentCollection) throws -> UnsavedDocuments? {
-    try context?.table(named: collection.name)
-      .unsaved(in: collection, for: self, withLongLists: true)
+  ///
+  /// A long list of related models is sure to be in them only once this call has asked `withLongLists`.
+  @discardableResult
+  func pending(in collection: DocumentCollection, withLongLists: Bool = false) throws
+    -> UnsavedDocuments?
+  {
+    try context?.table(named: collection.name).unsaved(
+      in: collection, for: self, withLongLists: withLongLists)
   }
 
-  /// Has a query answer with the context's changes, for a caller that reads no list from its results' JSON.
-  func applyPending(in collection: DocumentCollection, to query: inout DocumentQuery) throws {
-    guard let table = context?.table(named: collection.name).ifChanged else { return }
+  /// The same, with the lists if the query tests one. A hop over a list asks for it by itself.
+  @discardableResult
+  func pending(in collection: DocumentCollection, for query: DocumentQuery) throws
+    -> UnsavedDocuments?
+  {
+    guard let table = context?.table(named: collection.name).ifChanged else { return nil }
     let lists = table.type?.sides.filter { $0.isToMany && !$0.isInverse }.map(\.property.key) ?? []
     let searched = collection.rules.indexes.filter { $0.kind != nil }.flatMap(\.fields)
     let readsList = lists.contains { list in
-      query.mayRead(member: list) || searched.contains { $0.names.first == list }
+      query.names(member: list) || searched.contains { $0.names.first == list }
     }
-    try table.unsaved(in: collection, for: self, withLongLists: readsList)?.apply(to: &query)
+    return try table.unsaved(in: collection, for: self, withLongLists: readsList)
   }
 
   /// A record's document, with its pending change if it has one.
   func json(of record: Record, in collection: DocumentCollection) throws -> [UInt8]? {
     guard record.pendingContent == nil else {
-      return try pending(in: collection)?.json(at: record.key)
+      return try pending(in: collection, withLongLists: true)?.json(at: record.key)
     }
     return try transaction.document(at: record.key, in: collection)?.json.array
   }
@@ -32,7 +40,9 @@ extension Scope {
       try side.owner.collection(in: transaction), try side.target.collection(in: transaction)
     )
     let stored = side.isInverse ? side.partner ?? side : side
-    let field = (side.isInverse ? target : source).field(FieldPath(name: stored.property.key))
+    let holders = side.isInverse ? target : source
+    if stored.isToMany { try pending(in: holders, withLongLists: true) }
+    let field = holders.field(FieldPath(name: stored.property.key))
     return try Hop(
       side.isInverse ? .backward : .forward, through: Hop.Holding(field), from: source, to: target,
       isToMany: side.isToMany, in: transaction, pending: pending(in: target))
@@ -64,6 +74,9 @@ extension Scope {
     let holding = Hop.Holding(
       named?.view(in: holders).query.field ?? holders.field(path),
       holdsIntegers: named?.traits.baseType == Int.self)
+    if holder.relationship(at: keyPath)?.isToMany == true {
+      try pending(in: holders, withLongLists: true)
+    }
     let (source, target) = direction == .forward ? (holders, owners) : (owners, holders)
     return try Hop(
       direction, through: holding, from: source, to: target,

@@ -40,15 +40,15 @@ extension ModelReader where Self: ~Copyable {
   public func page<M, Row>(
     _ selection: QuerySelection<M, Row>, size: Int, after token: String? = nil
   ) throws -> SelectionPage<Row> {
-    let (items, next) = try _source.run(selection) {
-      try $0.page(size: size, after: token, selection.makeRow)
+    let (items, next) = try _source.run(selection.query) {
+      try SelectionRun(selection.form, of: $0).page(size: size, after: token, selection.makeRow)
     }
     return SelectionPage(items: items, next: next)
   }
 
   /// How a selection would be answered. `index year alone` means that no document need be read.
   public func explain<M, Row>(_ selection: QuerySelection<M, Row>) throws -> String {
-    try _source.run(selection) { try $0.explain() }
+    try _source.run(selection.query) { try SelectionRun(selection.form, of: $0).explain() }
   }
 
   /// One value over all of a query's results, such as `.average(\.stars)`.
@@ -75,19 +75,7 @@ extension _ModelSource {
   func forEachRow<M, Row>(of selection: QuerySelection<M, Row>, _ body: (RowReader) throws -> Void)
     throws
   {
-    try run(selection) { try $0.forEachRow(body) }
-  }
-
-  fileprivate func run<M, Row, Result>(
-    _ selection: QuerySelection<M, Row>, _ body: (borrowing SelectionRun<M>) throws -> Result
-  ) throws -> Result {
-    var readsLists = false
-    if case .context(let context) = origin {
-      readsLists = selection.form.mayReadRelationships(of: try context.store.modelType(M.self))
-    }
-    return try run(selection.query, readsLists: readsLists) {
-      try body(SelectionRun(selection.form, of: $0))
-    }
+    try run(selection.query) { try SelectionRun(selection.form, of: $0).forEachRow(body) }
   }
 }
 

@@ -19,27 +19,6 @@ enum SelectionForm {
   case models([ValueNode])
   /// A nil value is the count.
   case groups(GroupPlan, values: [ValueNode?])
-
-  /// False only if every value comes from a property of the type that is no relationship.
-  func mayReadRelationships(of type: ModelType) -> Bool {
-    func mayRead(_ value: ValueNode?) -> Bool {
-      switch value {
-      case nil, .id: false
-      case .property(let keyPath), .each(let keyPath):
-        type.field(for: keyPath) == nil || type.relationship(at: keyPath) != nil
-      case .summary(_, let values): mayRead(values)
-      case .related: true
-      }
-    }
-    switch self {
-    case .models(let values): return values.contains(where: mayRead)
-    case .groups(let plan, let values):
-      return plan.keys.contains(where: mayRead) || values.contains(where: mayRead)
-        || plan.order.contains {
-          if case .value(let value) = $0.criterion { mayRead(value) } else { false }
-        }
-    }
-  }
 }
 
 /// A `ValueNode` that inlined code can pass on.

@@ -9,14 +9,14 @@ final class RowReader {
   /// Invariant: `columns` keeps these alive, and `row` does `current`. Counting references to them would
   /// cost as much as reading a value does.
   private let fields: [Unmanaged<FieldColumn>?]
-  @exclusivity(unchecked) private var current: Unmanaged<QueryRow>?
+  private var current: Unmanaged<QueryRow>?
   private let decoders: [ValueDecoder]
   /// For groups, each value's position among their members.
   private let members: [Int]
-  @exclusivity(unchecked) private var row: QueryRow?
-  @exclusivity(unchecked) private var groups: GroupTable?
-  @exclusivity(unchecked) private var group: Int = 0
-  @exclusivity(unchecked) private var position: Int = 0
+  private var row: QueryRow?
+  private var groups: GroupTable?
+  private var group: Int = 0
+  private var position: Int = 0
 
   init(columns: [any QueryColumn] = [], members: [Int] = [], decoders: [ValueDecoder]) {
     (self.columns, self.members, self.decoders) = (columns, members, decoders)
@@ -87,7 +87,6 @@ final class RowReader {
     return try decoders[position].value(groups.json(ofMember: members[position], of: group))
   }
 
-  @inline(__always)
   private func nextField<Value>(_ read: (FieldColumn, QueryRow) throws -> Value?) rethrows -> Value?
   {
     guard let current, let field = fields[position] else { return nil }
@@ -97,7 +96,6 @@ final class RowReader {
       })
   }
 
-  @inline(__always)
   private func passing<Value>(_ value: Value?) -> Value? {
     if value != nil { position &+= 1 }
     return value

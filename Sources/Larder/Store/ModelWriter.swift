@@ -8,8 +8,8 @@ final class ModelWriter {
   private let document: FieldReader = FieldReader()
   lazy var scratchFields: FieldReader = FieldReader()
   /// The index that the last upsert by values used, which the next most likely does too.
-  @exclusivity(unchecked) private var lastKey: UniqueKey?
-  @exclusivity(unchecked) private var lastKeyPaths: [AnyKeyPath] = []
+  private var lastKey: UniqueKey?
+  private var lastKeyPaths: [AnyKeyPath] = []
 
   init(store: DocumentStore, documents: DocumentWriter) {
     self.documents = documents

@@ -28,7 +28,8 @@ struct Opening {
   var configuration: Engine.Configuration {
     var configuration = options.configuration
     configuration.kinds = IndexKinds(
-      adding: (options.features.map(\.provider) + types.flatMap(\.providers)).flatMap { $0.kinds })
+      adding: options.features.flatMap(\.indexKinds)
+        + types.flatMap(\.providers).flatMap { $0.kinds })
     return configuration
   }
 

@@ -9,7 +9,7 @@ final class WriteJournal {
   /// Those that have joined a context since, whose states must not outlive them.
   private var joined: [AnyObject] = []
   /// How many of those there may be before the ones that nothing else holds are let go.
-  @exclusivity(unchecked) private var writtenLimit: Int = 256
+  private var writtenLimit: Int = 256
   /// Objects that have changed since the write last read or wrote them.
   @exclusivity(unchecked) private var edited: [ObjectIdentifier: any ClassModel] = [:]
   /// Each unloads a relationship that was loaded from the write's uncommitted state.

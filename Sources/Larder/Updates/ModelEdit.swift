@@ -9,13 +9,17 @@ struct ModelEdit<M: Model> {
   private let before: [UInt8]
   private let after: [UInt8]
 
+  /// With `ignoringLongLists`, it does not see a change to one, and must not be `applied`.
+  ///
   /// - Throws: What `change` does, and `invalidID` if it changes the id.
   init(
     _ original: M, of type: ModelType, in collection: DocumentCollection,
+    ignoringLongLists: Bool = false,
     _ change: (inout M) throws -> Void
   ) throws {
     let id = original.documentID
     var writer = _Writer()
+    if ignoringLongLists { writer.longLists = .unwanted }
     try type.encode(original, id: id, to: &writer)
     (model, self.type, before) = (original, type, writer.bytes.view.array)
     try change(&model)

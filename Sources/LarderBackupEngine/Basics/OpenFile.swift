@@ -28,10 +28,8 @@ package final class OpenFile: @unchecked Sendable {
   }
 
   /// Makes a file with no name, which no kill can leave behind.
-  package static func temporary(in directory: String) throws -> OpenFile {
-    var path = ""
-    defer { unlink(path) }
-    return try OpenFile(in: directory, path: &path)
+  package init(scratchIn directory: String) throws {
+    (descriptor, name) = (try openScratchFile(in: directory), "a file in \(directory)")
   }
 
   deinit {

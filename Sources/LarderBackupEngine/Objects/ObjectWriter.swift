@@ -12,7 +12,7 @@ final class ObjectWriter {
     _ header: PointHeader, since base: StorePosition?, of transaction: DocumentTransaction,
     in directory: String, stop: StopSignal
   ) throws -> OpenFile {
-    let writer = try ObjectWriter(file: .temporary(in: directory))
+    let writer = try ObjectWriter(file: OpenFile(scratchIn: directory))
     var json = ByteBuffer()
     try LarderJSONEncoder().encode(header, into: &json)
     try writer.file.append(Blocks.mark)

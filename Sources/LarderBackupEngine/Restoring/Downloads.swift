@@ -8,7 +8,7 @@ struct Downloads: ObjectSource {
   private var places: [String: Range<Int>] = [:]
 
   init(of route: [Point.Step], from source: any ObjectSource, in directory: String) throws {
-    file = try .temporary(in: directory)
+    file = try OpenFile(scratchIn: directory)
     var bytes = ByteBuffer()
     for step in route {
       let start = file.size

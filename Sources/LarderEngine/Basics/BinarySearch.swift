@@ -1,6 +1,6 @@
 extension Range<Int> {
   /// The first position for which `isBefore` is false, or else the end. It must be false for all later ones.
-  @inlinable @inline(__always)
+  @inlinable
   package func partitionPoint(isBefore: (Int) -> Bool) -> Int {
     var (low, high) = (lowerBound, upperBound)
     while low < high {

@@ -53,7 +53,7 @@ private struct RadixSorter {
       }
       // The eight bits from the first that differs.
       let shift = UInt64(max(0, 56 - (high != 0 ? high : low).leadingZeroBitCount))
-      @inline(__always) func digit(_ slot: KeyBatch.Slot) -> Int {
+      func digit(_ slot: KeyBatch.Slot) -> Int {
         Int((high != 0 ? slot.high : slot.low) &>> shift & 255)
       }
       places.withUnsafeMutableBufferPointer { places in

@@ -13,16 +13,16 @@ package class DocumentReader {
   @exclusivity(unchecked) package private(set) final var fixedSnapshotID: Int?
   final let clock: StoreClock
   /// Hears of each collection that is looked up, while an observed query runs.
-  @exclusivity(unchecked) final var recorder: RegionRecorder?
+  final var recorder: RegionRecorder?
   /// Made when expiry is first judged.
-  @exclusivity(unchecked) private var cachedNow: [UInt8]?
+  private var cachedNow: [UInt8]?
   /// For a look at one document that ends before any other begins.
   final lazy var spareFields: FieldReader = FieldReader()
   /// The document that a column read last in this snapshot, with its collection's prefix.
-  @exclusivity(unchecked) final var lastRowDocument: (prefix: UInt32, document: StoredDocument)?
+  final var lastRowDocument: (prefix: UInt32, document: StoredDocument)?
   /// The prefixes of indexes that are known to have no entry for an array's element.
   @exclusivity(unchecked) final var indexesWithoutElements: [UInt32] = []
-  @exclusivity(unchecked) private var expiryKey: ByteBuffer = ByteBuffer()
+  private var expiryKey: ByteBuffer = ByteBuffer()
 
   init(_ storage: any StorageTransaction, layout: Layout, clock: StoreClock) {
     self.storage = storage

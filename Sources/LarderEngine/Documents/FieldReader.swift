@@ -21,7 +21,7 @@ package final class FieldReader {
   @exclusivity(unchecked) package private(set) var json: ByteView = .empty
   /// The members that have been found so far, in order.
   @exclusivity(unchecked) private var members: [Member] = []
-  @exclusivity(unchecked) private var scratch: ByteBuffer = ByteBuffer()
+  private var scratch: ByteBuffer = ByteBuffer()
 
   package init() {}
 
@@ -118,7 +118,6 @@ package final class FieldReader {
     }
   }
 
-  @inline(__always)
   private func firstMember(where isSought: (Member) -> Bool) -> Member? {
     var end = 0
     for position in 0..<members.count {

@@ -18,7 +18,6 @@ package struct Seal: ~Copyable {
   }
 
   /// The hash that a value ends with, which has not been checked.
-  @inline(__always)
   static func storedHash(of value: ByteView) -> UInt64? {
     value.count < 8 ? nil : value.load(UInt64.self, at: value.count - 8).littleEndian
   }

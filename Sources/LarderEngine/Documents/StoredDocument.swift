@@ -21,7 +21,6 @@ extension DocumentCollection {
   static var keyLength: Int { 20 }
 
   /// Lends the storage key of a document: the collection's prefix, then the UUID.
-  @inline(__always)
   func withStorageKey<Result>(_ key: DocumentKey, _ body: (ByteView) throws -> Result) rethrows
     -> Result
   {

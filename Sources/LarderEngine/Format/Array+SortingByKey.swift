@@ -11,7 +11,7 @@ extension Array {
     var sorted = self
     for shift in stride(from: 0 as UInt64, to: 128, by: 8)
     where (shift < 64 ? low : high) &>> shift & 255 != 0 {
-      @inline(__always) func digit(_ element: Element) -> Int {
+      func digit(_ element: Element) -> Int {
         Int((shift < 64 ? key(element).low : key(element).high) &>> shift & 255)
       }
       var places = [Int](repeating: 0, count: 257)

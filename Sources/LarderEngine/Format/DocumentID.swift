@@ -130,7 +130,6 @@ package enum DocumentID: Hashable, Sendable {
 
 extension ByteView {
   /// Lends valid UTF-8 in Normalization Form C, whose byte order is the order of Swift's strings.
-  @inline(__always)
   func withNormalForm<Result>(_ body: (ByteView) -> Result) -> Result {
     // Everything below U+0300 is in that form already.
     guard contains(where: { $0 >= 0xCC }) else { return body(self) }

@@ -15,7 +15,7 @@ extension DocumentKey {
     var state: (UInt32, UInt32, UInt32, UInt32, UInt32) = (
       0x6745_2301, 0xEFCD_AB89, 0x98BA_DCFE, 0x1032_5476, 0xC3D2_E1F0
     )
-    @inline(__always) func rotate(_ value: UInt32, _ bits: UInt32) -> UInt32 {
+    func rotate(_ value: UInt32, _ bits: UInt32) -> UInt32 {
       value &<< bits | value &>> (32 &- bits)
     }
     var words = [UInt32](repeating: 0, count: 80)
@@ -28,7 +28,7 @@ extension DocumentKey {
           words[index - 3] ^ words[index - 8] ^ words[index - 14] ^ words[index - 16], 1)
       }
       var (a, b, c, d, e) = state
-      @inline(__always) func step(_ index: Int, _ mixed: UInt32, _ constant: UInt32) {
+      func step(_ index: Int, _ mixed: UInt32, _ constant: UInt32) {
         (a, b, c, d, e) = (
           rotate(a, 5) &+ mixed &+ e &+ constant &+ words[index], a, rotate(b, 30), c, d
         )

@@ -33,7 +33,7 @@ package struct DocumentKey: Hashable, Comparable, Sendable {
     (high, low) = halves
   }
 
-  @inline(__always) package static var first: DocumentKey { DocumentKey(high: 0, low: 0) }
+  package static var first: DocumentKey { DocumentKey(high: 0, low: 0) }
 
   package var uuid: UUID { UUID(high: high, low: low) }
 

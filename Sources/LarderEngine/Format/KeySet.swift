@@ -27,7 +27,6 @@ package struct KeySet: Equatable, Sendable {
     }
 
     /// Whether `key` is before the range.
-    @inline(__always)
     func startsAfter(_ key: ByteView) -> Bool { lower.withView { key.compare($0) < 0 } }
   }
 

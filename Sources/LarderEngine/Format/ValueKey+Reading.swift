@@ -9,7 +9,6 @@ extension ValueKey {
     private let flip: UInt8
 
     /// Nil for a key of anything else.
-    @inline(__always)
     init?(_ key: ByteView) {
       guard key.count >= 5, key[0] == Tag.positive.rawValue || key[0] == Tag.negative.rawValue
       else { return nil }
@@ -21,7 +20,6 @@ extension ValueKey {
     var pairCount: Int { key.count &- 4 }
 
     /// Two digits, as a number from 0 to 99.
-    @inline(__always)
     func pair(_ position: Int) -> UInt8 { (key[3 &+ position] ^ flip) &- 1 }
 
     /// Nil unless it is an integer of at most 16 digits, for which 64 bits are enough.
@@ -179,7 +177,6 @@ extension ByteBuffer {
 
 extension UInt64 {
   /// Has the top bit set in the lowest of its eight bytes that is `byte`, and in none below that.
-  @inline(__always)
   func marking(_ byte: UInt8) -> UInt64 {
     let differences = self ^ (0x0101_0101_0101_0101 &* UInt64(byte))
     return (differences &- 0x0101_0101_0101_0101) & ~differences & 0x8080_8080_8080_8080

@@ -9,7 +9,7 @@ package enum XXHash64 {
   private static var prime5: UInt64 { 0x27D4_EB2F_1656_67C5 }
 
   package static func hash(_ bytes: ByteView, seed: UInt64 = 0) -> UInt64 {
-    @inline(__always) func word(_ offset: Int) -> UInt64 {
+    func word(_ offset: Int) -> UInt64 {
       bytes.load(UInt64.self, at: offset).littleEndian
     }
     var offset = 0
@@ -44,17 +44,14 @@ package enum XXHash64 {
     return hash ^ hash &>> 32
   }
 
-  @inline(__always)
   private static func rotate(_ value: UInt64, _ bits: UInt64) -> UInt64 {
     value &<< bits | value &>> (64 &- bits)
   }
 
-  @inline(__always)
   private static func round(_ lane: UInt64, _ input: UInt64) -> UInt64 {
     rotate(lane &+ input &* prime2, 31) &* prime1
   }
 
-  @inline(__always)
   private static func merge(_ hash: UInt64, _ lane: UInt64) -> UInt64 {
     (hash ^ round(0, lane)) &* prime1 &+ prime4
   }

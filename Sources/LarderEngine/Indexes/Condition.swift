@@ -146,8 +146,8 @@ package enum Condition {
 package protocol Subquery: AnyObject {
   func matches(_ document: StoredDocument) throws -> Bool
 
-  /// A cursor that proves the conjunct at this position; nil if documents can only be tested.
-  func cursor(covering conjunct: Int) throws -> (any CandidateCursor)?
+  /// A cursor that proves the conjunct at this position, over the reader's documents; nil if they can only be tested.
+  func cursor(covering conjunct: Int, in reader: DocumentReader) throws -> (any CandidateCursor)?
 }
 
 /// What a condition asks of one field.

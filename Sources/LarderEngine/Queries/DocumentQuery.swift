@@ -41,18 +41,18 @@ package struct DocumentQuery {
       && !distrustsIndexes
   }
 
-  /// False only if its tests and its sort never look at this member of a document.
-  package func mayRead(member name: String) -> Bool {
-    func reads(_ field: QueryField?) -> Bool { field?.field.rule.path.names.first ?? name == name }
-    func isRead(by condition: Condition) -> Bool {
+  /// Whether a test or a step of the sort is of this member of a document. What a closure or a join reads does not count.
+  package func names(member name: String) -> Bool {
+    func isMember(_ field: QueryField?) -> Bool { field?.field.rule.path.names.first == name }
+    func isTested(by condition: Condition) -> Bool {
       switch condition {
-      case .all(let parts), .any(let parts): parts.contains(where: isRead)
-      case .not(let inner): isRead(by: inner)
-      case .test(let field, _): reads(field)
-      case .subquery, .document: true
+      case .all(let parts), .any(let parts): parts.contains(where: isTested)
+      case .not(let inner): isTested(by: inner)
+      case .test(let field, _): isMember(field)
+      case .subquery, .document: false
       }
     }
-    return isRead(by: condition) || sort.contains { reads($0.field) }
+    return isTested(by: condition) || sort.contains { isMember($0.field) }
   }
 
   /// How many results must be found to fill the offset and the limit; nil for all.

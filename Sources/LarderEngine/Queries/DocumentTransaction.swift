@@ -6,8 +6,8 @@ package class DocumentTransaction: DocumentReader {
   package final let kinds: IndexKinds
   private let plans: PlanCache
   /// One that a query has finished with, and the next can use.
-  @exclusivity(unchecked) final var spareEvaluator: Evaluator?
-  @exclusivity(unchecked) private var spareFewResults: FewResults?
+  final var spareEvaluator: Evaluator?
+  private var spareFewResults: FewResults?
 
   /// No other transaction may use `plans` at the same time.
   init(

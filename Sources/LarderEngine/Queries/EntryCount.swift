@@ -10,6 +10,7 @@ struct EntryCount {
   /// Nil if reading the matches themselves would be cheaper.
   func count(with cursor: any CandidateCursor) throws -> Int? {
     let unsaved = try countUnsaved()
+    if let limit = query.limit, unsaved - query.offset >= limit { return limit }
     guard let stored = try cursor.traits.isNarrow ? countMatches(with: cursor) : countAll() else {
       return nil
     }

@@ -5,11 +5,11 @@ import LarderPlatform
 package final class Evaluator {
   private let fields: FieldReader = FieldReader()
   @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var document: StoredDocument = StoredDocument(
+  private var document: StoredDocument = StoredDocument(
     key: .first, json: .empty, revision: 0)
 
   /// The field whose key `key` is, for a range's two tests and a sort by the same.
-  @exclusivity(unchecked) private var keyedField: ObjectIdentifier?
+  private var keyedField: ObjectIdentifier?
 
   package init() {}
 

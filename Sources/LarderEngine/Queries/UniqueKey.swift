@@ -5,7 +5,7 @@ import LarderPlatform
 package final class UniqueKey {
   let index: IndexDefinition
   package let collection: DocumentCollection
-  @exclusivity(unchecked) private var scratch: ByteBuffer = ByteBuffer()
+  private var scratch: ByteBuffer = ByteBuffer()
 
   /// The unique index on just these fields, in any order. Of several, it takes the one that is strictest.
   package init(on paths: [FieldPath], of collection: DocumentCollection) throws {

@@ -12,7 +12,6 @@ package struct KeyRun: ~Copyable {
   package init() {}
 
   /// Nil when none is left.
-  @inline(__always)
   package mutating func popFirst() -> ByteView? {
     guard offset < room.count else { return nil }
     defer { offset &+= MemoryLayout<Key>.stride }
@@ -20,7 +19,6 @@ package struct KeyRun: ~Copyable {
   }
 
   /// Drops keys for as long as they pass a test, and returns how many did.
-  @inline(__always)
   mutating func dropFirst(while passes: (ByteView) -> Bool) -> Int {
     let (keys, start) = (room.view, offset)
     var end = start
@@ -46,7 +44,6 @@ package struct KeyRun: ~Copyable {
   mutating func removeAll() { offset = room.count }
 
   /// Replaces the keys with those that `fill` writes. It returns how many they are.
-  @inline(__always)
   package mutating func refill(
     upTo count: Int, _ fill: (UnsafeMutableBufferPointer<Key>) throws -> Int
   ) rethrows {

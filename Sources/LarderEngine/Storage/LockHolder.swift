@@ -8,8 +8,9 @@ package struct LockHolder: Encodable, Sendable, CustomStringConvertible {
 
   /// As in `process 412 (notes) for 12.3 s`.
   package var description: String {
-    let milliseconds = heldSeconds.map { Int(($0 * 1000).rounded()) }
-    let time = milliseconds.map { $0 < 1000 ? "\($0) ms" : "\($0 / 1000).\($0 % 1000 / 100) s" }
+    let time = heldSeconds.map {
+      $0 < 1 ? "\(Int(($0 * 1000).rounded())) ms" : "\(($0 * 10).rounded(.down) / 10) s"
+    }
     return "process \(process)" + (name.map { " (\($0))" } ?? "")
       + (time.map { " for \($0)" } ?? "")
   }

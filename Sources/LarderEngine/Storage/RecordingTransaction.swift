@@ -18,7 +18,7 @@ final class RecordingTransaction: StorageTransaction {
   /// How much of `changes` there was at the last `keepChanges`.
   private var kept: Int = 0
   /// False once a change has been made that it has no copy of.
-  @exclusivity(unchecked) private(set) var hasEveryChange: Bool = true
+  private(set) var hasEveryChange: Bool = true
 
   init(_ base: any StorageTransaction) {
     self.base = base

@@ -1,7 +1,6 @@
 import LarderLMDB
 
 /// Runs `body`, and turns what LMDB throws into a `StoreError`.
-@inline(__always)
 func translating<Result>(at path: String? = nil, _ body: () throws -> Result) throws -> Result {
   do {
     return try body()

@@ -30,7 +30,7 @@ package final class BatchUpdate {
   private let new: FieldReader = FieldReader()
   @exclusivity(unchecked) private var newDocuments: ByteBuffer = ByteBuffer()
   /// The last member that was found not to be in `readNames`.
-  @exclusivity(unchecked) private var unreadName: [UInt8]?
+  private var unreadName: [UInt8]?
 
   package init(in collection: DocumentCollection, with writer: DocumentWriter) {
     self.writer = writer

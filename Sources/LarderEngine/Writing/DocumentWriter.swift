@@ -13,12 +13,12 @@ package final class DocumentWriter: DocumentTransaction {
   /// Throws if the store may not be given a newer format or a feature now; its argument says which.
   let approveFormatChange: (String) throws -> Void
   @exclusivity(unchecked) private var pipeline: MutationPipeline
-  @exclusivity(unchecked) private var uniqueChecks: UniqueChecks = UniqueChecks()
-  @exclusivity(unchecked) private var linkChecks: LinkChecks = LinkChecks()
+  private var uniqueChecks: UniqueChecks = UniqueChecks()
+  private var linkChecks: LinkChecks = LinkChecks()
   private var expiryRules: ExpiryRules = ExpiryRules()
   /// Reads the document that a mutation replaces or deletes.
   private lazy var oldFields: FieldReader = FieldReader()
-  @exclusivity(unchecked) private var failure: (any Error)?
+  private var failure: (any Error)?
 
   init(
     _ storage: any StorageTransaction, layout: Layout, clock: StoreClock, kinds: IndexKinds,
@@ -179,7 +179,6 @@ package final class DocumentWriter: DocumentTransaction {
   }
 
   /// Runs changes that must not be left half made.
-  @inline(__always)
   func failingTransactionOnError<Result>(_ body: () throws -> Result) throws -> Result {
     if let failure { throw failure }
     do {

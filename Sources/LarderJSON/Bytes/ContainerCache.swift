@@ -20,9 +20,8 @@ struct ContainerCache: ~Copyable {
   }
 
   /// One container is lent at a time; for any other, the node makes one that retains it.
-  @inline(__always) var canLend: Bool { isOpen && lent == nil }
+  var canLend: Bool { isOpen && lent == nil }
 
-  @inline(__always)
   mutating func open() { isOpen = true }
 
   /// `Container` must be the same type whenever `keyType` is.
@@ -34,7 +33,6 @@ struct ContainerCache: ~Copyable {
       ._withUnsafeGuaranteedRef { $0.container() }
   }
 
-  @inline(__always)
   mutating func close(owner: AnyObject) {
     isOpen = false
     guard let holder = lent.take(), holder._withUnsafeGuaranteedRef({ $0.isHeldElsewhere() }) else {
@@ -65,13 +63,12 @@ private class AnyContainerHolder {
   private static let kept: Locked<(list: [Kept], sweepAt: Int)> = Locked(([], 16))
 
   /// The container's one reference, which the subclass holds.
-  @exclusivity(unchecked) final var box: Unmanaged<AnyObject>
+  final var box: Unmanaged<AnyObject>
 
   init(box: Unmanaged<AnyObject>) {
     self.box = box
   }
 
-  @inline(__always)
   final func isHeldElsewhere() -> Bool { !isUnique(at: &box) }
 
   static func keep(_ owner: AnyObject, for holder: AnyContainerHolder) {

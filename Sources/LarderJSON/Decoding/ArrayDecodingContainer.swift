@@ -83,7 +83,6 @@ struct ArrayDecodingContainer: UnkeyedDecodingContainer {
     return result
   }
 
-  @inline(__always)
   private func elementReader(decoding type: Any.Type) throws -> JSONReader {
     guard !isAtEnd else {
       let path = codingPath + [PathKey(intValue: currentIndex)]
@@ -93,7 +92,6 @@ struct ArrayDecodingContainer: UnkeyedDecodingContainer {
     return node.innerReader(at: elementStart)
   }
 
-  @inline(__always)
   private mutating func advance(from reader: JSONReader) throws {
     var reader = reader
     do {

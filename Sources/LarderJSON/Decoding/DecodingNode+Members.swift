@@ -45,7 +45,6 @@ extension DecodingNode {
   }
 
   /// Records that the value at `start` is valid up to `end`, so that it is not scanned again.
-  @inline(__always)
   func didRead(valueAt start: Int, upTo end: Int) {
     guard progress == .atValue && frontier == start else { return }
     progress = .afterValue
@@ -81,7 +80,6 @@ extension DecodingNode {
   }
 
   /// Moves the frontier to the next member's value and returns its key.
-  @inline(__always)
   func nextMember() throws(JSONReadError) -> ByteView? {
     var rest = progress == .notBegun ? reader : innerReader(at: frontier)
     let hasMember: Bool

@@ -15,19 +15,19 @@ final class DecodingNode: Decoder, PooledNode {
   }
 
   let source: DecodingSource
-  @exclusivity(unchecked) var link: NodeLink<DecodingNode> = NodeLink()
-  @exclusivity(unchecked) private(set) var start: Int = 0
-  @exclusivity(unchecked) private(set) var depth: Int = 0
+  var link: NodeLink<DecodingNode> = NodeLink()
+  private(set) var start: Int = 0
+  private(set) var depth: Int = 0
   @exclusivity(unchecked) private var step: PathStep = .root
 
-  @exclusivity(unchecked) var progress: Progress = .notBegun
-  @exclusivity(unchecked) var frontier: Int = 0
+  var progress: Progress = .notBegun
+  var frontier: Int = 0
   /// The members before the frontier, while their keys can be compared as bytes.
   @exclusivity(unchecked) var members: MemberTable = MemberTable()
   /// Every member, once keys have to be compared as strings.
-  @exclusivity(unchecked) var namedMembers: NamedMembers?
-  @exclusivity(unchecked) var convertsKeys: Bool = false
-  @exclusivity(unchecked) var elementCount: Int?
+  var namedMembers: NamedMembers?
+  var convertsKeys: Bool = false
+  var elementCount: Int?
   @exclusivity(unchecked) var containers: ContainerCache = ContainerCache()
 
   init(source: DecodingSource) {
@@ -46,7 +46,6 @@ final class DecodingNode: Decoder, PooledNode {
     elementCount = nil
   }
 
-  @inline(__always)
   func clear() { members.removeAll() }
 
   var codingPath: [any CodingKey] {
@@ -56,15 +55,13 @@ final class DecodingNode: Decoder, PooledNode {
   var userInfo: [CodingUserInfoKey: Any] { source.options.userInfo }
 
   /// A reader at this node's value.
-  @inline(__always) var reader: JSONReader { JSONReader(source.input, at: start, depth: depth) }
+  var reader: JSONReader { JSONReader(source.input, at: start, depth: depth) }
 
   /// A reader inside this node's array or object.
-  @inline(__always)
   func innerReader(at offset: Int) -> JSONReader {
     JSONReader(source.input, at: offset, depth: depth &+ 1)
   }
 
-  @inline(__always)
   func child(_ step: PathStep, at reader: JSONReader) -> DecodingNode {
     source.node(parent: self, step: step, at: reader)
   }
@@ -132,7 +129,6 @@ final class DecodingNode: Decoder, PooledNode {
     }
   }
 
-  @inline(__always)
   func complete(at end: Int) {
     progress = .complete
     frontier = end

@@ -2,11 +2,11 @@ import LarderPlatform
 
 /// The text, the options and the spare nodes that one decoding shares. Each thread reuses one.
 final class DecodingSource: ThreadCached {
-  @exclusivity(unchecked) private(set) var input: ByteView = .empty
-  @exclusivity(unchecked) private(set) var options: LarderJSONDecoder = LarderJSONDecoder()
-  @exclusivity(unchecked) private(set) var convertsKeys: Bool = false
+  private(set) var input: ByteView = .empty
+  private(set) var options: LarderJSONDecoder = LarderJSONDecoder()
+  private(set) var convertsKeys: Bool = false
   /// Whether any strategy changes which types need a `Decoder`, or what they see through it.
-  @exclusivity(unchecked) private(set) var hasUnusualOptions: Bool = false
+  private(set) var hasUnusualOptions: Bool = false
   @exclusivity(unchecked) var nodes: NodePool<DecodingNode> = NodePool(isOpen: true)
   @exclusivity(unchecked) var collectionTypes: CollectionTypes = CollectionTypes()
   private var copy: ByteBuffer = ByteBuffer()

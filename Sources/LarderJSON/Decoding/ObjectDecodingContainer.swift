@@ -95,7 +95,6 @@ struct ObjectDecodingContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
 
   func superDecoder(forKey key: Key) throws -> any Decoder { try childOrNull(for: key) }
 
-  @inline(__always)
   private func valueStart(for key: Key) throws -> Int {
     guard let start = try node.valueStart(named: key.stringValue) else {
       throw node.missing(.key(key))

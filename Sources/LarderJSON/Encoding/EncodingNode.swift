@@ -6,24 +6,24 @@ final class EncodingNode: Encoder, PooledNode {
   enum Shape { case nothing, value, array, object }
 
   let output: EncodingOutput
-  @exclusivity(unchecked) var link: NodeLink<EncodingNode> = NodeLink()
-  @exclusivity(unchecked) private(set) var start: Int = 0
-  @exclusivity(unchecked) private(set) var depth: Int = 0
+  var link: NodeLink<EncodingNode> = NodeLink()
+  private(set) var start: Int = 0
+  private(set) var depth: Int = 0
   @exclusivity(unchecked) private var step: PathStep = .root
 
-  @exclusivity(unchecked) var shape: Shape = .nothing
+  var shape: Shape = .nothing
   /// False while a child is writing, and after `finish`.
-  @exclusivity(unchecked) var ownsEndOfOutput: Bool = true
-  @exclusivity(unchecked) var convertsKeys: Bool = false
-  @exclusivity(unchecked) var elementCount: Int = 0
+  var ownsEndOfOutput: Bool = true
+  var convertsKeys: Bool = false
+  var elementCount: Int = 0
   @exclusivity(unchecked) var members: MemberTable = MemberTable()
   /// Whether `finish` has more to do than close a bracket.
-  @exclusivity(unchecked) var needsRewrite: Bool = false
+  var needsRewrite: Bool = false
   /// Detached nodes by the offset in the output where each belongs.
-  @exclusivity(unchecked) var detached: [Int: EncodingNode]?
+  var detached: [Int: EncodingNode]?
   @exclusivity(unchecked) private var containers: ContainerCache = ContainerCache()
   /// A fault met in a method that cannot throw.
-  @exclusivity(unchecked) var fault: (any Error)?
+  var fault: (any Error)?
 
   init(output: EncodingOutput) {
     self.output = output
@@ -42,7 +42,6 @@ final class EncodingNode: Encoder, PooledNode {
     needsRewrite = false
   }
 
-  @inline(__always)
   func clear() { members.removeAll() }
 
   var codingPath: [any CodingKey] {

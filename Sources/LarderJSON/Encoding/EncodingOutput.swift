@@ -3,10 +3,10 @@ import LarderPlatform
 /// The bytes, the options and the spare nodes that one encoding shares. Each thread reuses one.
 final class EncodingOutput: ThreadCached {
   @exclusivity(unchecked) var bytes: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private(set) var options: LarderJSONEncoder = LarderJSONEncoder()
-  @exclusivity(unchecked) private(set) var convertsKeys: Bool = false
-  @exclusivity(unchecked) private(set) var sortsKeys: Bool = false
-  @exclusivity(unchecked) var notedType: Any.Type?
+  private(set) var options: LarderJSONEncoder = LarderJSONEncoder()
+  private(set) var convertsKeys: Bool = false
+  private(set) var sortsKeys: Bool = false
+  var notedType: Any.Type?
   @exclusivity(unchecked) private var nodes: NodePool<EncodingNode>
 
   private static let cache: ThreadCache<EncodingOutput> = ThreadCache()

@@ -134,7 +134,6 @@ extension JSONReader {
     }
   }
 
-  @inline(__always)
   private mutating func passGap(
     lenient: Bool, drop: (ByteView, Int, Int) -> Void
   ) throws(JSONReadError) {

@@ -23,20 +23,19 @@ package struct JSONReader {
   }
 
   /// The byte at `index`, or zero (which no token starts with) past the end.
-  @inlinable @inline(__always)
+  @inlinable
   func byte(at index: Int) -> UInt8 {
     UInt(bitPattern: index) < UInt(bitPattern: input.count) ? input.base[index] : 0
   }
 
-  @inlinable @inline(__always) package var current: UInt8 { byte(at: offset) }
+  @inlinable package var current: UInt8 { byte(at: offset) }
 
-  @inlinable @inline(__always)
+  @inlinable
   package func byte(after count: Int) -> UInt8 { byte(at: offset &+ count) }
 
   /// The kind of the value at the cursor, judged by its first byte.
   @inline(__always) package var kind: JSONKind? { JSONKind(firstByte: current) }
 
-  @inline(__always)
   package mutating func skipWhiteSpace() {
     if current <= .space { offset = Self.endOfWhiteSpace(in: input, from: offset) }
   }
@@ -76,7 +75,7 @@ package struct JSONReader {
   /// Passes any white space, and returns whether `byte` is next.
   @usableFromInline
   package mutating func passWhiteSpace(before byte: UInt8) -> Bool {
-    if let end = endOfIndentation(from: offset) { offset = end } else { skipWhiteSpace() }
+    skipWhiteSpace()
     return current == byte
   }
 
@@ -152,8 +151,6 @@ package struct JSONReader {
       guard current == .colon else { throw failure(.expectedColon) }
     }
     offset &+= 1
-    if current > .space { return }
-    if current == .space { offset &+= 1 }
     skipWhiteSpace()
   }
 
@@ -202,13 +199,6 @@ package struct JSONReader {
   private mutating func next(
     closing: UInt8, otherwise cause: JSONReadError.Cause
   ) throws(JSONReadError) -> Bool {
-    // In compact text, one look past the comma settles it.
-    if case let following = byte(after: 1), following > .space, following != closing,
-      input.base[offset] == .comma
-    {
-      offset &+= 1
-      return true
-    }
     skipWhiteSpace()
     if current == .comma {
       offset &+= 1

@@ -18,7 +18,7 @@ package enum Nesting {
   }
 
   /// Whether an array or an object may begin inside `depth` others.
-  @inlinable @inline(__always)
+  @inlinable
   package static func allows(_ depth: Int) -> Bool { depth < 16 || hasRoom(at: depth) }
 
   @usableFromInline @inline(never)

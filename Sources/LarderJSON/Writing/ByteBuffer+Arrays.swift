@@ -11,7 +11,6 @@ extension ByteBuffer {
     try appendArray(values) { bytes, value throws(JSONWriteError) in try bytes.appendJSON(value) }
   }
 
-  @inline(__always)
   private mutating func appendArray<Element, Failure>(
     _ elements: [Element], _ write: (inout ByteBuffer, Element) throws(Failure) -> Void
   ) throws(Failure) {

@@ -58,14 +58,12 @@ private struct SeventeenDigits {
     wholeCount = 17 &+ power
   }
 
-  @inline(__always)
   func store(at output: UnsafeMutablePointer<UInt8>) {
     output.pointee = first
     UnsafeMutableRawPointer(output + 1).storeBytes(of: rest.littleEndian, as: UInt128.self)
   }
 
   /// Returns the length, which leaves out a point that nothing follows. `whole` is in 1...16.
-  @inline(__always)
   func store(at output: UnsafeMutablePointer<UInt8>, pointAfter whole: Int) -> Int {
     store(at: output)
     output[whole] = .point

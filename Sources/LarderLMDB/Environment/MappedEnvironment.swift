@@ -79,7 +79,7 @@ final class MappedEnvironment: @unchecked Sendable {
     dataFile = FileIdentity(ofDescriptor: descriptor)
   }
 
-  /// Reserves the address space, halving it until it fits.
+  /// Reserves the address space. Another thread may take what had seemed free, so it halves the map until it fits.
   private static func open(
     _ directory: Directory, options: Environment.Options, flags: UInt32
   ) throws(LMDBError) -> OpaquePointer? {

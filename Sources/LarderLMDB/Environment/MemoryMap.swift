@@ -43,14 +43,12 @@ final class MemoryMap: @unchecked Sendable {
   /// Calls `begin`, which starts a transaction, and if it succeeds holds the map until `leave`.
   ///
   /// If another process has grown the file past the map, the map follows and `begin` runs again.
-  @inline(__always)
   func enter(_ operation: StaticString, _ begin: () -> Int32) throws(LMDBError) {
     try admit()
     let code = begin()
     if code != MDB_SUCCESS { try recover(from: code, operation, begin) }
   }
 
-  @inline(__always)
   func leave() { users.subtract(1, ordering: .releasing) }
 
   /// Begins a read, taking a dead process's slot if there is no other. It holds the map.

@@ -14,8 +14,8 @@ package final class Cursor {
   let database: Int
   @exclusivity(unchecked) var handle: OpaquePointer?
   /// The number of the transaction's snapshots when `handle` was last made ready.
-  @exclusivity(unchecked) var generation: Int = 0
-  @exclusivity(unchecked) private var warmer: PageWarmer = PageWarmer()
+  var generation: Int = 0
+  private var warmer: PageWarmer = PageWarmer()
 
   init(in transaction: Transaction, database: Int) {
     self.transaction = .passUnretained(transaction)

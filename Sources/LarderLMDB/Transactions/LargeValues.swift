@@ -21,7 +21,6 @@ struct LargeValues {
   private(set) var hasSpilled: Bool = false
 
   /// Counts a value that has been written, and returns whether it is time to spill.
-  @inline(__always)
   mutating func add(size: Int) -> Bool {
     let room = size &+ Self.pageSize
     changedBytes &+= room

@@ -40,7 +40,6 @@ struct MappedLeaf {
   }
 
   /// Nil at the end of the page, or at a node that is out of its bounds.
-  @inline(__always)
   mutating func nextKey() -> Transaction.Bytes? {
     guard slot < end else { return nil }
     let offset = Int(start.load(fromByteOffset: slot, as: UInt16.self)) &+ keyOffset

@@ -20,7 +20,6 @@ struct PageWarmer {
     if entries > 64 { warm(key) }
   }
 
-  @inline(__always)
   mutating func warm(_ key: UnsafeRawPointer?) {
     guard case let start = Int(bitPattern: key) & ~4095, start != block else {
       return

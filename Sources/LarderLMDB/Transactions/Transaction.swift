@@ -8,23 +8,23 @@ package final class Transaction {
   package typealias Bytes = UnsafeRawBufferPointer
 
   private let environment: MappedEnvironment
-  @exclusivity(unchecked) private var handle: OpaquePointer?
+  private var handle: OpaquePointer?
   /// After most errors LMDB's state is undefined, so the first one ends all further use.
-  @exclusivity(unchecked) private var failure: LMDBError?
+  private var failure: LMDBError?
   /// Writing through a kept cursor skips the search from the root while keys stay on one page.
-  @exclusivity(unchecked) private var writeCursors: SIMD4<UInt> = .zero
+  private var writeCursors: SIMD4<UInt> = .zero
   /// Set for a reader, which can outlive any one call.
   private let owner: Environment?
   let isReadOnly: Bool
   /// A reader's handle while it has no snapshot.
-  @exclusivity(unchecked) private var idle: OpaquePointer?
+  private var idle: OpaquePointer?
   private let databases: SIMD4<MDB_dbi>
   /// One bit for each database that has been given a key that was not its greatest.
-  @exclusivity(unchecked) private var scattered: UInt8 = 0
+  private var scattered: UInt8 = 0
   /// A reader's cursors stay open from one snapshot to the next.
   @exclusivity(unchecked) private var spareCursors: [Cursor] = []
   /// How many snapshots a reader has had.
-  @exclusivity(unchecked) private var generation: Int = 0
+  private var generation: Int = 0
   @exclusivity(unchecked) private var largeValues: LargeValues = LargeValues()
   private var waitsForMetaPage: Bool = true
 
@@ -194,10 +194,8 @@ package final class Transaction {
     if let handle = handle.take() { mdb_txn_abort(handle) }
   }
 
-  @inline(__always)
   var isUsable: Bool { if case .none = failure { handle != nil } else { false } }
 
-  @inline(__always)
   func usable() throws(LMDBError) -> OpaquePointer {
     guard let handle, case .none = failure else { throw failure ?? .transactionEnded }
     return handle

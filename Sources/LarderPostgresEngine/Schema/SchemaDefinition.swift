@@ -110,11 +110,6 @@ struct SchemaDefinition {
     """
     DECLARE gone uuid;
     BEGIN
-      IF cardinality(keys) = 1 AND texts[1] IS NOT NULL THEN
-        INSERT INTO larder_documents VALUES (name, keys[1], checksums[1], texts[1])
-          ON CONFLICT (collection, key) DO UPDATE SET checksum = excluded.checksum, json = excluded.json;
-        RETURN;
-      END IF;
       INSERT INTO larder_documents SELECT name, d.key, d.checksum, d.json
         FROM unnest(keys, texts, checksums) d (key, json, checksum) WHERE d.json IS NOT NULL
         ON CONFLICT (collection, key) DO UPDATE SET checksum = excluded.checksum, json = excluded.json;

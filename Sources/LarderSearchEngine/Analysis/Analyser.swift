@@ -96,7 +96,6 @@ package final class Analyser {
 
 extension FieldReader {
   /// Visits each string and number in a field, at any depth, as text.
-  @inline(__always)
   package func forEachText(in field: Field, _ body: (ByteView) throws -> Void) throws {
     var reader = JSONReader(value(of: field))
     // Stored JSON is valid and compact, so its structure need not be followed.

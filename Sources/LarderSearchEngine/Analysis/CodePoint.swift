@@ -65,7 +65,6 @@ struct CodePoint: Equatable {
   }
 
   /// Visits what it becomes under case folding and compatibility decomposition, which may be nothing.
-  @inline(__always)
   func forEachFolded(_ body: (CodePoint) throws -> Void) rethrows {
     let options = utf8proc_option_t(UTF8PROC_DECOMPOSE.rawValue | Self.folding)
     // The longest decomposition has 18.

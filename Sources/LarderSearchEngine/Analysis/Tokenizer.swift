@@ -27,7 +27,7 @@ package final class Tokenizer {
   private static var mostMarks: Int { 30 }
 
   @exclusivity(unchecked) private var folded: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var position: Int = 0
+  private var position: Int = 0
   /// The word or character of non-ASCII text that is being gathered in `folded`.
   private var open: (kind: Word.Kind, extent: Range<Int>, marks: Int, hasMarks: Bool)?
   /// The character before that one, if nothing has come between, and where it starts.
@@ -70,7 +70,6 @@ package final class Tokenizer {
   }
 
   /// Up to eight ASCII letters and digits from `offset`, in lower case with the first lowest, and their count.
-  @inline(__always)
   private static func foldedLetters(in text: ByteView, at offset: Int) -> (
     letters: UInt64, count: Int
   ) {

@@ -16,7 +16,7 @@ final class IndexEntries {
   let collection: DocumentCollection
   let reader: DocumentReader
   private let prefix: UInt32
-  @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
+  private var key: ByteBuffer = ByteBuffer()
   private var seal: Seal = Seal()
 
   init(of index: IndexDefinition, of collection: DocumentCollection, in reader: DocumentReader) {
@@ -96,14 +96,12 @@ final class IndexEntries {
   }
 
   /// Lends the name of a numbered value.
-  @inline(__always)
   static func naming<Result>(_ number: Int, _ body: (ByteView) throws -> Result) rethrows -> Result
   {
     try ByteView.with(bytesOf: UInt32(truncatingIfNeeded: number).bigEndian, body)
   }
 
   /// Lends the name of a value that belongs to one document.
-  @inline(__always)
   static func naming<Result>(_ key: DocumentKey, _ body: (ByteView) throws -> Result) rethrows
     -> Result
   {

@@ -3,7 +3,6 @@ import LarderJSON
 // A varint is a number that is not negative, seven bits to a byte, lowest first. The top bit of a
 // byte says that another follows.
 
-@inline(__always)
 private func forEachByte(ofVarint value: Int, _ body: (UInt8) -> Void) {
   var rest = UInt(value)
   while rest >= 0x80 {
@@ -64,6 +63,5 @@ struct VarintReader {
   }
 
   /// As many bytes as the varint before them says.
-  @inline(__always)
   mutating func nextCounted() -> ByteView { next(bytes: next()) }
 }

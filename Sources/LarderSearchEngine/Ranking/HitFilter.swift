@@ -15,14 +15,18 @@ final class HitFilter {
   /// Those that pass are among these; nil if that is not known.
   private(set) var candidates: Set<DocumentKey>?
   private var query: DocumentQuery
+  /// Whether the transaction has a context's pending documents, whose links may lead nowhere yet.
+  private let isOfPending: Bool
   private let hasCondition: Bool
   private let evaluator: Evaluator = Evaluator()
   private var refusals: Int = 0
 
   /// The query's sort, limit and offset do not count.
   init(
-    _ given: DocumentQuery, in collection: DocumentCollection, _ transaction: DocumentTransaction
+    _ given: DocumentQuery, in collection: DocumentCollection, _ transaction: DocumentTransaction,
+    isOfPending: Bool = false
   ) {
+    self.isOfPending = isOfPending
     (query, self.collection, self.transaction) = (given, collection, transaction)
     (query.sort, query.limit, query.offset, query.ignoresOrder) = ([], nil, 0, true)
     hasCondition = !query.condition.conjuncts.isEmpty
@@ -54,7 +58,7 @@ final class HitFilter {
     var own = query
     (own.hidden, own.unsaved) = (HiddenKeys(), nil)
     return try query.unsaved?.withSearchable(by: index, like: transaction) {
-      try rank(HitFilter(own, in: collection, $0))
+      try rank(HitFilter(own, in: collection, $0, isOfPending: true))
     } ?? []
   }
 
@@ -68,7 +72,8 @@ final class HitFilter {
 
   private func passes(_ document: StoredDocument) throws -> Bool {
     guard !transaction.isExpired(document, in: collection) else { return false }
-    evaluator.read(document)
+    evaluator.read(
+      isOfPending ? StoredDocument(key: document.key, json: document.json, revision: 0) : document)
     return try evaluator.matches(query.condition, fallback: query.fallback)
   }
 }

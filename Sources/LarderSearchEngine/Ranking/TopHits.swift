@@ -23,7 +23,7 @@ extension Sequence<ScoredKey> {
 /// put off until the end unless the filter needs it.
 final class TopHits {
   /// No document with a lower score can be among the best. One with just this score can, by its key.
-  @exclusivity(unchecked) private(set) var threshold: Double = -.infinity
+  private(set) var threshold: Double = -.infinity
   private let wanted: Int
   private let filter: HitFilter
   private let keyOf: (Int) throws -> DocumentKey

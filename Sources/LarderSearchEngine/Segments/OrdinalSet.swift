@@ -33,7 +33,6 @@ struct OrdinalSet {
 
   var isEmpty: Bool { words.isEmpty }
 
-  @inline(__always)
   func contains(_ ordinal: Int) -> Bool {
     ordinal &>> 6 < words.count && words[ordinal &>> 6] &>> UInt64(ordinal & 63) & 1 == 1
   }

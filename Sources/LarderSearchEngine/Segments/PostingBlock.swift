@@ -96,7 +96,6 @@ struct PostingBlock {
 
   // In each of these, `rows` must have eight more bytes than the block's.
 
-  @inline(__always)
   func ordinal(at index: Int, in rows: ByteView) -> Int {
     bounds.ordinal &- Self.number(atBit: index &* rowWidth, width: widths.ordinal, in: rows)
   }
@@ -119,7 +118,6 @@ struct PostingBlock {
       atBit: (index &+ 1) &* rowWidth &- widths.position, width: widths.position, in: rows)
   }
 
-  @inline(__always)
   private static func number(atBit bit: Int, width: Int, in rows: ByteView) -> Int {
     rows.load(Int.self, at: bit &>> 3).littleEndian &>> (bit & 7) & (1 &<< width &- 1)
   }

@@ -12,9 +12,9 @@ final class PostingCursor {
   }
 
   /// The posting that it has stopped at. Before the first, the ordinal is negative.
-  @exclusivity(unchecked) private(set) var current: Posting = PostingCursor.beforeFirst
+  private(set) var current: Posting = PostingCursor.beforeFirst
   /// Of the block that it is in: the last ordinal, the greatest frequency and the least length.
-  @exclusivity(unchecked) private(set) var bounds: Posting = PostingCursor.beforeFirst
+  private(set) var bounds: Posting = PostingCursor.beforeFirst
 
   private let entries: IndexEntries
   @exclusivity(unchecked) private var postingStream: PagedStream.Reader = .init(
@@ -22,16 +22,16 @@ final class PostingCursor {
   @exclusivity(unchecked) private var positionStream: PagedStream.Reader = .init(
     part: Segment.Part.positions)
   /// The blocks after the one that it is in.
-  @exclusivity(unchecked) private var rest: TermEntry = PostingCursor.nothing
+  private var rest: TermEntry = PostingCursor.nothing
   /// The block that it is in, and where that block's rows and positions start.
-  @exclusivity(unchecked) private var block: PostingBlock = PostingBlock()
-  @exclusivity(unchecked) private var starts: (rows: Int, positions: Int) = (0, 0)
+  private var block: PostingBlock = PostingBlock()
+  private var starts: (rows: Int, positions: Int) = (0, 0)
   /// A copy of the rows; empty until it stops in the block.
   @exclusivity(unchecked) private var rows: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var index: Int = 0
+  private var index: Int = 0
   /// What it goes through in place of blocks, if it `isListed`.
-  @exclusivity(unchecked) private var list: List = List()
-  @exclusivity(unchecked) private var isListed: Bool = false
+  private var list: List = List()
+  private var isListed: Bool = false
 
   private static var beforeFirst: Posting { Posting(ordinal: -1, frequency: 0, length: 0) }
   private static var nothing: TermEntry {
@@ -83,7 +83,6 @@ final class PostingCursor {
   }
 
   /// Moves on within the block while postings are not beyond `last` and fail a test. It stops at the block's last.
-  @inline(__always)
   func skip(through last: Int, while isUseless: (Posting) -> Bool) {
     var (found, posting) = (index, current)
     while posting.ordinal <= last && found &+ 1 < count && isUseless(posting) {
@@ -94,7 +93,6 @@ final class PostingCursor {
   }
 
   /// Visits the postings of a term that has just been opened. `gaps` gives each one's positions.
-  @inline(__always)
   func forEachPosting(_ body: (Posting) throws -> Void) throws {
     while try advance(to: current.ordinal &+ 1) != Self.end {
       for position in 0..<count {
@@ -114,9 +112,8 @@ final class PostingCursor {
       ? try positionStream.bytes(start..<end, ofSegment: rest.segment, in: entries) : .empty
   }
 
-  @inline(__always) private var count: Int { isListed ? list.postings.count : block.count }
+  private var count: Int { isListed ? list.postings.count : block.count }
 
-  @inline(__always)
   private func ordinal(at index: Int) -> Int {
     isListed ? list.postings[index].ordinal : block.ordinal(at: index, in: rows.view)
   }

@@ -25,11 +25,11 @@ final class SegmentWriter {
   @exclusivity(unchecked) private var lastTerm: ByteBuffer = ByteBuffer()
 
   /// Where the open term's postings and positions start, and how many postings it has.
-  @exclusivity(unchecked) private var term: (postings: Int, positions: Int, count: Int)
+  private var term: (postings: Int, positions: Int, count: Int)
   /// The open block's postings, each with where its positions start among the block's.
   @exclusivity(unchecked) private var block: [(posting: Posting, positions: Int)] = []
   /// The last ordinal before that block, and where its positions start.
-  @exclusivity(unchecked) private var blockStart: (ordinal: Int, positions: Int)
+  private var blockStart: (ordinal: Int, positions: Int)
 
   init(segment number: Int, continuing extent: Extent = Extent(), in entries: IndexEntries) throws {
     func stream(_ part: Unicode.Scalar, _ length: Int) throws -> PagedStream.Writer {

@@ -13,13 +13,13 @@ struct TermEntry {
 /// Walks a segment's terms in order. It copies each page, so a write in between does it no harm.
 final class TermCursor {
   /// Nil at the end.
-  @exclusivity(unchecked) private(set) var entry: TermEntry?
+  private(set) var entry: TermEntry?
   private let entries: IndexEntries
-  @exclusivity(unchecked) private var segment: Int = 0
+  private var segment: Int = 0
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var page: ByteBuffer = ByteBuffer()
+  private var page: ByteBuffer = ByteBuffer()
   /// Where the next term is in the page, and where its postings and positions start.
-  @exclusivity(unchecked) private var next: (offset: Int, postings: Int, positions: Int) = (0, 0, 0)
+  private var next: (offset: Int, postings: Int, positions: Int) = (0, 0, 0)
 
   init(in entries: IndexEntries) {
     self.entries = entries

@@ -15,7 +15,6 @@ final class MergeStep {
     let terms: TermCursor
     let postings: PostingCursor
 
-    @inline(__always)
     func ordinalInOutput(_ ordinal: Int) -> Int {
       guard ordinal &>> 6 < leftOut.words.count else { return ordinal &+ shifts[shifts.count &- 1] }
       let earlier = leftOut.words[ordinal &>> 6] & (1 &<< UInt64(ordinal & 63) &- 1)

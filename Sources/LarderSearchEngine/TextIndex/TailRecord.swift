@@ -64,12 +64,10 @@ struct TailRecord {
     }
   }
 
-  @inline(__always)
   private func reader(at position: Int) -> VarintReader {
     VarintReader(bytes, at: Self.number(in: bytes, fromEnd: 2 &+ count &- position))
   }
 
-  @inline(__always)
   private static func number(in bytes: ByteView, fromEnd place: Int) -> Int {
     Int(bytes.load(UInt32.self, at: bytes.count &- 4 &* place).littleEndian)
   }

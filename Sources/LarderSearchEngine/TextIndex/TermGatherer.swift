@@ -35,7 +35,7 @@ final class TermGatherer {
   @exclusivity(unchecked) private var termsOfWords: [Terms] = []
   /// The short words that were met last, by a cheap hash. It is empty until there is enough text to pay for it.
   @exclusivity(unchecked) private var recent: [(word: UInt128, terms: Terms)] = []
-  @exclusivity(unchecked) private var occurrences: Int = 0
+  private var occurrences: Int = 0
 
   init(for index: TextIndex) {
     (self.index, analyser, multiples) = (index, index.analyser, index.settings.multiples)
@@ -160,7 +160,6 @@ final class TermGatherer {
     return Int32(number)
   }
 
-  @inline(__always)
   private func log(_ term: Int32, in ordinal: Int32, at position: Int32, field: Int) {
     func append(to log: inout Log) {
       if log.lastOrdinal == ordinal {

@@ -24,7 +24,6 @@ struct BM25 {
   }
 
   /// It rises with the frequency and falls with the length, so a block's bounds give its greatest.
-  @inline(__always)
   func weight(_ posting: Posting) -> Double {
     let frequency = unit * Double(posting.frequency)
     return frequency * Self.greatestWeight

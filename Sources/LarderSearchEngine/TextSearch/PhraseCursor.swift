@@ -12,7 +12,7 @@ final class PhraseCursor {
   }
 
   /// The document that it has stopped at.
-  @exclusivity(unchecked) private(set) var ordinal: Int = -1
+  private(set) var ordinal: Int = -1
   /// More than any document can score.
   let ceiling: Double
   /// How many documents have its rarest word.
@@ -23,7 +23,7 @@ final class PhraseCursor {
   private let leaders: [PostingCursor]
   private let rarest: Word
   /// For the rest of the words in the stretch that was last bounded: their rarities' sum, and their greatest frequency.
-  @exclusivity(unchecked) private var others: (rarity: Double, frequency: Int) = (0, 0)
+  private var others: (rarity: Double, frequency: Int) = (0, 0)
   private let scoring: BM25
   private let needsPositions: Bool
   /// Where the phrase may start in the document, given the words that have been looked at.

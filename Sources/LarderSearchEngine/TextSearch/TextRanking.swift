@@ -13,7 +13,7 @@ final class TextRanking {
   /// In the query's order.
   private let choices: [[PhraseCursor]]
   private let excluded: [PhraseCursor]
-  @exclusivity(unchecked) private var part: Int = 0
+  private var part: Int = 0
 
   private init(
     _ query: TextQuery, in index: TextIndex, wanted: Int, filter: HitFilter,

@@ -25,7 +25,7 @@ final class TextSnapshot {
   private let terms: TermCursor
   private let postings: PostingCursor
   private var tail: [TailRecord] = []
-  private var deleted: [OrdinalSet?]
+  @exclusivity(unchecked) private var deleted: [OrdinalSet?]
 
   init(of index: TextIndex, in reader: DocumentReader) throws {
     entries = index.entries(in: reader)

@@ -109,7 +109,6 @@ struct VectorRanking {
   /// Whether a vector could score this much, if its dot product with the query is at most `product`.
   ///
   /// One whose product has overflowed, or is too small for a Float, always could.
-  @inline(__always)
   private func mayReach(_ score: Double, product: Double, length: Double) -> Bool {
     guard product.isFinite else { return true }
     guard isEuclidean else { return product + 1e-30 >= score }

@@ -18,8 +18,8 @@ final class CSVRows {
   private let source: any ByteSource
   private let wording: LoadWording
   @exclusivity(unchecked) private var window: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var offset: Int = 0
-  @exclusivity(unchecked) private var nextLine: Int = 1
+  private var offset: Int = 0
+  private var nextLine: Int = 1
   /// The current row's cells, without their quotes, one after another.
   @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var ends: [Int] = []
@@ -114,7 +114,6 @@ final class CSVRows {
   }
 
   /// Adds bytes to the cell, up to a line break, one that `isEnd` names, or the end.
-  @inline(__always)
   private func copy(until isEnd: (UInt8) -> Bool) throws {
     while try peek() != nil {
       let rest = window.view.slice(offset, window.count)
@@ -135,14 +134,12 @@ final class CSVRows {
     if byte == .carriageReturn, try peek() == .newline { offset += 1 }
   }
 
-  @inline(__always)
   private func take() throws -> UInt8? {
     guard let byte = try peek() else { return nil }
     offset += 1
     return byte
   }
 
-  @inline(__always)
   private func peek() throws -> UInt8? {
     try offset < window.count || refill() ? window[offset] : nil
   }

@@ -100,3 +100,15 @@ package final class InputFile: ByteSource {
     }
   }
 }
+
+extension InputFile {
+  /// The file's name without its directory, its extension or `.gz`.
+  var baseName: String? {
+    guard let path else { return nil }
+    let isDescriptor = ["/dev/stdin", "/dev/fd/", "/proc/self/fd/"].contains(where: path.hasPrefix)
+    guard var name = path.split(separator: "/").last, !isDescriptor else { return nil }
+    if name.lowercased().hasSuffix(".gz") { name.removeLast(3) }
+    if let dot = name.lastIndex(of: "."), dot != name.startIndex { name = name[..<dot] }
+    return name.isEmpty ? nil : String(name)
+  }
+}

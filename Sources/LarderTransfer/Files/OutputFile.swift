@@ -84,7 +84,6 @@ package final class OutputFile {
 
   package var isTerminal: Bool { isatty(descriptor.number) == 1 }
 
-  @inline(__always)
   package func flushIfFull() throws {
     if buffer.count >= flushSize { try flush() }
   }

@@ -17,13 +17,13 @@ final class JSONStream {
   /// A fault of the source, held back until everything before it has been read.
   private var fault: SourceFault?
   @exclusivity(unchecked) private var window: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var offset: Int = 0
+  private var offset: Int = 0
   /// How far lines and columns have been counted.
-  @exclusivity(unchecked) private var counted: (offset: Int, position: TextPosition) = (
+  private var counted: (offset: Int, position: TextPosition) = (
     0, TextPosition()
   )
   /// Where the value that was last marked starts; valid until the next read.
-  @exclusivity(unchecked) private var mark: Int = 0
+  private var mark: Int = 0
 
   init(_ file: InputFile, encoding: String? = nil, chunkSize: Int) throws {
     name = file.name

@@ -37,12 +37,12 @@ package final class Loader {
   @exclusivity(unchecked) private var targets: [Target] = []
   private var targetsByName: [String: Int] = [:]
   /// Where documents go now. A new collection is nil until its first document has shown its id.
-  @exclusivity(unchecked) private var current: (collection: DocumentCollection?, target: Int)?
+  private var current: (collection: DocumentCollection?, target: Int)?
   /// The format of the whole-store dump that is being read; nil for any other file.
-  @exclusivity(unchecked) private var dumpFormat: StoreFormat?
+  private var dumpFormat: StoreFormat?
   /// Documents of the current collection.
   @exclusivity(unchecked) private var waiting: WaitingDocuments = WaitingDocuments()
-  private var edited: ByteBuffer = ByteBuffer()
+  private let ids: IncomingIDs
 
   package init(into writer: DocumentWriter, options: LoadOptions, wording: LoadWording = .options)
     throws
@@ -50,6 +50,7 @@ package final class Loader {
     self.writer = writer
     self.options = options
     self.wording = wording
+    ids = IncomingIDs(mayAppend: options.append, wording: wording)
     idFields = try options.idField.map(FieldPath.list)
     modelTypes = try writer.modelTypes()
   }
@@ -70,7 +71,7 @@ package final class Loader {
   }
 
   private func read(_ file: InputFile) throws {
-    let name = options.collection ?? file.path.flatMap(Self.baseName)
+    let name = options.collection ?? file.baseName
     let documents = try open(file, for: name)
     defer {
       if let shape = (documents as? DocumentFile)?.shapeInPlaceOfTables {
@@ -116,7 +117,8 @@ package final class Loader {
       let known = idFields ?? name.flatMap { writer.layout.collection(named: $0)?.rules.id }
       return try DocumentFile(
         file, shape: options.shape, path: options.path.map(FieldPath.init(parsing:)),
-        idNames: known?.map { $0.names[0].lowercased() } ?? Self.idNames(for: name ?? ""),
+        idNames: known?.map { $0.names[0].lowercased() }
+          ?? IncomingIDs.likelyNames(for: name ?? ""),
         encoding: options.encoding, wording: wording)
     }
     var options = options
@@ -151,7 +153,7 @@ package final class Loader {
   private func select(_ name: String) throws {
     try leaveCollection()
     let stored = writer.layout.collection(named: name)
-    if stored == nil { try CollectionRules(name: name, id: Self.usualID).validate() }
+    if stored == nil { try CollectionRules(name: name, id: IncomingIDs.usual).validate() }
     let collection = try idFields.map { try self.collection(named: name, withID: $0) } ?? stored
     let target = targetsByName[name] ?? targets.count
     if target == targets.count {
@@ -159,7 +161,7 @@ package final class Loader {
       targets.append(
         Target(
           summary: LoadSummary(
-            collection: name, idField: (collection?.rules.id ?? Self.usualID).label),
+            collection: name, idField: (collection?.rules.id ?? IncomingIDs.usual).label),
           hadDocuments: try collection.map(hasDocuments) ?? false, awaitsID: collection == nil,
           modelType: modelTypes[name]))
     }
@@ -170,7 +172,7 @@ package final class Loader {
   private func leaveCollection() throws {
     try putWaiting()
     if case (nil, let target)? = current {
-      _ = try collection(named: targets[target].summary.collection, withID: Self.usualID)
+      _ = try collection(named: targets[target].summary.collection, withID: IncomingIDs.usual)
     }
     current = nil
   }
@@ -197,11 +199,10 @@ package final class Loader {
 
   /// Gives a collection that this load makes the id that its first document suggests.
   private func learnID(from json: ByteView, target: Int) throws {
-    let (name, members) = (targets[target].summary.collection, json.memberNames)
-    let member = Self.idNames(for: name).lazy.compactMap { wanted in
-      members.first { $0 == wanted } ?? members.first { $0.lowercased() == wanted }
-    }.first
-    let id = member.map { [FieldPath(name: $0)] } ?? current?.collection?.rules.id ?? Self.usualID
+    let name = targets[target].summary.collection
+    let id =
+      IncomingIDs.suggested(by: json, for: name) ?? current?.collection?.rules.id
+      ?? IncomingIDs.usual
     current = (try collection(named: name, withID: id), target)
     targets[target].summary.idField = id.label
     targets[target].awaitsID = false
@@ -222,8 +223,11 @@ package final class Loader {
     if collection.idFields.count == 1 {
       if let value = incoming.storedValue(of: collection.idFields[0]) {
         found = DocumentID(json: value)
-      } else {
-        try addID(to: json, member: member, in: collection, target: target)
+      } else if let named = try ids.adding(
+        to: json, member: member, in: collection, hadDocuments: targets[target].hadDocuments)
+      {
+        if member == nil { targets[target].summary.madeIDs += 1 }
+        incoming.read(named)
       }
     }
     let id = try found ?? collection.id(of: incoming)
@@ -283,40 +287,4 @@ package final class Loader {
     }
   }
 
-  private func addID(
-    to json: ByteView, member: String?, in collection: DocumentCollection, target: Int
-  ) throws {
-    let path = collection.rules.id[0]
-    // Where the id has another name, a document without it is more likely a mistake.
-    guard path.names == ["id"] || (member != nil && path.names.count == 1) else { return }
-    if member == nil {
-      guard options.append || !targets[target].hadDocuments else {
-        throw StoreError(
-          .invalidID,
-          "this document has no id, and \(collection.name) already has documents, which a second load would repeat",
-          advice: wording.toAppend, collection: collection.name, field: "id")
-      }
-      targets[target].summary.madeIDs += 1
-    }
-    var id = ByteBuffer()
-    if let member { id.appendJSON(member) } else { id.appendJSON(UUID.ordered()) }
-    edited.truncate()
-    try edited.append(json, setting: path.names[0], to: id.view, first: true)
-    incoming.read(edited.view)
-  }
-
-  private static var usualID: [FieldPath] { [FieldPath(name: "id")] }
-
-  private static func idNames(for collection: String) -> [String] {
-    ["id", "_id", "uuid", collection.lowercased() + "id", collection.lowercased() + "_id"]
-  }
-
-  /// The file's name without its directory, its extension or `.gz`.
-  private static func baseName(_ path: String) -> String? {
-    let isDescriptor = ["/dev/stdin", "/dev/fd/", "/proc/self/fd/"].contains(where: path.hasPrefix)
-    guard var name = path.split(separator: "/").last, !isDescriptor else { return nil }
-    if name.lowercased().hasSuffix(".gz") { name.removeLast(3) }
-    if let dot = name.lastIndex(of: "."), dot != name.startIndex { name = name[..<dot] }
-    return name.isEmpty ? nil : String(name)
-  }
 }

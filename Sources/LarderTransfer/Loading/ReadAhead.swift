@@ -11,9 +11,8 @@ final class ReadAhead: @unchecked Sendable {
   private final class Batch {
     @exclusivity(unchecked) var bytes: ByteBuffer = ByteBuffer()
     /// A document's own view is dead, and its text is the next `length` bytes.
-    @exclusivity(unchecked) var events:
-      [(event: DocumentFile.Event, length: Int, place: TextPosition)] =
-        []
+    var events: [(event: DocumentFile.Event, length: Int, place: TextPosition)] =
+      []
     /// Set in the last batch.
     var ending: Result<Void, any Error>?
   }
@@ -21,7 +20,7 @@ final class ReadAhead: @unchecked Sendable {
   private struct Abandoned: Error {}
 
   private let file: any DocumentSource
-  @exclusivity(unchecked) private var filling: Batch = Batch()
+  private var filling: Batch = Batch()
   /// Nil once the writer has left.
   private let ready: Locked<[Batch]?> = Locked([])
   private let hasBatch: DispatchSemaphore = DispatchSemaphore(value: 0)

@@ -34,7 +34,7 @@ enum TestServer {
   }
 
   private func file(_ bytes: [UInt8]) throws -> OpenFile {
-    let file = try OpenFile.temporary(in: directory.url.path)
+    let file = try OpenFile(scratchIn: directory.url.path)
     try bytes.withView(file.append)
     return file
   }

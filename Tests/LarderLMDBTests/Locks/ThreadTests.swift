@@ -10,22 +10,6 @@ import Testing
     scratch = try Scratch()
   }
 
-  /// Runs `body` on real threads, so that they overlap however few cores there are.
-  private func onThreads(_ count: Int, _ body: @escaping @Sendable (Int) throws -> Void)
-    async throws
-  {
-    try await withThrowingTaskGroup { group in
-      for number in 0..<count {
-        group.addTask {
-          try await withCheckedThrowingContinuation { done in
-            Thread.detachNewThread { done.resume(with: Result { try body(number) }) }
-          }
-        }
-      }
-      try await group.waitForAll()
-    }
-  }
-
   @Test func aWriteInsideAWriteThrowsEvenThroughAnotherPathToTheSameFiles() throws {
     let environment = try scratch.open()
     try FileManager.default.createSymbolicLink(

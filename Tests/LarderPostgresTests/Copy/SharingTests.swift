@@ -97,7 +97,7 @@ import Testing
     try cluster.expectSame(first, second, late)
   }
 
-  @Test func ofMachinesThatStartTogetherOneMigrates() throws {
+  @Test func ofMachinesThatStartTogetherOneMigrates() async throws {
     let old = try cluster.open("old")
     try old.increment()
     let (runs, opened) = (Locked(0), Locked<[DocumentStore]>([]))
@@ -105,7 +105,7 @@ import Testing
       runs.withLock { $0 += 1 }
       try store.transform("Counter") { $0["count"] = JSONValue(($0["count"]?.int ?? 0) * 2) }
     }
-    inThreads(4) { [cluster] number in
+    try await onThreads(4) { [cluster] number in
       let store = try? cluster.open("new-\(number)", migrations: [migration])
       opened.withLock { $0 += store.map { [$0] } ?? [] }
     }
@@ -115,8 +115,8 @@ import Testing
     expectError(.migrationMismatch) { try old.count() as Any }
   }
 
-  @Test func machinesThatStartOnAnEmptySchemaShareOneStore() throws {
-    inThreads(4) { [cluster] number in
+  @Test func machinesThatStartOnAnEmptySchemaShareOneStore() async throws {
+    try await onThreads(4) { [cluster] number in
       #expect(throws: Never.self) { try cluster.open("\(number)").increment() }
     }
     #expect(try cluster.open("last").count() == 4)
@@ -187,11 +187,4 @@ import Testing
 
 extension DocumentStore {
   fileprivate func deleteArticles() throws { try write { try $0.delete(Article.all) } }
-}
-
-/// Runs `body` on that many threads at once, and waits for them.
-func inThreads(_ count: Int, _ body: @escaping @Sendable (Int) -> Void) {
-  let group = DispatchGroup()
-  for number in 0..<count { DispatchQueue(label: "machine").async(group: group) { body(number) } }
-  group.wait()
 }

@@ -90,11 +90,6 @@ CREATE FUNCTION kept.larder_store(name text, keys uuid[], texts text[], checksum
     SET search_path TO 'kept', 'pg_temp'
     AS $$DECLARE gone uuid;
 BEGIN
-  IF cardinality(keys) = 1 AND texts[1] IS NOT NULL THEN
-    INSERT INTO larder_documents VALUES (name, keys[1], checksums[1], texts[1])
-      ON CONFLICT (collection, key) DO UPDATE SET checksum = excluded.checksum, json = excluded.json;
-    RETURN;
-  END IF;
   INSERT INTO larder_documents SELECT name, d.key, d.checksum, d.json
     FROM unnest(keys, texts, checksums) d (key, json, checksum) WHERE d.json IS NOT NULL
     ON CONFLICT (collection, key) DO UPDATE SET checksum = excluded.checksum, json = excluded.json;

@@ -56,10 +56,6 @@ extension Engine.Configuration {
 }
 
 extension DocumentStore {
-  func insert<M: Model>(_ models: M...) throws {
-    try write { tx in for model in models { try tx.insert(model) } }
-  }
-
   func find<M>(_ query: Query<M>, _ text: String, _ matching: TextMatching = .all) throws -> [M.ID]
   {
     try read { try $0.search(query, text: text, matching: matching).map(\.id) }

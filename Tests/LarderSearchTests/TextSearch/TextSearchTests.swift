@@ -238,6 +238,16 @@ import Testing
     #expect(try store.find(Book.all, "the") == [])
   }
 
+  @Test func aPendingModelThatNamesAMissingOneIsSearchedLikeAnyOther() throws {
+    let context = ModelContext(try place.open(Author.self))
+    let json = #"{"id": 1, "title": "Lavinia", "author": 7}"#
+    context.upsert(try LarderJSONDecoder().decode(Book.self, from: Array(json.utf8)))
+    let query = Book.where(\.author?.name == "Le Guin")
+    #expect(try context.search(query, text: "lavinia").isEmpty)
+    context.insert(Author(7, "Le Guin"))
+    #expect(try context.search(query, text: "lavinia").map(\.id) == [1])
+  }
+
   @Test func aNarrowFilterSparesReadingEveryMatch() throws {
     let storage = WatchedStorage(try LMDBStorage(path: place.path, mode: .unsynced))
     let store = try DocumentStore(

@@ -2,7 +2,7 @@ import Larder
 import TestSupport
 import Testing
 
-/// Lists that are long enough to be changed one member at a time, beside plain arrays of ids.
+/// Lists that are long enough to be changed one member at a time.
 @Suite struct LongListTests {
   @Model final class Shelf {
     var id: Int
@@ -33,7 +33,7 @@ import Testing
     }
   }
 
-  private struct Expected: Equatable {
+  struct Expected: Equatable {
     var shelves: [[Int]] = [Array(0..<40), Array(40..<70)]
     /// The first three labels have many items, and the first item has many labels.
     var labels: [[Int]] = (0..<30).map { $0 < 3 ? Array(0..<50) : [0] }
@@ -44,7 +44,7 @@ import Testing
     mutating func unshelve(_ item: Int) { shelves = shelves.map { $0.filter { $0 != item } } }
   }
 
-  private struct Scene {
+  struct Scene {
     let context: ModelContext
     let shelves: [Shelf]
     let labels: [Label]
@@ -59,37 +59,7 @@ import Testing
     func item(_ id: Int) -> Item { items[id] ?? Item(id) }
   }
 
-  private struct Abandoned: Error {}
-
-  @Test(arguments: SeededGenerator.seeds(4))
-  func bothSidesAgreeWithArraysThroughEditsUndoingAndSaving(seed: UInt64) throws {
-    var (random, expected) = (SeededGenerator(seed: seed), Expected())
-    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
-    try fill(store, as: expected)
-    var (scene, saved) = (try Scene(store), expected)
-    for _ in 0..<120 {
-      switch random.int(0...19) {
-      case 0:
-        scene.context.rollback()
-        expected = saved
-      case 1:
-        try scene.context.save()
-        saved = expected
-        try check(Scene(store), against: saved)
-        if random.oneIn(2) { scene = try Scene(store) }
-      case 2...4:
-        var abandoned = expected
-        try? scene.context.savepoint {
-          for _ in 0..<random.pick([1, 5, 80]) { change(scene, &abandoned, using: &random) }
-          if random.oneIn(2) { try check(scene, against: abandoned) }
-          throw Abandoned()
-        }
-      default: for _ in 0..<random.pick([1, 1, 3]) { change(scene, &expected, using: &random) }
-      }
-      if random.oneIn(5) { try check(scene, against: expected) }
-    }
-    try check(scene, against: expected)
-  }
+  struct Abandoned: Error {}
 
   /// Each insert halves the room at one place, until the members around it have to be spread out.
   @Test(arguments: SeededGenerator.seeds(4))
@@ -231,6 +201,51 @@ import Testing
     #expect(try Scene(store).shelves[0].items.map(\.id) == Array(0..<40) + [200, 201])
   }
 
+  @Test(arguments: [6, 40])
+  func aChildThatIsInsertedAgainAfterItsDeleteWasSavedKeepsItsPlace(count: Int) throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected(shelves: [Array(0..<count)], labels: []))
+    let scene = try Scene(store)
+    let item = scene.shelves[0].items[3]
+    #expect(item.shelf === scene.shelves[0])
+    scene.context.delete(item)
+    try scene.context.save()
+    scene.context.insert(item)
+    try scene.context.save()
+    #expect(try Scene(store).shelves[0].items.map(\.id) == Array(0..<count))
+  }
+
+  @Test(arguments: [6, 40])
+  func repeatsAndDeletedMembersGoFromShortAndLongListsAlike(count: Int) throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected(shelves: [Array(0..<count)], labels: [Array(0..<count)]))
+    let scene = try Scene(store)
+    let (shelf, label) = (scene.shelves[0], scene.labels[0])
+    label.items[2] = scene.item(3)
+    label.items.remove(at: 0)
+    try scene.context.save()
+    #expect(label.items.map(\.id) == [1] + Array(3..<count))
+
+    scene.context.delete(shelf.items[4])
+    shelf.items.insert(scene.item(0), at: 2)
+    scene.context.insert(scene.item(4))
+    #expect(scene.item(4).shelf == nil)
+  }
+
+  @Test func aSortByRelatedModelsDoesNotKeepTheContext() throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected())
+    weak var freed: ModelContext?
+    do {
+      let scene = try Scene(store)
+      freed = scene.context
+      scene.item(0).shelf = nil
+      scene.labels[0].name = "changed"
+      #expect(try scene.context.first(Label.all.sorted(by: .count(\.items)))?.id == 3)
+    }
+    #expect(freed == nil)
+  }
+
   @Test func aLongListOutsideAContextIsEditedAndStored() throws {
     let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
     let (label, items) = (Label(0), (0..<40).map(Item.init))
@@ -262,7 +277,7 @@ import Testing
       try Scene(store).shelves.map { $0.items.map(\.id) } == [[], Array(50..<50 + count) + [99]])
   }
 
-  private func fill(_ store: DocumentStore, as expected: Expected) throws {
+  func fill(_ store: DocumentStore, as expected: Expected) throws {
     try store.perform { context in
       let items = expected.living.map(Item.init)
       for item in items { context.insert(item) }
@@ -277,132 +292,5 @@ import Testing
         context.insert(label)
       }
     }
-  }
-
-  private func change(
-    _ scene: Scene, _ expected: inout Expected, using random: inout SeededGenerator
-  ) {
-    let id = random.oneIn(4) ? expected.living[0] : random.pick(expected.living)
-    let (shelf, label) = (random.int(0...1), random.int(0...(random.oneIn(2) ? 2 : 29)))
-    guard let item = scene.items[id] else { preconditionFailure("It has not been deleted.") }
-    let (isShelved, isLabelled) = (
-      expected.shelves[shelf].contains(id), expected.labels[label].contains(id)
-    )
-    switch random.int(0...16) {
-    case 0 where !isShelved, 1 where !isShelved:
-      let place = random.pick([0, random.int(0...expected.shelves[shelf].count)])
-      scene.shelves[shelf].items.insert(item, at: place)
-      expected.unshelve(id)
-      expected.shelves[shelf].insert(id, at: place)
-    case 2 where !isShelved, 3 where !isShelved:
-      if random.oneIn(2) {
-        scene.shelves[shelf].items.append(item)
-      } else {
-        item.shelf = scene.shelves[shelf]
-      }
-      expected.unshelve(id)
-      expected.shelves[shelf].append(id)
-    case 4 where isShelved:
-      if random.oneIn(2) {
-        scene.shelves[shelf].items.removeAll { $0 === item }
-      } else {
-        item.shelf = nil
-      }
-      expected.unshelve(id)
-    case 5 where !isLabelled, 6 where !isLabelled:
-      let place = random.pick([
-        expected.labels[label].count, random.int(0...expected.labels[label].count),
-      ])
-      if place == expected.labels[label].count && random.oneIn(2) {
-        item.labels.append(scene.labels[label])
-      } else {
-        scene.labels[label].items.insert(item, at: place)
-      }
-      expected.labels[label].insert(id, at: place)
-    case 7 where isLabelled:
-      if random.oneIn(2) {
-        item.labels.removeAll { $0.id == label }
-      } else {
-        scene.labels[label].items.removeAll { $0 === item }
-      }
-      expected.labels[label].removeAll { $0 == id }
-    case 8 where id != 0:
-      scene.context.delete(item)
-      expected.unshelve(id)
-      expected.labels = expected.labels.map { $0.filter { $0 != id } }
-      expected.living.removeAll { $0 == id }
-    case 9 where expected.shelves[shelf].count > 3:
-      let places = (0..<2).map { _ in random.int(0...expected.shelves[shelf].count - 1) }
-      scene.shelves[shelf].items.swapAt(places[0], places[1])
-      expected.shelves[shelf].swapAt(places[0], places[1])
-    case 12 where expected.labels[label].count > 3:
-      let places = (0..<2).map { _ in random.int(0...expected.labels[label].count - 1) }
-      scene.labels[label].items.swapAt(places[0], places[1])
-      expected.labels[label].swapAt(places[0], places[1])
-    case 13 where expected.shelves[shelf].count > 3, 14 where expected.shelves[shelf].count > 3:
-      let last = expected.shelves[shelf].count - 1
-      let places = (0..<random.pick([2, 2, 3])).map { _ in
-        random.pick([0, last, random.int(0...last)])
-      }
-      Self.rotate(&expected.shelves[shelf], at: places) {
-        scene.shelves[shelf].items[$0] = scene.item($1)
-      }
-    case 15 where expected.labels[label].count > 3:
-      let places = (0..<2).map { _ in random.int(0...expected.labels[label].count - 1) }
-      Self.rotate(&expected.labels[label], at: places) {
-        scene.labels[label].items[$0] = scene.item($1)
-      }
-    case 16 where isShelved:
-      let place = random.int(0...expected.shelves[shelf].count)
-      scene.shelves[shelf].items.insert(item, at: place)
-      expected.shelves[shelf].insert(id, at: place)
-      if let again = expected.shelves[shelf].lastIndex(of: id) {
-        expected.shelves[shelf].remove(at: again)
-      }
-    case 10 where !isShelved && !expected.shelves[shelf].isEmpty:
-      let place = random.int(0...expected.shelves[shelf].count - 1)
-      scene.shelves[shelf].items[place] = item
-      expected.unshelve(id)
-      expected.shelves[shelf][place] = id
-    case 11 where !isLabelled && !expected.labels[label].isEmpty:
-      let place = random.int(0...expected.labels[label].count - 1)
-      scene.labels[label].items[place] = item
-      expected.labels[label][place] = id
-    default: break
-    }
-  }
-
-  /// Moves the members at these places round by one assignment each, so that one is in the list twice on the way.
-  private static func rotate(
-    _ ids: inout [Int], at places: [Int], assign: (_ place: Int, _ id: Int) -> Void
-  ) {
-    guard Set(places).count == places.count else { return }
-    for (place, id) in zip(places, (places.dropFirst() + places.prefix(1)).map { ids[$0] }) {
-      ids[place] = id
-      assign(place, id)
-    }
-  }
-
-  private func check(_ scene: Scene, against expected: Expected) throws {
-    #expect(scene.shelves.map { $0.items.map(\.id) } == expected.shelves)
-    #expect(scene.labels.map { $0.items.map(\.id) } == expected.labels)
-    let sampled = expected.living.prefix(12)
-    #expect(sampled.map { scene.items[$0]?.labels.map(\.id) } == sampled.map(expected.labels(of:)))
-    #expect(
-      sampled.map { scene.items[$0]?.shelf?.id }
-        == sampled.map { id in expected.shelves.firstIndex { $0.contains(id) } })
-    #expect(
-      try scene.context.fetch(Item.where(\.shelf?.id == 0)).map(\.id)
-        == expected.shelves[0].sorted())
-    // The first query needs no list encoded, and the others do.
-    #expect(try scene.context.count(Label.where(\.id < 3)) == 3)
-    if let id = expected.labels[1].last, let item = scene.items[id] {
-      #expect(
-        try scene.context.fetch(Label.where(.contains(\.items, item))).map(\.id)
-          == expected.labels(of: id))
-    }
-    #expect(
-      try scene.context.fetch(Label.all.select(\.items.count)) == expected.labels.map(\.count))
-    #expect(try scene.context.count(Item.self) == expected.living.count)
   }
 }

@@ -23,15 +23,6 @@ extension DocumentStore {
   }
 }
 
-/// Runs blocking work on a thread of its own, so that it does not hold up the tasks of other tests.
-func onThread<Result: Sendable>(_ body: @escaping @Sendable () throws -> Result) async throws
-  -> Result
-{
-  try await withCheckedThrowingContinuation { continuation in
-    Thread.detachNewThread { continuation.resume(with: Swift.Result(catching: body)) }
-  }
-}
-
 /// Runs tasks on a thread of its own. On the shared ones, other tests can keep a task waiting until its lease is over.
 private final class OwnExecutor: TaskExecutor {
   private let queue: DispatchQueue = DispatchQueue(label: "hot document")

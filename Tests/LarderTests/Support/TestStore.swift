@@ -96,12 +96,6 @@ final class TestStore: Sendable {
 }
 
 extension DocumentStore {
-  func insert<M: Model>(_ models: M...) throws { try insert(contentsOf: models) }
-
-  func insert<M: Model>(contentsOf models: [M]) throws {
-    try write { tx in for model in models { try tx.insert(model) } }
-  }
-
   func fetch<M>(_ query: Query<M>) throws -> [M] { try read { try $0.fetch(query) } }
   func ids<M>(_ query: Query<M>) throws -> [M.ID] { try fetch(query).map(\.id) }
   func get<M: Model>(_ type: M.Type, _ id: M.ID) throws -> M? {

@@ -13,7 +13,6 @@ final class ProgressBar {
   }
 
   /// Counts one document of a visible bar. `fraction` says how much is done, if that is known.
-  @inline(__always)
   func advance(fraction: (_ documents: Int) -> Double?) {
     documents += 1
     if documents % 64 == 0 { draw(fraction(documents)) }

@@ -2,9 +2,9 @@
 final class PendingChanges {
   let deletions: DeletionLog = DeletionLog()
   /// Every record that has had a change since the last save or rollback.
-  @exclusivity(unchecked) private(set) var listed: [Record] = []
+  private(set) var listed: [Record] = []
   @exclusivity(unchecked) private var pending: PendingRecords = PendingRecords()
-  @exclusivity(unchecked) private var undoLog: UndoLog = UndoLog()
+  private var undoLog: UndoLog = UndoLog()
   private var refusals: Refusals = Refusals()
 
   var canUndo: Bool { !undoLog.isEmpty }

@@ -31,7 +31,7 @@ final class Record {
   let table: RecordTable
   let id: DocumentID
   let key: DocumentKey
-  @exclusivity(unchecked) var stored: StoredState = .unknown {
+  var stored: StoredState = .unknown {
     didSet { if kind != .none { countPending(was: kind == .write || oldValue.isStored) } }
   }
   @exclusivity(unchecked) var change: Change? {
@@ -45,25 +45,25 @@ final class Record {
       countPending(was: wasPending)
     }
   }
-  @exclusivity(unchecked) var doubt: Doubt?
+  var doubt: Doubt?
   /// Rises with every edit, so that an async save can tell what changed while it ran.
-  @exclusivity(unchecked) var version: Int = 0
+  var version: Int = 0
   /// Whether it is in the `listed` of its context's changes, and in its table's records to encode.
-  @exclusivity(unchecked) var (isListed, awaitsEncoding): (Bool, Bool) = (false, false)
+  var (isListed, awaitsEncoding): (Bool, Bool) = (false, false)
   /// A bit for each list of `PendingRecords` that it is in.
-  @exclusivity(unchecked) var pendingLists: UInt8 = 0
+  var pendingLists: UInt8 = 0
   /// Whether it is among its table's `related`.
-  @exclusivity(unchecked) var mayHoldObjects: Bool = false
-  @exclusivity(unchecked) var undoState: UndoLog.RecordState = UndoLog.RecordState()
+  var mayHoldObjects: Bool = false
+  var undoState: UndoLog.RecordState = UndoLog.RecordState()
   /// The one `@Model` object for this id, while anything holds it.
   ///
   /// A weak reference would slow every use of the object. Invariant: this is set only by binding, and
   /// the object's state, which the object alone owns, calls `objectWasFreed` as it goes.
-  @exclusivity(unchecked) private(set) unowned(unsafe) var trackedObject: (any ClassModel)?
+  private(set) unowned(unsafe) var trackedObject: (any ClassModel)?
   /// The same for a class without `@Model`.
-  @exclusivity(unchecked) weak var plainObject: AnyObject?
+  weak var plainObject: AnyObject?
   /// Looking at `change` copies the model in it, so this says what it is.
-  @exclusivity(unchecked) private var kind: ChangeKind = .none
+  private var kind: ChangeKind = .none
 
   init(id: DocumentID, key: DocumentKey, in table: RecordTable, of context: ModelContext) {
     self.id = id

@@ -5,19 +5,19 @@ final class RecordTable {
   let name: String
   /// Nil for a collection that only delete rules have reached.
   let type: ModelType?
-  @exclusivity(unchecked) private(set) var isOpen: Bool = true
+  private(set) var isOpen: Bool = true
   /// How many records a save would write or delete.
-  @exclusivity(unchecked) var pendingCount: Int = 0
-  @exclusivity(unchecked) var freedCount: Int = 0
+  var pendingCount: Int = 0
+  var freedCount: Int = 0
   /// How many of its models have been refreshed, and how many of those were given a new object.
   var refreshes: (count: Int, replacing: Int) = (0, 0)
   @exclusivity(unchecked) private var records: [DocumentKey: Record] = [:]
   /// The first revision read of each struct that has needed no record yet.
   @exclusivity(unchecked) private var revisions: [DocumentKey: UInt64] = [:]
   /// Nil while no record has had a change since the last save or rollback.
-  @exclusivity(unchecked) private var changes: EncodedChanges?
+  private var changes: EncodedChanges?
   /// The records whose objects may hold others, and so be part of a cycle.
-  @exclusivity(unchecked) private(set) var related: [Record] = []
+  private(set) var related: [Record] = []
   /// Each is made when it is first needed.
   @exclusivity(unchecked) private var holderIndexes: [HolderIndex] = []
 

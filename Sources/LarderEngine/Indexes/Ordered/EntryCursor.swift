@@ -37,13 +37,13 @@ final class EntryCursor: CandidateCursor {
   private let fixedValues: [UInt8]
   @exclusivity(unchecked) private var entries: EntryRanges
   /// The next one is last.
-  @exclusivity(unchecked) private var spans: [Span] = []
-  @exclusivity(unchecked) private var state: State = .betweenSpans
-  @exclusivity(unchecked) private var bound: [UInt8] = []
+  private var spans: [Span] = []
+  private var state: State = .betweenSpans
+  private var bound: [UInt8] = []
   /// Whether the one span of a plain rising scan is still to come, which spares making it.
-  @exclusivity(unchecked) private var isAtPlainStart: Bool = false
-  @exclusivity(unchecked) private var confirms: Bool = false
-  @exclusivity(unchecked) private var hidden: HiddenKeys = HiddenKeys()
+  private var isAtPlainStart: Bool = false
+  private var confirms: Bool = false
+  private var hidden: HiddenKeys = HiddenKeys()
   /// A document with several long elements that start alike has an entry for each, and is given once.
   private var holdersOfCutElements: Set<DocumentKey> = []
 
@@ -88,7 +88,6 @@ final class EntryCursor: CandidateCursor {
   }
 
   /// Visits the entries that have yet to be given, until `body` returns false.
-  @inline(__always)
   func forEachEntry(_ body: (IndexEntry) throws -> Bool) throws {
     while let entry = try nextEntry(), try body(entry) {}
   }
@@ -229,7 +228,6 @@ final class EntryCursor: CandidateCursor {
     level < order.runs.count && order.runs[level].isDescending
   }
 
-  @inline(__always)
   private static func entry(_ entry: IndexEntry, below upper: [UInt8]?) -> IndexEntry? {
     upper?.withView { entry.bytes.compare($0) < 0 } == false ? nil : entry
   }

@@ -28,7 +28,6 @@ struct IndexEntry {
   var value: ByteView { bytes.slice(0, min(bytes.count - 16, Self.longestValue)) }
   var documentKey: DocumentKey { bytes.documentKey(at: bytes.count - 16) }
   /// The keys of its first columns.
-  @inline(__always)
   func start(columns: Int) -> ByteView { value.slice(0, EntryOrder.end(of: columns, in: value)) }
 
   /// Whether the value may be incomplete, so that the document has to be checked.

@@ -79,7 +79,6 @@ final class OrderedIndex: IndexKind {
     }
   }
 
-  @inline(__always)
   private static func drain(
     _ batch: inout KeyBatch, _ body: (borrowing KeyBatch, _ position: Int) throws -> Void
   ) throws {
@@ -93,7 +92,6 @@ final class OrderedIndex: IndexKind {
     if batch.bytes.count > 1 << 20 { batch = KeyBatch() } else { batch.removeAll() }
   }
 
-  @inline(__always)
   private static func write(_ entry: ByteView, isAdded: Bool, in storage: any StorageTransaction)
     throws
   {

@@ -32,7 +32,7 @@ final class OrderedPlan: IndexPlan {
   /// The first columns, as far as each has a test.
   private let columns: [Column]
   private let sort: [(column: Int?, step: SortField)]
-  @exclusivity(unchecked) private var probe: IndexProbe = IndexProbe()
+  private var probe: IndexProbe = IndexProbe()
 
   init?(_ index: IndexDefinition, of collection: DocumentCollection, for question: QueryShape) {
     self.index = index

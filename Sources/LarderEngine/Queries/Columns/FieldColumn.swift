@@ -42,8 +42,8 @@ package final class FieldColumn: QueryColumn {
   /// The keys that need no spelling.
   private let plainKeys: ValueKey.Tags
   /// The index that was met last, and the field's column in it.
-  @exclusivity(unchecked) private var place: (index: ObjectIdentifier, column: Int?)?
-  @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
+  private var place: (index: ObjectIdentifier, column: Int?)?
+  private var text: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
 
   /// With no `typing`, values are as they are stored.

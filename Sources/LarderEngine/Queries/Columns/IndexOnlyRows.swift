@@ -83,7 +83,6 @@ struct IndexOnlyRows {
   }
 
   /// Empties the list, and returns whether `body` wants more.
-  @inline(__always)
   private static func give(_ ties: inout [Tied], to body: (ByteView, DocumentKey) throws -> Bool)
     throws -> Bool
   {

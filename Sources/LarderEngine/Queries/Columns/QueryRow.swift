@@ -9,19 +9,19 @@ package final class QueryRow {
 
   private let reader: DocumentReader
   private let fields: FieldReader = FieldReader()
-  @exclusivity(unchecked) private var stored: StoredDocument?
-  @exclusivity(unchecked) private var unsavedJSON: ByteBuffer = ByteBuffer()
+  private var stored: StoredDocument?
+  private var unsavedJSON: ByteBuffer = ByteBuffer()
 
   /// Set while the row stands for a whole entry of this index.
-  @exclusivity(unchecked) private(set) var index: IndexDefinition?
+  private(set) var index: IndexDefinition?
   /// The same, in a form that can be compared without counting references.
-  @exclusivity(unchecked) private(set) var indexID: ObjectIdentifier?
+  private(set) var indexID: ObjectIdentifier?
   /// The column whose key is that of one element of its array; -1 for none.
-  @exclusivity(unchecked) private(set) var elementColumn: Int = -1
-  @exclusivity(unchecked) private var entry: ByteView = .empty
+  private(set) var elementColumn: Int = -1
+  private var entry: ByteView = .empty
   /// Where the entry's first key ends; zero until that has been looked for.
-  @exclusivity(unchecked) private var firstEnd: Int = 0
-  @exclusivity(unchecked) private var columnCount: Int = 0
+  private var firstEnd: Int = 0
+  private var columnCount: Int = 0
 
   package init(in collection: DocumentCollection, reader: DocumentReader) {
     self.collection = collection
@@ -90,7 +90,6 @@ package final class QueryRow {
   }
 
   /// The field as a read sees it. The view lasts until the next call.
-  @inline(__always)
   package func json(of field: Field) throws -> ByteView {
     if stored == nil { _ = try document() }
     return fields.value(of: field)

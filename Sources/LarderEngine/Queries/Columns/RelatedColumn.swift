@@ -15,9 +15,9 @@ package final class RelatedColumn: QueryColumn {
   /// Each has its positions in `keys`, where every key is followed by its spelling, or by an empty one.
   @exclusivity(unchecked) private var values: [DocumentKey: Range<Int>] = [:]
   @exclusivity(unchecked) private var keys: KeyBatch = KeyBatch()
-  @exclusivity(unchecked) private var last: (key: DocumentKey, values: Range<Int>)?
-  @exclusivity(unchecked) private var texts: [DocumentKey: [UInt8]] = [:]
-  @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
+  private var last: (key: DocumentKey, values: Range<Int>)?
+  private var texts: [DocumentKey: [UInt8]] = [:]
+  private var text: ByteBuffer = ByteBuffer()
 
   /// Without `givesNull`, a link that leads to none gives no key at all.
   package init(_ inner: any QueryColumn, through hop: Hop, givesNull: Bool = true) {

@@ -40,7 +40,6 @@ package final class Summary {
   /// The order of its results, where that is not the order of their keys.
   var precedes: ValueOrder? { order }
 
-  @inline(__always)
   func add(
     _ key: ByteView, spelling: ByteView?, times: Int = 1, of row: QueryRow, to tally: inout Tally
   ) throws {
@@ -116,8 +115,8 @@ package final class Summary {
 /// A summary of the values that one document gives, such as the average of a film's ratings.
 package final class SummaryColumn: QueryColumn {
   private let summary: Summary
-  @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var key: ByteBuffer = ByteBuffer()
+  private var text: ByteBuffer = ByteBuffer()
+  private var key: ByteBuffer = ByteBuffer()
 
   package init(_ summary: Summary) {
     self.summary = summary

@@ -12,16 +12,16 @@ final class DocumentCursor: CandidateCursor {
   private let isDescending: Bool
   private let collection: DocumentCollection
   private let reader: DocumentReader
-  @exclusivity(unchecked) private var hidden: HiddenKeys = HiddenKeys()
-  @exclusivity(unchecked) private var cursor: (any StorageCursor)?
+  private var hidden: HiddenKeys = HiddenKeys()
+  private var cursor: (any StorageCursor)?
   /// The ranges that have not been begun, with the next one last.
-  @exclusivity(unchecked) private var waiting: [ClosedRange<DocumentKey>] = []
+  private var waiting: [ClosedRange<DocumentKey>] = []
   /// Where the range that is being walked ends; nil between ranges.
-  @exclusivity(unchecked) private var end: DocumentKey?
+  private var end: DocumentKey?
   /// The key that it gave last in this range.
-  @exclusivity(unchecked) private var last: DocumentKey?
+  private var last: DocumentKey?
   /// How many documents a walk over the whole collection has met; nil for any other walk.
-  @exclusivity(unchecked) private var count: Int?
+  private var count: Int?
 
   /// `keyOrder` is `.other` if the query's order is not that of the keys.
   init(
@@ -81,7 +81,6 @@ final class DocumentCursor: CandidateCursor {
   func close() { cursor.take()?.close() }
 
   /// Nil if the entry is past the end of the range.
-  @inline(__always)
   private func candidate(at entry: StorageEntry?) throws -> Candidate? {
     guard let (key, value) = entry, let end, key.count >= 4,
       key.load(UInt32.self, at: 0).bigEndian == collection.prefix

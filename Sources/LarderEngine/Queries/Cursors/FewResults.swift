@@ -13,8 +13,8 @@ final class FewResults {
   /// What is stored at those keys, not yet checked.
   @exclusivity(unchecked) private var values: [ByteView] = []
   /// Only keeps the reads of `fetchValues` from being optimised away.
-  @exclusivity(unchecked) private var touched: UInt8 = 0
-  @exclusivity(unchecked) private var matches: [StoredDocument] = []
+  private var touched: UInt8 = 0
+  private var matches: [StoredDocument] = []
   /// Each match's position in the query's order, and then its place in `matches`.
   @exclusivity(unchecked) private var positions: KeyBatch = KeyBatch()
 

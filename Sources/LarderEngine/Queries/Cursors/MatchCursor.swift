@@ -7,11 +7,11 @@ final class MatchCursor {
   private static var rivalSteps: Int { 3 }
 
   /// The `tie` of the match that was given last.
-  @exclusivity(unchecked) private(set) var tie: ByteView?
+  private(set) var tie: ByteView?
   /// The rival that ran out first, if that is why this cursor has ended.
   private(set) var winner: (any CandidateCursor)?
-  @exclusivity(unchecked) private(set) var candidateCount: Int = 0
-  @exclusivity(unchecked) private(set) var matchCount: Int = 0
+  private(set) var candidateCount: Int = 0
+  private(set) var matchCount: Int = 0
 
   let candidates: any CandidateCursor
   let race: Race?
@@ -21,9 +21,9 @@ final class MatchCursor {
   private let after: [UInt8]?
   /// Nil once the cursor is closed.
   @exclusivity(unchecked) private var documents: DocumentFinder?
-  @exclusivity(unchecked) private var evaluator: Evaluator?
-  @exclusivity(unchecked) private var evaluatedKey: DocumentKey?
-  @exclusivity(unchecked) private var position: ByteBuffer = ByteBuffer()
+  private var evaluator: Evaluator?
+  private var evaluatedKey: DocumentKey?
+  private var position: ByteBuffer = ByteBuffer()
 
   /// `after` is the position that matches must be beyond. The caller closes it.
   init(
@@ -80,7 +80,6 @@ final class MatchCursor {
     return try passes(document, untested) ? document : nil
   }
 
-  @inline(__always)
   func read(_ key: DocumentKey) throws -> StoredDocument {
     guard let document = try documents?.document(at: key, in: run.collection) else {
       preconditionFailure("The cursor has been closed.")

@@ -9,18 +9,18 @@ import LarderPlatform
 package final class ResultCursor {
   private let run: QueryRun
   private let unsaved: UnsavedMatches?
-  @exclusivity(unchecked) private var matches: MatchCursor
+  private var matches: MatchCursor
   /// Made when the first match comes that is not in order already.
-  @exclusivity(unchecked) private var sorter: TieSorter?
+  private var sorter: TieSorter?
   /// Whether the candidates come in no useful order.
-  @exclusivity(unchecked) private var sortsAll: Bool
+  private var sortsAll: Bool
   /// The last stored match that has left the sorter, after which another way would go on.
-  @exclusivity(unchecked) private var lastStored: StoredDocument?
+  private var lastStored: StoredDocument?
   /// The next stored match, while unsaved ones go before it.
   private var heldBack: StoredDocument?
   private var hasStoredEnded: Bool = false
-  @exclusivity(unchecked) private var toSkip: Int
-  @exclusivity(unchecked) private var toGive: Int
+  private var toSkip: Int
+  private var toGive: Int
   /// What a way that gave way had done.
   private var earlierSteps: [QueryStep] = []
 
@@ -76,14 +76,12 @@ package final class ResultCursor {
     return first
   }
 
-  @inline(__always)
   private func nextStored() throws -> StoredDocument? {
     guard let document = try nextInOrder() ?? giveWay() else { return nil }
     lastStored = document
     return document
   }
 
-  @inline(__always)
   private func nextInOrder() throws -> StoredDocument? {
     if let sorter { return try sorter.next(of: matches) }
     guard let document = try matches.next() else { return nil }

@@ -9,9 +9,9 @@ final class TieSorter {
   private let sort: [SortField]
   private let wantedCount: Int?
   /// The group's first documents. A position ends with the place of its own here, or else with 255.
-  @exclusivity(unchecked) private var kept: [StoredDocument] = []
-  @exclusivity(unchecked) private var positions: KeyBatch = KeyBatch()
-  @exclusivity(unchecked) private var nextPosition: Int = 0
+  private var kept: [StoredDocument] = []
+  private var positions: KeyBatch = KeyBatch()
+  private var nextPosition: Int = 0
   /// The match that ended the last group, and so begins what comes next.
   private var following: (document: StoredDocument, tie: ByteView?)?
   private var hasEnded: Bool = false

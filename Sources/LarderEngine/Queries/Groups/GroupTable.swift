@@ -15,15 +15,15 @@ package final class GroupTable {
   /// Each group's, one after another.
   @exclusivity(unchecked) private var tallies: [Summary.Tally] = []
   /// By group × key columns + column, where a key does not give its value back.
-  @exclusivity(unchecked) private var spellings: [Int: [UInt8]] = [:]
+  private var spellings: [Int: [UInt8]] = [:]
 
-  @exclusivity(unchecked) private var rowCount: Int = 0
+  private var rowCount: Int = 0
   /// The groups of the row that was placed last.
   @exclusivity(unchecked) private var current: [Int] = []
   /// The keys that have been picked so far for that row, and their spellings.
   @exclusivity(unchecked) private var picked: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var pickedSpellings: [ByteView?]
-  @exclusivity(unchecked) private var text: ByteBuffer = ByteBuffer()
+  private var text: ByteBuffer = ByteBuffer()
 
   package init(for grouping: Grouping) {
     self.grouping = grouping

@@ -7,11 +7,11 @@ final class HolderCursor {
   private let format: StoreFormat
   /// The lanes that have any id: 0 for ids alone, and 1 for those in arrays.
   private let lanes: Range<Int>
-  @exclusivity(unchecked) private var cursor: (any StorageCursor)?
+  private var cursor: (any StorageCursor)?
   @exclusivity(unchecked) private var value: ByteBuffer = ByteBuffer()
   @exclusivity(unchecked) private var prefix: ByteBuffer = ByteBuffer()
-  @exclusivity(unchecked) private var lane: Int = 0
-  @exclusivity(unchecked) private var isInLane: Bool = false
+  private var lane: Int = 0
+  private var isInLane: Bool = false
 
   /// The index must have been flushed, and must not change while the cursor lives.
   init(_ lookup: IndexLookup) throws {

@@ -24,7 +24,6 @@ package final class Hop {
     }
 
     /// Visits the ids in a value of the field until `body` returns false.
-    @inline(__always)
     func forEachID(in json: ByteView, _ body: (DocumentID) throws -> Bool) throws {
       func visit(_ value: ByteView) throws -> Bool {
         try holdsIntegers && value[0] == .quote || DocumentID(json: value).map(body) != false
@@ -55,7 +54,7 @@ package final class Hop {
   let isChecked: Bool
 
   private let related: QueryRow
-  @exclusivity(unchecked) private var holders: HolderCursor?
+  private var holders: HolderCursor?
   /// Without an index, each id's holders are found by one scan.
   private var scannedHolders: [DocumentID: [DocumentKey]]?
   /// Index entries have no checksums, so in a write each holder is checked once.

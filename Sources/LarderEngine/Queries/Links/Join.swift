@@ -21,8 +21,8 @@ package final class Join: Subquery {
   @exclusivity(unchecked) private var verdicts: [DocumentKey: Bool] = [:]
 
   /// Every stored document that may match, once an index has shown them to be few.
-  @exclusivity(unchecked) private var possible: Set<DocumentKey>?
-  @exclusivity(unchecked) private var readCount: Int = 0
+  private var possible: Set<DocumentKey>?
+  private var readCount: Int = 0
   /// The count of documents read at which to try listing those again.
   private var nextSearch: Int = 16
 
@@ -46,8 +46,10 @@ package final class Join: Subquery {
     return isFound
   }
 
-  package func cursor(covering conjunct: Int) throws -> (any CandidateCursor)? {
-    try JoinCursor(hop, inner: inner, covering: conjunct)
+  package func cursor(covering conjunct: Int, in reader: DocumentReader) throws -> (
+    any CandidateCursor
+  )? {
+    try JoinCursor(hop, inner: inner, covering: conjunct, in: reader)
   }
 
   /// Tries to list the inner query's candidates, for about as much work as reading documents has taken so far.

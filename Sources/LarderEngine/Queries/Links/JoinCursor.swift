@@ -24,27 +24,31 @@ final class JoinCursor: CandidateCursor {
   let traits: CursorTraits
 
   private let hop: Hop
+  /// Has the outer documents: the hop's own reader, or a context's unsaved ones.
+  private let outer: DocumentReader
   private var inner: DocumentQuery
   /// For a step forwards, the index that leads back from an id.
   private let index: IndexDefinition?
   private let row: QueryRow
-  @exclusivity(unchecked) private var holders: HolderCursor?
-  @exclusivity(unchecked) private var state: State = .notBegun
+  private var holders: HolderCursor?
+  private var state: State = .notBegun
   /// The inner query's unsaved results, which come before its stored ones.
   private var unsaved: UnsavedMatches?
   @exclusivity(unchecked) private var found: [DocumentKey] = []
   @exclusivity(unchecked) private var seen: Set<DocumentKey> = []
-  @exclusivity(unchecked) private var givenCount: Int = 0
-  @exclusivity(unchecked) private var innerCount: Int = 0
-  @exclusivity(unchecked) private var sifting: Sifting = .premature
+  /// How many of the inner side's unsaved documents it may look at in one step.
+  private var paidSteps: Int = 32
+  private var givenCount: Int = 0
+  private var innerCount: Int = 0
+  private var sifting: Sifting = .premature
   /// While it is measured, the steps that it has yet to show for the document that it read last.
-  @exclusivity(unchecked) private var owedSteps: Int?
+  private var owedSteps: Int?
 
   /// Nil if no index leads from the inner side to the outer.
-  init?(_ hop: Hop, inner: DocumentQuery, covering conjunct: Int) throws {
+  init?(_ hop: Hop, inner: DocumentQuery, covering conjunct: Int, in outer: DocumentReader) throws {
     index = hop.direction == .forward ? hop.holding.index(in: hop.source) : nil
     guard index != nil || hop.direction == .backward else { return nil }
-    self.hop = hop
+    (self.hop, self.outer) = (hop, outer)
     self.inner = inner
     row = QueryRow(in: hop.target, reader: hop.reader)
     var traits = CursorTraits(
@@ -106,7 +110,16 @@ final class JoinCursor: CandidateCursor {
   private func step() throws -> Bool {
     switch state {
     case .finished: return false
-    case .notBegun: try begin()
+    case .notBegun:
+      // The unsaved results are found all at once, so a race is first charged for that.
+      if owedSteps != nil,
+        try hop.pending?.areNarrowed(by: inner, to: paidSteps, like: hop.reader) == false
+      {
+        owedSteps? += paidSteps
+        paidSteps *= 4
+      } else {
+        try begin()
+      }
     case .searching(let matches):
       if let key = try holders?.next() {
         add(key)
@@ -138,7 +151,7 @@ final class JoinCursor: CandidateCursor {
     }
     if let index, holders == nil {
       holders = try HolderCursor(
-        IndexLookup(index: index, collection: hop.source, reader: hop.reader))
+        IndexLookup(index: index, collection: hop.source, reader: outer))
     }
     seen.reserveCapacity(256)
     let (candidates, run) = try innerChoice()
@@ -174,9 +187,9 @@ final class JoinCursor: CandidateCursor {
   private func expand(_ document: StoredDocument) throws {
     row.read(document)
     guard hop.direction == .backward else { return try holders?.start(at: row.id()) ?? () }
-    let exists = hop.isChecked && !row.isUnsaved
+    let exists = hop.isChecked && !row.isUnsaved && outer === hop.reader
     try hop.holding.forEachID(in: row.json(of: hop.holding.field)) { id in
-      if try exists || hop.reader.storedDocument(id: id, in: hop.source) != nil { add(id.key) }
+      if try exists || outer.storedDocument(id: id, in: hop.source) != nil { add(id.key) }
       return true
     }
   }

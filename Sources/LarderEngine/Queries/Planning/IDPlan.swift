@@ -22,7 +22,8 @@ final class IDPlan {
 
   /// The steps of the sort before one by id, after which nothing is tied, or one by a computed value.
   let sortBeforeID: [SortField]
-  private let idStep: SortField?
+  /// A plan outlives its query, so it must not keep the closure of a computed step.
+  private let idStep: (field: QueryField?, isDescending: Bool)?
   private let collection: DocumentCollection
   /// The positions of the conjuncts that narrow the id.
   private let tests: [Int]
@@ -37,7 +38,7 @@ final class IDPlan {
     }
     tests = found.map(\.position)
     sortBeforeID = Array(sort.prefix { $0.field.map { id?.readsLike($0.field) != true } ?? false })
-    idStep = sort.dropFirst(sortBeforeID.count).first
+    idStep = sort.dropFirst(sortBeforeID.count).first.map { ($0.field, $0.isDescending) }
     isUUID =
       (found.first?.field ?? idStep?.field)?.expectedKeys == KeySet(from: .uuid, through: .uuid)
   }

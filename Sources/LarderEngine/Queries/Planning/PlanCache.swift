@@ -13,7 +13,7 @@ final class PlanCache {
 
   private let kinds: IndexKinds
   /// The latest is last.
-  @exclusivity(unchecked) private var entries: [Entry] = []
+  private var entries: [Entry] = []
   @exclusivity(unchecked) private var shape: [Int] = []
   private(set) var plansMade: Int = 0
 
@@ -44,7 +44,6 @@ final class PlanCache {
   }
 
   /// Gives everything about a query that a plan may depend on, and none of its values.
-  @inline(__always)
   private static func walkShape(
     of conjuncts: some Collection<Condition>, sort: [SortField], in collection: DocumentCollection,
     number: (Int) -> Void,

@@ -78,7 +78,7 @@ final class QueryPlan {
     }
     for position in conjuncts.indices {
       if case .subquery(let subquery) = conjuncts[position],
-        let cursor = try subquery.cursor(covering: position)
+        let cursor = try subquery.cursor(covering: position, in: reader)
       {
         cursors.append(cursor)
       }

@@ -10,7 +10,9 @@ package final class UnsavedDocuments {
   private var documents: [DocumentKey: [UInt8]] = [:]
   /// Made by the first query that needs it.
   private var index: UnsavedIndex?
-  /// The text and vector indexes that have been searched, which that keeps up too.
+  /// How many queries are reading it.
+  private var borrowers: Int = 0
+  /// The text and vector indexes that have been searched, which it keeps up too.
   private var searched: [IndexDefinition] = []
   /// The keys that have changed since it was brought up to date.
   private var unindexed: Set<DocumentKey> = []
@@ -71,6 +73,15 @@ package final class UnsavedDocuments {
     for (key, json) in documents { _ = try json.withView { try offer($0, at: key) } }
   }
 
+  /// Whether an index, or their small number, narrows a query to about so many of them.
+  func areNarrowed(by query: DocumentQuery, to steps: Int, like reader: DocumentTransaction) throws
+    -> Bool
+  {
+    try documents.count <= steps
+      || withIndex(like: reader) { try $0.candidateKeys(of: query, in: collection, within: steps) }
+        != nil
+  }
+
   /// Lends these documents as a store of their own, which has this text or vector index.
   package func withSearchable<Result>(
     by wanted: IndexDefinition, like reader: DocumentTransaction,
@@ -80,21 +91,21 @@ package final class UnsavedDocuments {
       searched.append(wanted)
       index = nil
     }
-    return try withIndex(like: reader) { index in
-      try index.flushSearchIndexes()
-      return try body(index)
-    }
+    return try withIndex(like: reader, body)
   }
 
-  /// A filter's closure can run queries of its own, which must not change the index under this one. They make another.
   private func withIndex<Result>(
     like reader: DocumentTransaction, _ body: (UnsavedIndex) throws -> Result
   ) throws -> Result {
+    // Joins and a filter's closure run queries inside this one. If that has changed a model, they need another index.
+    if borrowers > 0 && !unindexed.isEmpty { index = nil }
     if index == nil { unindexed = Set(documents.keys) }
     let lent = try index.take() ?? UnsavedIndex(of: collection, searched: searched, like: reader)
     for key in unindexed { try lent.store(documents[key], at: key) }
-    unindexed = []
-    defer { if index == nil { index = lent } }
+    try lent.finishStoring()
+    (index, unindexed) = (lent, [])
+    borrowers += 1
+    defer { borrowers -= 1 }
     return try body(lent)
   }
 

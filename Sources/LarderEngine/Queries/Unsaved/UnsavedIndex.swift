@@ -39,7 +39,7 @@ final class UnsavedIndex: DocumentTransaction {
   override func candidateKeys(
     of query: DocumentQuery, in collection: DocumentCollection, within steps: Int
   ) throws -> Set<DocumentKey>? {
-    try super.candidateKeys(of: query.onOwnFields, in: collection, within: steps)?.union(unplaced)
+    try super.candidateKeys(of: query.loosened, in: collection, within: steps)?.union(unplaced)
   }
 
   /// Makes the document at `key` this one, or with nil none.
@@ -58,27 +58,27 @@ final class UnsavedIndex: DocumentTransaction {
     documentCount += (json == nil ? 0 : 1) - (old == nil ? 0 : 1)
   }
 
-  /// Makes ready for a search, by writing what those indexes hold back.
-  func flushSearchIndexes() throws {
+  /// Makes it ready to be read.
+  func finishStoring() throws {
     for index in searchIndexes { try index.kind.flush(in: self) }
     didMove(to: storage.snapshotID)
   }
 
-  /// Visits documents among which are all that pass the query's tests of their own fields, until `body` returns false.
+  /// Visits documents among which are all the query's matches, until `body` returns false.
   ///
   /// `body` is told whether they come in the order that the query asks for.
   func forEachCandidate(
     for query: DocumentQuery, _ body: (StoredDocument, _ isInOrder: Bool) throws -> Bool
   ) throws {
-    didMove(to: storage.snapshotID)
     for key in unplaced { _ = try body(indexedDocument(at: key, in: collection), false) }
-    var own = query.onOwnFields
+    var own = query.loosened
     let canSort = query.sort.allSatisfy { $0.field != nil }
     if canSort { (own.sort, own.after) = (query.sort, query.after) }
     // A limit that never bites has the planner read in order, and so lets `body` stop early.
     own.limit = canSort && query.wantedCount != nil ? .max : nil
-    own.ignoresOrder = query.ignoresOrder || own.limit == nil
-    if own.ignoresOrder { (own.sort, own.after) = ([], nil) }
+    if query.ignoresOrder || own.limit == nil { (own.sort, own.after) = ([], nil) }
+    // A join may have many stored documents to go through. It is only raced against a way that is in order.
+    own.ignoresOrder = own.limit == nil || (query.ignoresOrder && own.condition.readsOnlyFields)
     try forEach(own, in: collection) { try body($0, canSort) }
   }
 
@@ -128,10 +128,29 @@ final class UnsavedIndex: DocumentTransaction {
 }
 
 extension DocumentQuery {
-  /// Its tests of a document's own fields. The others would look among the stored documents.
-  fileprivate var onOwnFields: DocumentQuery {
-    var own = DocumentQuery(.all(condition.conjuncts.filter(\.readsOnlyFields)))
+  /// A query with at least the same matches, of just the parts that can narrow them.
+  fileprivate var loosened: DocumentQuery {
+    let parts = condition.conjuncts.compactMap { part -> Condition? in
+      if case .subquery(let subquery) = part { return .subquery(Narrowing(subquery)) }
+      return part.readsOnlyFields ? part : nil
+    }
+    var own = DocumentQuery(.all(parts))
     (own.fallback, own.ignoresOrder) = ({ _ in true }, true)
     return own
+  }
+}
+
+/// Finds candidates as a subquery does, and leaves testing them to the caller.
+private final class Narrowing: Subquery {
+  private let subquery: any Subquery
+
+  init(_ subquery: any Subquery) {
+    self.subquery = subquery
+  }
+
+  func matches(_ document: StoredDocument) -> Bool { true }
+
+  func cursor(covering conjunct: Int, in reader: DocumentReader) throws -> (any CandidateCursor)? {
+    try subquery.cursor(covering: conjunct, in: reader)
   }
 }
