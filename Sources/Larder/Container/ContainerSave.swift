@@ -56,30 +56,22 @@ struct ContainerSave: ContextOperation {
       let json = try scope.json(of: record, in: collection)
     else { return nil }
     for index in indexes {
-      let key = try UniqueKey(on: index.fields, of: collection)
-      var query = DocumentQuery(
-        try json.withView { try key.condition(forValuesOf: FieldReader().read($0)) } ?? .any([]))
-      try scope.pending(in: collection, for: query)?.apply(to: &query)
-      var found: (id: DocumentID, json: [UInt8])?
-      var isOutOfDate = false
-      try scope.transaction.forEach(query, in: collection) { document in
-        guard earlier.contains(document.key) || record.table[document.key]?.isStored != false
-        else { return true }
-        let renamed = try json.withView {
-          try type.json($0, withIDOf: FieldReader().read(document.json))
-        }
-        found = (collection.id(of: document), renamed)
-        isOutOfDate =
-          record.table[document.key].map { !$0.hasChange && $0.revision != document.revision }
-          == true
-        return false
+      let found = try scope.withHolder(
+        ofValuesIn: json, at: UniqueKey(on: index.fields, of: collection), of: type,
+        eligible: { earlier.contains($0) || record.table[$0]?.isStored != false }
+      ) { document, renamed in
+        (
+          id: collection.id(of: document),
+          values: try type.decode(type.swiftType, from: renamed, format: collection.format)
+            ._classModel,
+          isOutOfDate: record.table[document.key].map {
+            !$0.hasChange && $0.revision != document.revision
+          } == true
+        )
       }
-      guard let found, let held = try scope.object(found.id, of: type),
-        let values = try found.json.withView({
-          try type.decode(type.swiftType, from: $0, format: collection.format)._classModel
-        })
+      guard let found, let values = found.values, let held = try scope.object(found.id, of: type)
       else { continue }
-      if isOutOfDate { try context.refresh(held) }
+      if found.isOutOfDate { try context.refresh(held) }
       return (held, values)
     }
     return nil

@@ -121,9 +121,7 @@ extension ModelContext {
   /// - Returns: The model as it is stored now; nil if it is not.
   @discardableResult
   public func refresh<M: Model>(_ model: M) throws -> M? {
-    guard !saver.isSaving else {
-      throw StoreError(.misuse, "the context is being saved", advice: "Wait for that save to end.")
-    }
+    try saver.requireIdle()
     return try _source.withScope { try Refresh(context: self, scope: $0).refresh(model.resolved) }
   }
 

@@ -18,7 +18,7 @@ public final class _ModelState {
   /// Whether it has changed since it was read, while in no context.
   var isModified: Bool = false
   /// Whether what an initializer put in the relationship properties has been taken over, or means nothing.
-  var hasAdopted: Bool = false
+  fileprivate var hasAdopted: Bool = false
   /// The first of the relationships that have been read or used, which leads to the others.
   @exclusivity(unchecked) private(set) var firstRelation: Relation?
   /// The object that a context had for its id when this one was upserted, and has its values.

@@ -33,7 +33,11 @@ extension ModelType {
         id: id)
     }
     writer.reset()
-    if isClass { writer.inverseSides = inverseSides }
+    if isClass {
+      writer.inverseSides = inverseSides
+      // A property that the schema names by hand may stand for a list's field.
+      if writer.longLists != .wanted && !handNamedFields.isEmpty { writer.longLists = .wanted }
+    }
     do {
       try model._write(to: &writer)
     } catch let error where !(error is StoreError) {

@@ -44,7 +44,7 @@ extension TypedQuery: BoundQuery {
   func arranged(_ matches: [any ClassModel]) throws -> [any ClassModel] {
     var members = matches
     if !query.sort.isEmpty {
-      let sort = SwiftSort(of: self)
+      let sort = SwiftSort(run: self)
       let rows: [(position: SwiftSort<M>.Position, member: any ClassModel)] =
         try matches.compactMap { member in
           let key = member.documentID.key

@@ -85,7 +85,7 @@ extension TypedQuery {
       else { return try invalidToken() }
       start = (values, DocumentKey(key))
     }
-    let rows = try SwiftSort(of: self).first(size + 1, after: start, among: isIncluded)
+    let rows = try SwiftSort(run: self).first(size + 1, after: start, among: isIncluded)
     let items = rows.prefix(size)
     guard rows.count > size, let last = items.last else {
       return (items, nil)

@@ -1,16 +1,10 @@
 /// Sorts a query's matches as decoded models, where the order of their JSON would not be Swift's.
-final class SwiftSort<M: Model> {
+struct SwiftSort<M: Model> {
   /// What a result has for each step of the sort, and the key that settles a tie.
   typealias Position = (values: [Any], key: DocumentKey)
   typealias Row = (values: [Any], key: DocumentKey, model: M)
 
-  private let run: TypedQuery<M>
-  /// The columns of the steps that are not properties, by their positions.
-  private var columns: [Int: (first: ModelColumn, all: ModelColumn)] = [:]
-
-  init(of run: TypedQuery<M>) {
-    self.run = run
-  }
+  let run: TypedQuery<M>
 
   private var query: Query<M> { run.query }
 
@@ -20,11 +14,11 @@ final class SwiftSort<M: Model> {
       let first = ValueNode.summary(step.direction == .ascending ? .min : .max, step.value)
       let translation = ColumnTranslation(run.filter)
       let made =
-        try columns[position] ?? (
+        try run.sortColumns[position] ?? (
           translation.column(for: first, as: .selected),
           translation.column(for: step.value, as: .sorted(ignoringCase: false))
         )
-      columns[position] = made
+      run.sortColumns[position] = made
       let row = QueryRow(in: run.collection, reader: run.scope.transaction).read(document)
       // The least value leaves out nils, which a sort puts first.
       var startsWithNil = false

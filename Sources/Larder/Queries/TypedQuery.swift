@@ -10,6 +10,8 @@ final class TypedQuery<M: Model> {
   private(set) var stored: DocumentQuery
   private(set) var sortsInEngine: Bool = false
   let filter: FilterTranslation
+  /// What a `SwiftSort` has made for the steps that are not properties, by their positions.
+  var sortColumns: [Int: (first: ModelColumn, all: ModelColumn)] = [:]
 
   init(_ query: Query<M>, in scope: Scope) throws {
     try DocumentQuery.check(limit: query.limit, offset: query.offset)
@@ -85,7 +87,7 @@ final class TypedQuery<M: Model> {
     }
     guard done == nil else { return }
     let row = QueryRow(in: collection, reader: scope.transaction)
-    for sorted in try SwiftSort(of: self).window().dropFirst(given) {
+    for sorted in try SwiftSort(run: self).window().dropFirst(given) {
       try withDocument(at: sorted.key) { try body(row.read($0)) }
     }
   }
@@ -118,7 +120,7 @@ final class TypedQuery<M: Model> {
 
   func keys() throws -> [DocumentKey] {
     try inEngine { try scope.transaction.keys(matching: stored, in: collection) }
-      ?? SwiftSort(of: self).window().map(\.key)
+      ?? SwiftSort(run: self).window().map(\.key)
   }
 
   func count() throws -> Int {
@@ -140,7 +142,7 @@ final class TypedQuery<M: Model> {
       steps =
         found.dropLast().map(\.description) + [
           "sort in Swift: \(found.last?.rows ?? 0)",
-          "results: \(try SwiftSort(of: self).window().count)",
+          "results: \(try SwiftSort(run: self).window().count)",
         ]
     }
     return (steps ?? []).joined(separator: "\n")
@@ -219,6 +221,6 @@ final class TypedQuery<M: Model> {
 
   @inline(never)
   private func forEachSortedInSwift(skipping count: Int, _ body: (M) throws -> Void) throws {
-    for row in try SwiftSort(of: self).window().dropFirst(count) { try body(row.model) }
+    for row in try SwiftSort(run: self).window().dropFirst(count) { try body(row.model) }
   }
 }

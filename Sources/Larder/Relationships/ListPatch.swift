@@ -1,4 +1,13 @@
 /// Makes a long list equal to the array that its setter was given, by changing only the stretch that differs.
+///
+///     the list    the array    gone     come
+///     a b c d     a b c d e    -        e        append
+///     a b c d     a d          b c      -        remove
+///     a b c d     a e b c d    -        e        add before b
+///     a b c d     a e d        b c      e        replace
+///     a b c d     a d c b      b c d    d c b    swap the ends
+///     a b c d     a d c d      b        d        repeat d, as the first of two assignments that swap does
+///     a d c d     a d c b      d        b        end the repeat, and add b
 struct ListPatch<Target: ClassModel> {
   private let owner: any ClassModel
   private let position: Int
@@ -20,7 +29,7 @@ struct ListPatch<Target: ClassModel> {
     let visible = visibleArray()
     let (gone, come) = visible.difference(from: new)
     guard !gone.isEmpty || !come.isEmpty else {
-      remove([])
+      removeDeleted()
       if inContext?.side.partner == nil { owner._state.markChanged(owner) }
       return adopt(new)
     }
@@ -29,7 +38,7 @@ struct ListPatch<Target: ClassModel> {
       return true
     }
     let entries =
-      gone.count <= 2 || come.count <= 1 ? visible.places[gone].compactMap(list.entry(at:)) : []
+      come.count <= 1 ? visible.places[gone].compactMap(list.entry(at:)) : []
     if list.repeatCount > 0 && inContext?.side.partner != nil {
       guard gone.count == 1, come.count <= 1,
         !new[come].contains(where: { list.contains($0.current) }),
@@ -67,7 +76,7 @@ struct ListPatch<Target: ClassModel> {
     guard oldIndex != index,
       oldIndex < index || insert(member, before: next, removing: [own])
     else { return false }
-    remove([])
+    removeDeleted()
     new.remove(at: oldIndex < index ? index : oldIndex + 1)
     return adopt(new)
   }
@@ -139,6 +148,8 @@ struct ListPatch<Target: ClassModel> {
     }
     owner._state.markChanged(owner)
   }
+
+  private func removeDeleted() { remove([]) }
 
   /// Added members may not stay where they were put, so the array goes back to what it was, to be patched.
   private func takeOut(_ added: Range<Int>, of new: inout [Target]) -> [any ClassModel] {

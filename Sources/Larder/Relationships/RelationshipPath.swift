@@ -59,6 +59,11 @@ extension ModelType {
     sides.first { $0.keyPath == keyPath }
   }
 
+  /// The relationship whose ids are in this field.
+  func side(storedAt path: FieldPath) -> Relationship? {
+    sides.first { $0.field?.rule.path == path }
+  }
+
   /// Finding one is slow, so each answer is kept.
   func relationshipPath(_ keyPath: AnyKeyPath) -> RelationshipPath? {
     guard !relationships.isEmpty else { return nil }

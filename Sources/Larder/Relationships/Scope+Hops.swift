@@ -2,39 +2,6 @@ import LarderPlatform
 
 // The engine's steps between collections, for relationships and for properties that hold ids.
 extension Scope {
-  /// The context's unsaved changes to a collection; nil if there are none.
-  ///
-  /// A long list of related models is sure to be in them only once this call has asked `withLongLists`.
-  @discardableResult
-  func pending(in collection: DocumentCollection, withLongLists: Bool = false) throws
-    -> UnsavedDocuments?
-  {
-    try context?.table(named: collection.name).unsaved(
-      in: collection, for: self, withLongLists: withLongLists)
-  }
-
-  /// The same, with the lists if the query tests one. A hop over a list asks for it by itself.
-  @discardableResult
-  func pending(in collection: DocumentCollection, for query: DocumentQuery) throws
-    -> UnsavedDocuments?
-  {
-    guard let table = context?.table(named: collection.name).ifChanged else { return nil }
-    let lists = table.type?.sides.filter { $0.isToMany && !$0.isInverse }.map(\.property.key) ?? []
-    let searched = collection.rules.indexes.filter { $0.kind != nil }.flatMap(\.fields)
-    let readsList = lists.contains { list in
-      query.names(member: list) || searched.contains { $0.names.first == list }
-    }
-    return try table.unsaved(in: collection, for: self, withLongLists: readsList)
-  }
-
-  /// A record's document, with its pending change if it has one.
-  func json(of record: Record, in collection: DocumentCollection) throws -> [UInt8]? {
-    guard record.pendingContent == nil else {
-      return try pending(in: collection, withLongLists: true)?.json(at: record.key)
-    }
-    return try transaction.document(at: record.key, in: collection)?.json.array
-  }
-
   func hop(through side: Relationship) throws -> Hop {
     let (source, target) = (
       try side.owner.collection(in: transaction), try side.target.collection(in: transaction)

@@ -23,8 +23,7 @@ package final class OpenFile: @unchecked Sendable {
   init(in directory: String, path: inout String, mode: mode_t = 0o600) throws {
     path = siblingPath(of: directory + "/draft")
     name = "a file in \(directory)"
-    let flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC
-    descriptor = Int32(try retrying(name) { Int(open(path, flags, mode)) })
+    descriptor = try openNewFile(at: path, called: name, mode: mode)
   }
 
   /// Makes a file with no name, which no kill can leave behind.

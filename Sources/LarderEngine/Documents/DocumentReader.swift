@@ -166,7 +166,7 @@ package class DocumentReader {
   }
 
   /// Whether the field is a date that is not in the future.
-  final func hasPassed(_ field: Field, of document: StoredDocument) -> Bool {
+  private func hasPassed(_ field: Field, of document: StoredDocument) -> Bool {
     expiryKey.truncate()
     expiryKey.appendKey(of: spareFields.read(document.json).value(of: field), as: field.encoding)
     return expiryKey[0] == ValueKey.Tag.date.rawValue

@@ -12,9 +12,9 @@ package struct HiddenKeys {
     var findings: Findings?
   }
 
-  /// What has been learnt about the keys in one snapshot, or in later ones with the same `version(of:)` the collection.
+  /// What has been learnt about the keys while their collection has not changed.
   fileprivate struct Findings {
-    let snapshotID: Int
+    let storedVersion: Int
     /// For a storage key, the last of the hidden ones that follow it with no other between; and the same backwards.
     var runEnds: (forwards: [[UInt8]: [UInt8]], backwards: [[UInt8]: [UInt8]]) = ([:], [:])
     var inRuns: Set<DocumentKey> = []
@@ -53,13 +53,13 @@ package struct HiddenKeys {
     if shared?.findings?.inRuns.contains(key) == true { shared?.findings = nil }
   }
 
-  /// How many of the keys pass a test of the store. It asks once for each key in one snapshot.
+  /// How many of the keys pass a test of the store. It asks once for each key at one version of the collection.
   func count(
-    inSnapshot snapshotID: @autoclosure () -> Int?, where isStored: (DocumentKey) throws -> Bool
+    atVersion storedVersion: @autoclosure () -> Int?, where isStored: (DocumentKey) throws -> Bool
   ) throws
     -> Int
   {
-    guard !isEmpty, let shared = learning(inSnapshot: snapshotID()) else {
+    guard !isEmpty, let shared = learning(atVersion: storedVersion()) else {
       return try keys.count(where: isStored)
     }
     if shared.findings?.counted == nil { shared.findings?.counted = ([], Set(keys)) }
@@ -72,14 +72,15 @@ package struct HiddenKeys {
 
   /// A cursor that may pass over hidden documents, or their index entries, among the keys with a prefix.
   func skipping(
-    _ cursor: any StorageCursor, prefix: UInt32, inSnapshot snapshotID: @autoclosure () -> Int?
+    _ cursor: any StorageCursor, prefix: UInt32, atVersion storedVersion: @autoclosure () -> Int?
   )
     -> any StorageCursor
   {
-    guard count > 16, let snapshotID = snapshotID(), learning(inSnapshot: snapshotID) != nil else {
+    guard count > 16, let storedVersion = storedVersion(), learning(atVersion: storedVersion) != nil
+    else {
       return cursor
     }
-    return SkippingCursor(cursor, hidden: self, prefix: prefix, snapshotID: snapshotID)
+    return SkippingCursor(cursor, hidden: self, prefix: prefix, storedVersion: storedVersion)
   }
 
   /// Nil if a later copy has more keys.
@@ -89,10 +90,10 @@ package struct HiddenKeys {
     shared?.versions.compactMap { $0.value <= version ? $0.key : nil } ?? []
   }
 
-  fileprivate func learning(inSnapshot snapshotID: Int?) -> Shared? {
-    guard let snapshotID, let shared = newest else { return nil }
-    if shared.findings?.snapshotID != snapshotID {
-      shared.findings = Findings(snapshotID: snapshotID)
+  fileprivate func learning(atVersion storedVersion: Int?) -> Shared? {
+    guard let storedVersion, let shared = newest else { return nil }
+    if shared.findings?.storedVersion != storedVersion {
+      shared.findings = Findings(storedVersion: storedVersion)
     }
     return shared
   }
@@ -111,10 +112,12 @@ private final class SkippingCursor: StorageCursor {
   private let base: any StorageCursor
   private let hidden: HiddenKeys
   private let prefix: UInt32
-  private let snapshotID: Int
+  private let storedVersion: Int
 
-  init(_ base: any StorageCursor, hidden: HiddenKeys, prefix: UInt32, snapshotID: Int) {
-    (self.base, self.hidden, self.prefix, self.snapshotID) = (base, hidden, prefix, snapshotID)
+  init(_ base: any StorageCursor, hidden: HiddenKeys, prefix: UInt32, storedVersion: Int) {
+    (self.base, self.hidden, self.prefix, self.storedVersion) = (
+      base, hidden, prefix, storedVersion
+    )
   }
 
   func seek(to key: ByteView) throws -> StorageEntry? {
@@ -142,7 +145,7 @@ private final class SkippingCursor: StorageCursor {
 
   private func skip(from first: StorageEntry?, forwards: Bool) throws -> StorageEntry? {
     guard let first, hiddenDocument(of: first.key) != nil,
-      let shared = hidden.learning(inSnapshot: snapshotID)
+      let shared = hidden.learning(atVersion: storedVersion)
     else { return first }
     var (entry, met, last): (StorageEntry?, [[UInt8]], [UInt8]) = (first, [], [])
     while let key = entry?.key, let document = hiddenDocument(of: key) {

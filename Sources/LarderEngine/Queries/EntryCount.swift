@@ -25,8 +25,8 @@ struct EntryCount {
 
   private func countAll() throws -> Int {
     // A document can expire while the snapshot stays the same.
-    var snapshotID: Int? { collection.expires ? nil : reader.version(of: collection) }
-    let hidden = try query.hidden.count(inSnapshot: snapshotID) { key in
+    var version: Int? { collection.expires ? nil : reader.version(of: collection) }
+    let hidden = try query.hidden.count(atVersion: version) { key in
       try reader.document(at: key, in: collection).map { !reader.isExpired($0, in: collection) }
         == true
     }

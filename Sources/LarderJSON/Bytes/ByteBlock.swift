@@ -70,6 +70,7 @@ struct ByteBlock {
   }
 
   /// The bytes from `offset`, with zeros in place of those past the end of the view.
+  @inline(__always)
   init(_ view: ByteView, paddedAt offset: Int) {
     bytes = unsafeBitCast(view.words(paddedAt: offset), to: SIMD16<UInt8>.self)
   }

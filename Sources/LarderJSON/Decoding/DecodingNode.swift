@@ -46,6 +46,7 @@ final class DecodingNode: Decoder, PooledNode {
     elementCount = nil
   }
 
+  @inline(__always)
   func clear() { members.removeAll() }
 
   var codingPath: [any CodingKey] {

@@ -42,6 +42,7 @@ final class EncodingNode: Encoder, PooledNode {
     needsRewrite = false
   }
 
+  @inline(__always)
   func clear() { members.removeAll() }
 
   var codingPath: [any CodingKey] {

@@ -15,7 +15,7 @@ final class TextSnapshot {
   }
 
   /// A prefix that starts more terms than this stands for the commonest of them.
-  static var mostCompletions: Int { 50_000 }
+  private static var mostCompletions: Int { 50_000 }
 
   let entries: IndexEntries
   let segments: [Segment]

@@ -10,7 +10,7 @@ import LarderPlatform
 final class ReadAhead: @unchecked Sendable {
   private final class Batch {
     @exclusivity(unchecked) var bytes: ByteBuffer = ByteBuffer()
-    /// A document's own view is dead, and its text is the next `length` bytes.
+    /// The view in an event is no longer valid. Its document's text is the next `length` of the `bytes`.
     var events: [(event: DocumentFile.Event, length: Int, place: TextPosition)] =
       []
     /// Set in the last batch.

@@ -232,6 +232,28 @@ import Testing
     #expect(scene.item(4).shelf == nil)
   }
 
+  @Model final class Mix {
+    var id: Int
+    var plays: Int = 0
+    @Relationship(.oneWay) var items: [Item] = []
+    var itemIDs: [Int] { items.map(\.id) }
+
+    static let schema: Schema<Mix> = [.field(\.itemIDs, "items")]
+
+    init(_ id: Int) {
+      self.id = id
+    }
+  }
+
+  @Test func aPropertyThatIsNamedForALongListFindsItPending() throws {
+    let context = ModelContext(try DocumentStore.temporary(for: Mix.self))
+    let mix = Mix(1)
+    mix.items = (0..<40).map(Item.init)
+    context.insert(mix)
+    #expect(try context.update(Mix.all, .increment(\.plays)) == 1)
+    #expect(try context.fetch(Mix.all.select(\.itemIDs)) == [Array(0..<40)])
+  }
+
   @Test func aSortByRelatedModelsDoesNotKeepTheContext() throws {
     let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
     try fill(store, as: Expected())

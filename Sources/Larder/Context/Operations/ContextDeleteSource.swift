@@ -53,7 +53,7 @@ final class ContextDeleteSource: DeleteSource {
       guard try body(key) else { return }
     }
     func isHidden(_ key: DocumentKey) -> Bool { table[key]?.hasChange == true }
-    let side = table.type?.sides.first { $0.field?.rule.path == link.rule.field }
+    let side = table.type?.side(storedAt: link.rule.field)
     let member = side.flatMap { context.table(for: $0.target)[id.key]?.trackedObject }
     // An index's entry is checked against its document, which may be long. An object will do as well.
     func isSeenToHold(_ key: DocumentKey) -> Bool {
@@ -70,7 +70,7 @@ final class ContextDeleteSource: DeleteSource {
     -> [DocumentKey]
   {
     guard table.ifChanged != nil else { return [] }
-    if let side = table.type?.sides.first(where: { $0.field?.rule.path == link.rule.field }) {
+    if let side = table.type?.side(storedAt: link.rule.field) {
       return table.holders(of: id.key, in: side).filter(\.hasWrite).map(\.key)
     }
     var keys: Set<DocumentKey> = []

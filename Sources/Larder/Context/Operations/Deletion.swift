@@ -50,7 +50,7 @@ struct Deletion: ContextOperation {
   ) throws {
     let record = holder.record
     if let object = holder.object,
-      let side = object.sides.first(where: { $0.field?.rule.path == path })
+      let side = object._state.record?.type?.side(storedAt: path)
     {
       let relation = object.relation(side.position)
       if !relation.isLoaded { _ = try object.loadRelated(at: side.position, in: scope) }

@@ -222,14 +222,3 @@ struct RelationshipEditor: ContextOperation {
   }
 
 }
-
-extension [any ClassModel] {
-  var isInKeyOrder: Bool {
-    let keys = map(\.documentID.key)
-    return zip(keys, keys.dropFirst()).allSatisfy(<=)
-  }
-
-  fileprivate mutating func sortByKey() {
-    self = map { (key: $0.documentID.key, model: $0) }.sorted { $0.key < $1.key }.map(\.model)
-  }
-}

@@ -85,27 +85,3 @@ final class EncodedChanges {
     return try merging(old)
   }
 }
-
-extension Record.Content {
-  func json(of record: Record, using writer: inout _Writer) throws -> [UInt8] {
-    var json: [UInt8] = []
-    try append(of: record, to: &json, using: &writer)
-    return json
-  }
-
-  func append(of record: Record, to bytes: inout [UInt8], using writer: inout _Writer) throws {
-    switch self {
-    case .json(let json, _): bytes += json
-    case .model(let model):
-      guard model.documentID == record.id else {
-        throw StoreError(
-          .invalidID,
-          "the id of \(record.table.name) \(record.id.label) has been changed to \(model.documentID.label)",
-          advice: "An id cannot change; insert a new model and delete this one.",
-          collection: record.table.name, id: record.id)
-      }
-      try record.type?.encode(model, id: record.id, to: &writer)
-      bytes += writer.bytes.view.raw
-    }
-  }
-}

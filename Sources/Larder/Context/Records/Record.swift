@@ -48,8 +48,10 @@ final class Record {
   var doubt: Doubt?
   /// Rises with every edit, so that an async save can tell what changed while it ran.
   var version: Int = 0
-  /// Whether it is in the `listed` of its context's changes, and in its table's records to encode.
-  var (isListed, awaitsEncoding): (Bool, Bool) = (false, false)
+  /// Whether it is in the `listed` of its context's changes.
+  var isListed: Bool = false
+  /// Whether it is among its table's records to encode.
+  var awaitsEncoding: Bool = false
   /// A bit for each list of `PendingRecords` that it is in.
   var pendingLists: UInt8 = 0
   /// Whether it is among its table's `related`.
@@ -150,5 +152,29 @@ final class Record {
   private func countPending(was wasPending: Bool) {
     table.pendingCount += (isPending ? 1 : 0) - (wasPending ? 1 : 0)
     if isPending && table.isOpen { context.changes.didBecomePending(self) }
+  }
+}
+
+extension Record.Content {
+  func json(of record: Record, using writer: inout _Writer) throws -> [UInt8] {
+    var json: [UInt8] = []
+    try append(of: record, to: &json, using: &writer)
+    return json
+  }
+
+  func append(of record: Record, to bytes: inout [UInt8], using writer: inout _Writer) throws {
+    switch self {
+    case .json(let json, _): bytes += json
+    case .model(let model):
+      guard model.documentID == record.id else {
+        throw StoreError(
+          .invalidID,
+          "the id of \(record.table.name) \(record.id.label) has been changed to \(model.documentID.label)",
+          advice: "An id cannot change; insert a new model and delete this one.",
+          collection: record.table.name, id: record.id)
+      }
+      try record.type?.encode(model, id: record.id, to: &writer)
+      bytes += writer.bytes.view.raw
+    }
   }
 }

@@ -28,6 +28,12 @@ final class Saver {
     }
   }
 
+  func requireIdle() throws {
+    guard isSaving else { return }
+    throw StoreError(
+      .misuse, "the context is being saved already", advice: "Wait for that save to end.")
+  }
+
   /// Has a save fail if a search, which has led to an insert, finds something by then.
   func expectNoMatch(
     in type: ModelType, _ matches: @escaping @Sendable (Scope) throws -> [DocumentKey]
@@ -93,10 +99,7 @@ final class Saver {
   }
 
   private func beginSave(onConflict policy: Policy) throws -> (SavePlan, Saving) {
-    guard !isSaving else {
-      throw StoreError(
-        .misuse, "the context is being saved already", advice: "Wait for that save to end.")
-    }
+    try requireIdle()
     try context.throwLoadFailure()
     if let refusal = changes.firstRefusal { throw refusal }
     try context.attachment.resolveLateIDs()

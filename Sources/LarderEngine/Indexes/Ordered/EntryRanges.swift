@@ -34,7 +34,7 @@ struct EntryRanges: ~Copyable {
     assert(cursor == nil, "The cursor was not closed.")
     cursor = try hidden.skipping(
       lookup.reader.storage.cursor(in: .entries), prefix: lookup.index.prefix,
-      inSnapshot: lookup.reader.version(of: lookup.collection))
+      atVersion: lookup.reader.version(of: lookup.collection))
   }
 
   mutating func close() {

@@ -40,6 +40,7 @@ package final class Summary {
   /// The order of its results, where that is not the order of their keys.
   var precedes: ValueOrder? { order }
 
+  @inline(__always)
   func add(
     _ key: ByteView, spelling: ByteView?, times: Int = 1, of row: QueryRow, to tally: inout Tally
   ) throws {

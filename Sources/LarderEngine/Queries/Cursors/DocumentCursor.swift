@@ -45,7 +45,7 @@ final class DocumentCursor: CandidateCursor {
   func start(_ pass: CursorPass) throws {
     cursor = try hidden.skipping(
       reader.storage.cursor(in: .documents), prefix: collection.prefix,
-      inSnapshot: reader.version(of: collection))
+      atVersion: reader.version(of: collection))
     (waiting, end, count) = (
       isDescending ? ranges : ranges.reversed(), nil, traits.isNarrow || !hidden.isEmpty ? nil : 0
     )
