@@ -33,7 +33,7 @@ extension UInt8 {
 
 extension UInt64 {
   /// The four bytes that eight hexadecimal digits spell. In both, the first is lowest.
-  var packedHexadecimal: UInt64 {
+  @inline(__always) var packedHexadecimal: UInt64 {
     let ones: UInt64 = 0x0101_0101_0101_0101
     var lanes = (self & (ones &* 0x0F)) &+ ((self &>> 6) & ones) &* 9
     lanes = (lanes &<< 4 | lanes &>> 8) & 0x00FF_00FF_00FF_00FF

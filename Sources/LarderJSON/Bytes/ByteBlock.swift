@@ -13,18 +13,21 @@ struct ByteBlock {
   struct Matches {
     fileprivate let mask: SIMDMask<SIMD16<Int8>>
 
+    @inline(__always)
     static func | (left: Matches, right: Matches) -> Matches {
       Matches(mask: left.mask .| right.mask)
     }
 
+    @inline(__always)
     static func & (left: Matches, right: Matches) -> Matches {
       Matches(mask: left.mask .& right.mask)
     }
 
+    @inline(__always)
     func except(_ other: Matches) -> Matches { Matches(mask: mask .& .!other.mask) }
 
     /// One bit for each lane, with the first lane lowest.
-    var bits: UInt32 {
+    @inline(__always) var bits: UInt32 {
       #if arch(x86_64) && canImport(_Builtin_intrinsics.intel.sse2)
         UInt32(truncatingIfNeeded: _mm_movemask_epi8(unsafeBitCast(mask, to: SIMD2<Int64>.self)))
       #else
@@ -33,7 +36,7 @@ struct ByteBlock {
     }
 
     /// `bits`, on a processor that has no instruction for it.
-    var portableBits: UInt32 {
+    @inline(__always) var portableBits: UInt32 {
       let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
       // Each lane keeps a bit of its own, and the product adds them up in its top byte.
       func gather(_ lanes: UInt64) -> UInt32 {
@@ -44,9 +47,9 @@ struct ByteBlock {
     }
 
     /// The first lane, or 16 if there is none.
-    var first: Int { (bits | 0x10000).trailingZeroBitCount }
+    @inline(__always) var first: Int { (bits | 0x10000).trailingZeroBitCount }
 
-    var count: Int {
+    @inline(__always) var count: Int {
       let halves = unsafeBitCast(mask, to: SIMD2<UInt64>.self)
       let ones: UInt64 = 0x0101_0101_0101_0101
       return Int((((halves[0] & ones) &+ (halves[1] & ones)) &* ones) &>> 56)
@@ -55,15 +58,18 @@ struct ByteBlock {
 
   let bytes: SIMD16<UInt8>
 
+  @inline(__always)
   init(bytes: SIMD16<UInt8>) {
     self.bytes = bytes
   }
 
+  @inline(__always)
   init(_ view: ByteView, at offset: Int) {
     bytes = view.load(SIMD16<UInt8>.self, at: offset)
   }
 
   /// Nil if the view has fewer than `room` bytes from `offset`. That must be 16 or more.
+  @inline(__always)
   init?(_ view: ByteView, at offset: Int, ifRoomFor room: Int) {
     guard let bytes = view.load(SIMD16<UInt8>.self, at: offset, ifRoomFor: room) else { return nil }
     self.bytes = bytes
@@ -75,23 +81,28 @@ struct ByteBlock {
     bytes = unsafeBitCast(view.words(paddedAt: offset), to: SIMD16<UInt8>.self)
   }
 
+  @inline(__always)
   init(low: UInt64, high: UInt64) {
     bytes = unsafeBitCast(SIMD2(low.littleEndian, high.littleEndian), to: SIMD16<UInt8>.self)
   }
 
   /// Quotes, backslashes, control characters and non-ASCII bytes.
-  var unplain: Matches { controlOrNonASCII | equals(.quote) | equals(.backslash) }
+  @inline(__always) var unplain: Matches { controlOrNonASCII | equals(.quote) | equals(.backslash) }
 
   /// The first of those, or 16 if there is none.
   @inline(__always) var endOfPlainText: Int { unplain.first }
 
+  @inline(__always)
   func equals(_ byte: UInt8) -> Matches { Matches(mask: bytes .== SIMD16<UInt8>(repeating: byte)) }
 
+  @inline(__always)
   func equals(_ other: ByteBlock) -> Matches { Matches(mask: bytes .== other.bytes) }
 
+  @inline(__always)
   func firstDifference(from other: ByteBlock) -> Int { Matches(mask: bytes .!= other.bytes).first }
 
   /// The bytes from `lowest` to `highest`.
+  @inline(__always)
   func within(_ lowest: UInt8, _ highest: UInt8) -> Matches {
     // Moving the range to the bottom of the signed bytes makes it one comparison.
     let moved = bytes &+ SIMD16<UInt8>(repeating: 0x80 &- lowest)
@@ -99,7 +110,7 @@ struct ByteBlock {
     return Matches(mask: unsafeBitCast(moved, to: SIMD16<Int8>.self) .< SIMD16(repeating: end))
   }
 
-  var nonASCII: Matches {
+  @inline(__always) var nonASCII: Matches {
     Matches(mask: unsafeBitCast(bytes, to: SIMD16<Int8>.self) .< SIMD16<Int8>(repeating: 0))
   }
 
@@ -115,7 +126,8 @@ struct ByteBlock {
 
   /// The first byte that is not a hexadecimal digit, or 16 if there is none.
   @inline(__always) var endOfHexadecimal: Int {
-    func outside(_ first: Unicode.Scalar, count: UInt8) -> SIMDMask<SIMD16<Int8>> {
+    @inline(__always) func outside(_ first: Unicode.Scalar, count: UInt8) -> SIMDMask<SIMD16<Int8>>
+    {
       bytes &- SIMD16<UInt8>(repeating: UInt8(ascii: first)) .>= SIMD16<UInt8>(repeating: count)
     }
     return Matches(
@@ -124,12 +136,12 @@ struct ByteBlock {
     .first
   }
 
-  var control: Matches {
+  @inline(__always) var control: Matches {
     Matches(mask: bytes .< SIMD16<UInt8>(repeating: .space))
   }
 
   /// As signed bytes, control characters and non-ASCII bytes are all below a space.
-  private var controlOrNonASCII: Matches {
+  @inline(__always) private var controlOrNonASCII: Matches {
     Matches(mask: unsafeBitCast(bytes, to: SIMD16<Int8>.self) .< SIMD16<Int8>(repeating: 0x20))
   }
 }

@@ -33,13 +33,13 @@ package struct ByteBuffer: ~Copyable {
   }
 
   /// Makes room for `extra` more bytes and returns where they start; `commit` then claims them.
-  @inlinable
+  @inlinable @inline(__always)
   mutating func reserve(_ extra: Int) -> UnsafeMutablePointer<UInt8> {
     if _slowPath(capacity &- used < extra) { grow(by: extra) }
     return storage + used
   }
 
-  @inlinable
+  @inlinable @inline(__always)
   mutating func commit(_ written: Int) {
     used &+= written
     assert(used <= capacity)

@@ -41,7 +41,7 @@ package struct ByteView: RandomAccessCollection {
   @inlinable package var string: String { String(decoding: raw, as: UTF8.self) }
 
   /// Lends the bytes of a plain value to `body`.
-  @inlinable
+  @inlinable @inline(__always)
   package static func with<Result>(
     bytesOf value: some BitwiseCopyable, _ body: (ByteView) throws -> Result
   ) rethrows -> Result {
@@ -72,6 +72,7 @@ package struct ByteView: RandomAccessCollection {
   }
 
   /// What `load` gives; nil if there are fewer than `room` bytes from `offset`, which is not negative.
+  @inline(__always)
   func load<Value: BitwiseCopyable>(
     _ type: Value.Type, at offset: Int, ifRoomFor room: Int
   ) -> Value? {

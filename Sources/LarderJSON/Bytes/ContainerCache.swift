@@ -20,8 +20,9 @@ struct ContainerCache: ~Copyable {
   }
 
   /// One container is lent at a time; for any other, the node makes one that retains it.
-  var canLend: Bool { isOpen && lent == nil }
+  @inline(__always) var canLend: Bool { isOpen && lent == nil }
 
+  @inline(__always)
   mutating func open() { isOpen = true }
 
   /// `Container` must be the same type whenever `keyType` is.
@@ -33,6 +34,7 @@ struct ContainerCache: ~Copyable {
       ._withUnsafeGuaranteedRef { $0.container() }
   }
 
+  @inline(__always)
   mutating func close(owner: AnyObject) {
     isOpen = false
     guard let holder = lent.take(), holder._withUnsafeGuaranteedRef({ $0.isHeldElsewhere() }) else {
@@ -69,6 +71,7 @@ private class AnyContainerHolder {
     self.box = box
   }
 
+  @inline(__always)
   final func isHeldElsewhere() -> Bool { !isUnique(at: &box) }
 
   static func keep(_ owner: AnyObject, for holder: AnyContainerHolder) {

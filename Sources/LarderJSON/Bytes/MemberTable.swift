@@ -52,7 +52,7 @@ struct MemberTable: ~Copyable {
   }
 
   /// Whether a member can be added with no allocation and no hashing.
-  var hasRoom: Bool { count < capacity && count < Self.largestUnindexed }
+  @inline(__always) var hasRoom: Bool { count < capacity && count < Self.largestUnindexed }
 
   /// Appends a member written as `"key":` just before `valueStart`. The table must have room.
   @inline(__always)
@@ -62,6 +62,7 @@ struct MemberTable: ~Copyable {
     append(member, filterBits: Self.filterBits(key))
   }
 
+  @inline(__always)
   func mayContain(_ key: ShortText) -> Bool { ~filter & Self.filterBits(key) == 0 }
 
   @inline(__always)

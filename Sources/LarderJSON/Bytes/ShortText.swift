@@ -27,14 +27,15 @@ struct ShortText: Equatable {
     guard high &>> 60 == Self.tag &>> 60 else { return nil }
   }
 
-  var count: Int { Int(truncatingIfNeeded: high &>> 56) & 15 }
+  @inline(__always) var count: Int { Int(truncatingIfNeeded: high &>> 56) & 15 }
 
   /// The bytes, then zeros, with the tag in the last lane.
-  var block: ByteBlock { ByteBlock(low: low, high: high) }
+  @inline(__always) var block: ByteBlock { ByteBlock(low: low, high: high) }
 
   /// Whether JSON writes the text with no escapes.
   @inline(__always) var isPlain: Bool { block.endOfPlainText == count }
 
+  @inline(__always)
   func isPrefix(of other: ByteBlock) -> Bool { other.firstDifference(from: block) >= count }
 
   @inline(__always) var string: String? { Self.string(low: low, high: high) }
@@ -57,7 +58,7 @@ struct ShortText: Equatable {
   }
 
   /// The optimiser works this out at compile time.
-  private static var matchesStringLayout: Bool {
+  @inline(__always) private static var matchesStringLayout: Bool {
     guard MemoryLayout<String>.size == 16 else { return false }
     let ascii = unsafeBitCast("abcdefghi", to: (UInt64, UInt64).self)
     let other = unsafeBitCast("é", to: (UInt64, UInt64).self)

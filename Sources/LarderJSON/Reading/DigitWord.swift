@@ -5,6 +5,7 @@ struct DigitWord {
   /// How many digits come before any other byte.
   let count: Int
 
+  @inline(__always)
   init(_ text: UInt64) {
     lanes = text ^ 0x3030_3030_3030_3030
     count =
@@ -13,7 +14,7 @@ struct DigitWord {
   }
 
   /// The number that they spell. There must be at least one.
-  var value: UInt64 {
+  @inline(__always) var value: UInt64 {
     // Shifting out what follows the digits pads them with leading zeros. Then neighbours are joined.
     var parts = lanes &<< UInt64(truncatingIfNeeded: 64 &- count &* 8)
     parts = ((parts &* (10 << 8 + 1)) &>> 8) & 0x00FF_00FF_00FF_00FF

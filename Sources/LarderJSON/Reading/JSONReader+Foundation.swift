@@ -73,6 +73,7 @@ extension JSONReader {
     return value
   }
 
+  @inline(__always)
   mutating func readText<Value>(
     orFail cause: JSONReadError.Cause, _ convert: (ByteView) -> Value?
   ) throws(JSONReadError) -> Value {

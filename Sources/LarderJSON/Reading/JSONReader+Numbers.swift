@@ -114,6 +114,7 @@ extension JSONReader {
   }
 
   /// Passes digits, eight at a time while it can.
+  @inline(__always)
   func endOfDigits(from start: Int, accumulating value: inout UInt64) -> Int {
     var index = start
     while let word = input.load(UInt64.self, at: index, ifRoomFor: 8) {

@@ -134,6 +134,7 @@ extension JSONReader {
     }
   }
 
+  @inline(__always)
   private mutating func passGap(
     lenient: Bool, drop: (ByteView, Int, Int) -> Void
   ) throws(JSONReadError) {

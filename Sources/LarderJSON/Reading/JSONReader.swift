@@ -23,19 +23,20 @@ package struct JSONReader {
   }
 
   /// The byte at `index`, or zero (which no token starts with) past the end.
-  @inlinable
+  @inlinable @inline(__always)
   func byte(at index: Int) -> UInt8 {
     UInt(bitPattern: index) < UInt(bitPattern: input.count) ? input.base[index] : 0
   }
 
-  @inlinable package var current: UInt8 { byte(at: offset) }
+  @inlinable @inline(__always) package var current: UInt8 { byte(at: offset) }
 
-  @inlinable
+  @inlinable @inline(__always)
   package func byte(after count: Int) -> UInt8 { byte(at: offset &+ count) }
 
   /// The kind of the value at the cursor, judged by its first byte.
   @inline(__always) package var kind: JSONKind? { JSONKind(firstByte: current) }
 
+  @inline(__always)
   package mutating func skipWhiteSpace() {
     if current <= .space { offset = Self.endOfWhiteSpace(in: input, from: offset) }
   }

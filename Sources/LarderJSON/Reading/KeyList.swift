@@ -29,6 +29,7 @@ package struct KeyList: @unchecked Sendable {
       (self.seen, hasBegun, seenBeyond64) = (seen, seen != 0, SIMD4())
     }
 
+    @inline(__always)
     fileprivate mutating func begin() -> Bool {
       defer { hasBegun = true }
       return !hasBegun
@@ -129,6 +130,7 @@ package struct KeyList: @unchecked Sendable {
     }
   }
 
+  @inline(__always)
   private func position(of name: ByteView, matching matches: (Entry) -> Bool) -> Int? {
     var position = Int(buckets[Self.bucket(of: name)])
     while position >= 0 {
@@ -140,6 +142,7 @@ package struct KeyList: @unchecked Sendable {
   }
 
   /// `name` must not be empty.
+  @inline(__always)
   private static func bucket(of name: ByteView) -> Int {
     let (first, last) = (Int(name.base[0]), Int(name.base[name.count &- 1]))
     return (first &* 5 &+ last &+ name.count &* 24) & (bucketCount &- 1)

@@ -18,7 +18,7 @@ package enum Nesting {
   }
 
   /// Whether an array or an object may begin inside `depth` others.
-  @inlinable
+  @inlinable @inline(__always)
   package static func allows(_ depth: Int) -> Bool { depth < 16 || hasRoom(at: depth) }
 
   @usableFromInline @inline(never)

@@ -6,7 +6,7 @@ package struct StringToken {
   /// Whether the string is ASCII once unescaped.
   package let isASCII: Bool
 
-  package var string: String {
+  @inline(__always) package var string: String {
     hasEscapes
       ? unescapedString : String(validUTF8: text, from: 0, count: text.count, isASCII: isASCII)
   }
@@ -18,6 +18,7 @@ package struct StringToken {
   }
 
   /// Whether the unescaped string has exactly these bytes.
+  @inline(__always)
   package func equals(_ bytes: ByteView) -> Bool {
     withBytes { $0.equals(bytes) }
   }

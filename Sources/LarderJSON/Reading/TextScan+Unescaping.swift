@@ -30,6 +30,7 @@ extension TextScan {
   /// Passes and copies ASCII and one-letter escapes, and stops at anything else or near the end.
   ///
   /// One look at 32 bytes finds all of their escapes, which suits a long text that has many.
+  @inline(__always)
   private mutating func copySimpleText(to output: inout UnescapedText) {
     var start = index
     defer { passASCII(upTo: start) }
@@ -79,12 +80,14 @@ private struct UnescapedText: ~Copyable {
 
   private var end: UnsafeMutableRawPointer { room.baseAddress.unsafelyUnwrapped + count }
 
+  @inline(__always)
   mutating func append(_ bytes: ByteView) {
     keepRoom(for: bytes.count)
     end.copyMemory(from: bytes.base, byteCount: bytes.count)
     count &+= bytes.count
   }
 
+  @inline(__always)
   mutating func append(_ block: ByteBlock, count: Int) {
     end.storeBytes(of: block.bytes, as: SIMD16<UInt8>.self)
     self.count &+= count
@@ -92,6 +95,7 @@ private struct UnescapedText: ~Copyable {
   }
 
   /// Appends the first `count` bytes of a value, all of which `keepRoom` must have made room for.
+  @inline(__always)
   mutating func appendWithinRoom<Value: BitwiseCopyable>(_ value: Value, count: Int) {
     assert(self.count + MemoryLayout<Value>.size <= room.count)
     end.storeBytes(of: value, as: Value.self)
@@ -99,6 +103,7 @@ private struct UnescapedText: ~Copyable {
   }
 
   /// Appends as much of a string's text as the processor's widest instructions take, and returns its length.
+  @inline(__always)
   mutating func appendSimpleText(_ text: ByteView) -> Int {
     let progress = larder_unescape_wide(
       text.base, text.count, end.assumingMemoryBound(to: UInt8.self), room.count &- count &- 16)
@@ -107,6 +112,7 @@ private struct UnescapedText: ~Copyable {
   }
 
   /// Appends a scalar's value as UTF-8.
+  @inline(__always)
   mutating func append(scalar: UInt32) {
     func tail(_ shift: UInt32) -> UInt32 { 0x80 | (scalar &>> shift) & 0x3F }
     let (bytes, length): (UInt32, Int) =
@@ -131,6 +137,7 @@ private struct UnescapedText: ~Copyable {
     return String(validUTF8: bytes, from: 0, count: count, isASCII: isASCII)
   }
 
+  @inline(__always)
   mutating func keepRoom(for extra: Int) {
     guard _slowPath(count &+ extra &+ 16 > room.count) else { return }
     let larger = Self.copy(of: room, count: count, extra: extra)

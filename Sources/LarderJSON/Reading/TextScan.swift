@@ -8,23 +8,27 @@ struct TextScan {
   private(set) var isASCII: Bool = true
 
   /// `index` must be at the start of a character.
+  @inline(__always)
   init(_ input: ByteView, at index: Int) {
     self.input = input
     self.index = index
   }
 
   /// Whether all that has been passed is well-formed UTF-8.
-  var isValid: Bool { faults == 0 }
+  @inline(__always) var isValid: Bool { faults == 0 }
 
   /// Moves to the next quote, backslash or control character, or to the end of the input.
+  @inline(__always)
   mutating func passText() {
     while step().count == 16 {}
   }
 
   /// Moves past text that the caller has found to be ASCII. The cursor must be between characters.
+  @inline(__always)
   mutating func passASCII(upTo end: Int) { index = end }
 
   /// Does up to sixteen bytes of `passText`, and returns them.
+  @inline(__always)
   mutating func step() -> (block: ByteBlock, count: Int) {
     let block = ByteBlock(input, paddedAt: index)
     let stops = (block.control | block.equals(.quote) | block.equals(.backslash)).bits | 0x10000
@@ -108,6 +112,7 @@ struct TextScan {
   }
 
   /// What a backslash and this letter stand for, or zero.
+  @inline(__always)
   static func meaning(of letter: UInt8) -> UInt8 {
     // In order of frequency: a `switch` would be a jump that cannot be predicted.
     if letter == .quote || letter == .backslash || letter == .slash { return letter }

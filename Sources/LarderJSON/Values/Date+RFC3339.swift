@@ -6,7 +6,7 @@ extension Date {
   /// Unless `strict`, it also takes a space for the `T`, and no zone (UTC), seconds or time.
   package init?(rfc3339 text: ByteView, strict: Bool = false) {
     let reader = JSONReader(text)
-    func pair(_ index: Int) -> Int? {
+    @inline(__always) func pair(_ index: Int) -> Int? {
       let (tens, ones) = (reader.byte(at: index), reader.byte(at: index &+ 1))
       return tens.isDigit && ones.isDigit ? Int(tens & 15) &* 10 &+ Int(ones & 15) : nil
     }
@@ -62,6 +62,7 @@ extension Date {
   }
 
   /// Rounds the sum once, so that the digits a date was written with give it back exactly.
+  @inline(__always)
   private static func interval(_ seconds: Int, plus fraction: ByteView) -> Double {
     if fraction.isEmpty { return Double(seconds) }
     if fraction.count <= 9 && seconds.magnitude < 9_000_000_000 {

@@ -37,10 +37,10 @@ extension Double {
   /// The fewest digits, and their power of ten, that read back as this value's magnitude.
   ///
   /// This is Giulietti's Schubfach method. The value must be finite and not zero.
-  package var shortestDecimal: (digits: UInt64, power: Int) {
+  @inline(__always) package var shortestDecimal: (digits: UInt64, power: Int) {
     var (digits, power) = nearbyDecimal
     guard digits % 10 == 0 else { return (digits, power) }
-    func drop(zeros: Int, _ scale: UInt64) {
+    @inline(__always) func drop(zeros: Int, _ scale: UInt64) {
       guard digits % scale == 0 else { return }
       digits /= scale
       power &+= zeros
@@ -78,7 +78,7 @@ extension Double {
     if power > 0 || power < -55 { scale.low &+= 1 }
 
     /// Scales a count of quarter steps, setting the last bit if the result is inexact.
-    func scaled(_ quarters: UInt64) -> UInt64 {
+    @inline(__always) func scaled(_ quarters: UInt64) -> UInt64 {
       let factor = quarters &<< shift
       let upper = scale.high.multipliedFullWidth(by: factor)
       let middle = upper.low.addingReportingOverflow(scale.low.multipliedFullWidth(by: factor).high)
@@ -90,7 +90,7 @@ extension Double {
     let highest = scaled(4 &* significand &+ 2) &- excludesEnds
 
     // Which candidate wins cannot be predicted, so these are bits and not branches.
-    func isAtMost(_ left: UInt64, _ right: UInt64) -> UInt64 {
+    @inline(__always) func isAtMost(_ left: UInt64, _ right: UInt64) -> UInt64 {
       ((right &- left) &>> 63) ^ 1
     }
     let floor = center / 4

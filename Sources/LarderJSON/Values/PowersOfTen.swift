@@ -13,13 +13,16 @@ package enum PowersOfTen {
   package static func integer(_ power: Int) -> UInt64 { integers[power] }
 
   /// 10^`power` for `power` in 0...22, all of which a `Double` holds exactly.
+  @inline(__always)
   static func double(_ power: Int) -> Double { doubles[power] }
 
+  @inline(__always)
   static func significand(_ power: Int) -> Significand {
     significands[power &- significandRange.lowerBound]
   }
 
   /// The floor of log2(10^`power`).
+  @inline(__always)
   static func binaryExponent(_ power: Int) -> Int { (power &* 1_741_647) >> 19 }
 
   private static let integers: [UInt64] = [
@@ -71,7 +74,7 @@ package enum PowersOfTen {
 
 extension UInt64 {
   /// The eight decimal digits of a number below 10^8, one to a byte, with the first lowest.
-  var digitLanes: UInt64 {
+  @inline(__always) var digitLanes: UInt64 {
     // Split into halves, quarters and digits, dividing every lane at once by multiplication.
     let upper = (self &* 109_951_163) &>> 40
     var lanes = upper | (self &- upper &* 10_000) &<< 32

@@ -33,7 +33,7 @@ extension UUID {
       text[23] == .minus
     else { return nil }
     /// Two groups of four characters.
-    func word(_ first: Int, _ second: Int) -> UInt64 {
+    @inline(__always) func word(_ first: Int, _ second: Int) -> UInt64 {
       UInt64(text.load(UInt32.self, at: first).littleEndian)
         | UInt64(text.load(UInt32.self, at: second).littleEndian) &<< 32
     }
@@ -51,7 +51,7 @@ extension ByteBuffer {
   /// Appends the UUID as a JSON string in upper case, as Foundation writes it.
   package mutating func appendJSON(_ value: UUID) {
     /// Eight hexadecimal digits in memory order.
-    func digits(_ bits: UInt64) -> UInt64 {
+    @inline(__always) func digits(_ bits: UInt64) -> UInt64 {
       var lanes = bits & 0xFFFF_FFFF
       lanes = (lanes | lanes &<< 16) & 0x0000_FFFF_0000_FFFF
       lanes = (lanes | lanes &<< 8) & 0x00FF_00FF_00FF_00FF
