@@ -55,10 +55,13 @@ struct ContainerSave: ContextOperation {
     guard !indexes.isEmpty, case let collection = try type.collection(in: scope.transaction),
       let json = try scope.json(of: record, in: collection)
     else { return nil }
+    func isEarlier(_ key: DocumentKey) -> Bool {
+      earlier.contains(key) || record.table[key]?.isStored != false
+    }
     for index in indexes {
       let found = try scope.withHolder(
         ofValuesIn: json, at: UniqueKey(on: index.fields, of: collection), of: type,
-        eligible: { earlier.contains($0) || record.table[$0]?.isStored != false }
+        eligible: isEarlier
       ) { document, renamed in
         (
           id: collection.id(of: document),
