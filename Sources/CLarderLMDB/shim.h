@@ -1,5 +1,7 @@
 #if __has_include(<lmdb.h>)
 #include <lmdb.h>
+
+#include "key_order.h"
 #else
 #error "Larder needs LMDB. Install it with 'apt-get install liblmdb-dev' or 'brew install lmdb'."
 #endif

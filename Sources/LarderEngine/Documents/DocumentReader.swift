@@ -32,6 +32,7 @@ package class DocumentReader {
 
   /// Tells a reader that is used again which snapshot its storage has moved to.
   final func didMove(to snapshotID: Int) {
+    guard snapshotID != fixedSnapshotID else { return forgetTimeAndViews() }
     fixedSnapshotID = snapshotID
     forgetWhatWasRead()
   }
@@ -41,9 +42,12 @@ package class DocumentReader {
 
   @inline(__always)
   final func forgetWhatWasRead() {
-    (cachedNow, lastRowDocument) = (nil, nil)
+    forgetTimeAndViews()
     if !indexesWithoutElements.isEmpty { indexesWithoutElements = [] }
   }
+
+  /// These last only one transaction, even if the next has the same snapshot.
+  private func forgetTimeAndViews() { (cachedNow, lastRowDocument) = (nil, nil) }
 
   package final func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
     recorder?.region.add(prefix)
@@ -95,17 +99,21 @@ package class DocumentReader {
     _ collection: DocumentCollection, from start: DocumentKey? = nil,
     _ body: (StoredDocument) throws -> Bool
   ) throws {
-    var (count, last, wantsMore) = (0, DocumentKey.first, true)
-    try collection.withStorageKey(start ?? .first) { first in
-      try storage.scan(.documents, prefix: first.slice(0, 4), from: first) { key, value in
-        let document = try collection.open(value, storageKey: key)
-        guard last < document.key || count == 0 else { throw collection.keysAreOutOfOrder }
-        (count, last) = (count &+ 1, document.key)
-        wantsMore = try body(document)
-        return wantsMore
-      }
+    let cursor = try storage.cursor(in: .documents)
+    defer { cursor.close() }
+    var (count, last) = (0, DocumentKey.first)
+    var ahead = KeyRun()
+    var entry = try collection.withStorageKey(start ?? .first, cursor.seek(to:))
+    while let (key, value) = entry, collection.has(storageKey: key) {
+      let document = try collection.open(value, storageKey: key)
+      guard last < document.key || count == 0 else { throw collection.keysAreOutOfOrder }
+      (count, last) = (count &+ 1, document.key)
+      guard try body(document) else { return }
+      // A scan that stops early has read at most twice what it needed.
+      if ahead.isEmpty { try cursor.nextEntries(upTo: min(count, 64), into: &ahead) }
+      entry = ahead.popEntry()
     }
-    if wantsMore && start == nil { try checkCount(count, of: collection) }
+    if start == nil { try checkCount(count, of: collection) }
   }
 
   /// Visits every document, for a caller that writes what it makes of them.

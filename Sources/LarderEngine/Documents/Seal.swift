@@ -36,6 +36,9 @@ package struct Seal: ~Copyable {
   }
 
   private static func hash(_ contents: ByteView, key: ByteView) -> UInt64 {
-    XXHash64.hash(contents, seed: XXHash64.hash(key))
+    let usual = DocumentCollection.keyLength
+    let seed =
+      key.count == usual ? XXHash64.inlinedHash(key.slice(0, usual)) : XXHash64.hash(key)
+    return XXHash64.inlinedHash(contents, seed: seed)
   }
 }

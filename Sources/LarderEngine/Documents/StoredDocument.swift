@@ -30,6 +30,11 @@ extension DocumentCollection {
     }
   }
 
+  /// Whether a storage key starts with the collection's prefix.
+  func has(storageKey: ByteView) -> Bool {
+    storageKey.count >= 4 && storageKey.load(UInt32.self, at: 0).bigEndian == prefix
+  }
+
   @inline(__always)
   func open(_ value: ByteView, storageKey: ByteView) throws -> StoredDocument {
     guard storageKey.count == Self.keyLength, let (json, hash) = Seal.open(value, key: storageKey)

@@ -8,7 +8,7 @@ package enum StoreFormat: Int, Codable, Comparable, Sendable, CaseIterable {
   case two = 2
 
   /// The format of a new store.
-  package static var newest: StoreFormat { .two }
+  @inline(__always) package static var newest: StoreFormat { .two }
 
   package static func < (left: StoreFormat, right: StoreFormat) -> Bool {
     left.rawValue < right.rawValue

@@ -1,6 +1,6 @@
 import LarderJSON
 
-/// Keys that a cursor has read ahead.
+/// Keys that a cursor has read ahead, or keys and their values by turns.
 ///
 /// Invariant: `room` holds whole `Key`s, each of which lasts as long as a view from that cursor does.
 package struct KeyRun: ~Copyable {
@@ -11,11 +11,22 @@ package struct KeyRun: ~Copyable {
 
   package init() {}
 
+  var isEmpty: Bool { offset >= room.count }
+
   /// Nil when none is left.
   package mutating func popFirst() -> ByteView? {
     guard offset < room.count else { return nil }
     defer { offset &+= MemoryLayout<Key>.stride }
     return ByteView(room.view.load(Key.self, at: offset))
+  }
+
+  /// The next key with its value; nil when none is left.
+  @inline(__always)
+  mutating func popEntry() -> StorageEntry? {
+    guard !isEmpty else { return nil }
+    let (key, value) = room.view.load((Key, Key).self, at: offset)
+    offset &+= 2 * MemoryLayout<Key>.stride
+    return (ByteView(key), ByteView(value))
   }
 
   /// Drops keys for as long as they pass a test, and returns how many did.

@@ -127,6 +127,12 @@ extension LarderLMDB.Cursor: StorageCursor {
     try run.refill(upTo: count) { keys in try translating { try stepForward(filling: keys) } }
   }
 
+  package func nextEntries(upTo count: Int, into run: inout KeyRun) throws {
+    try run.refill(upTo: 2 * count) { pairs in
+      try translating { try stepForward(fillingPairs: pairs) }
+    }
+  }
+
   package func previous() throws -> StorageEntry? { try viewing { try stepBack() } }
 
   @inline(__always)

@@ -127,10 +127,21 @@ package protocol StorageCursor: AnyObject {
   ///
   /// It leaves none at the end. One call for many steps is about twice as quick.
   func next(upTo count: Int, into run: inout KeyRun) throws
+  /// The same with each key's value after it. Several come together only if they are small.
+  func nextEntries(upTo count: Int, into run: inout KeyRun) throws
   func close()
 }
 
 extension StorageCursor {
+  package func nextEntries(upTo count: Int, into run: inout KeyRun) throws {
+    let entry = try next()
+    run.refill(upTo: 2) { pair in
+      guard let entry else { return 0 }
+      (pair[0], pair[1]) = (entry.key.raw, entry.value.raw)
+      return 2
+    }
+  }
+
   package func next(upTo count: Int, into run: inout KeyRun) throws {
     let key = try next()?.key.raw
     run.refill(upTo: 1) { keys in

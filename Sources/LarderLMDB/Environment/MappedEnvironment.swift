@@ -115,6 +115,7 @@ final class MappedEnvironment: @unchecked Sendable {
           ? .foreign("it is another program's LMDB database")
           : LMDBError(code: code, doing: "opening")
       }
+      mdb_set_compare(transaction, databases[index], larder_compare_keys)
     }
     try check(mdb_txn_commit(transaction), "opening")
     return databases

@@ -9,18 +9,17 @@ package final class Cursor {
 
   /// It owns the cursor. Counting references to it would cost as much as a step does.
   private let transaction: Unmanaged<Transaction>
-  private let isReadOnly: Bool
   private let readsPages: Bool
   let database: Int
   @exclusivity(unchecked) var handle: OpaquePointer?
   /// The number of the transaction's snapshots when `handle` was last made ready.
   var generation: Int = 0
-  private var warmer: PageWarmer = PageWarmer()
+  /// How many steps it has taken since it was opened.
+  private var steps: Int = 0
 
   init(in transaction: Transaction, database: Int) {
     self.transaction = .passUnretained(transaction)
-    isReadOnly = transaction.isReadOnly
-    readsPages = isReadOnly && transaction.hasKnownPages
+    readsPages = transaction.isReadOnly && transaction.hasKnownPages
     self.database = database
   }
 
@@ -59,29 +58,56 @@ package final class Cursor {
       }
       return count
     }
-    if keys.count > 64 { warmer.warm(first.baseAddress) }
+    if keys.count > 64 { larder_warm_page(first.baseAddress) }
     while count < keys.count, let key = leaf.nextKey() {
       keys[count] = key
       count &+= 1
     }
-    // LMDB's own cursor follows. Only keys that are out of order can take it anywhere else.
-    let last = keys[count &- 1]
-    guard count > 1 else { return count }
-    guard try seek(to: last)?.key.baseAddress == last.baseAddress else {
-      throw .damaged("a page has keys that are out of order")
-    }
+    if count > 1 { try follow(to: keys[count &- 1]) }
     return count
   }
 
+  /// The same with values: it sets a key and then its value for each step, and stays within one page.
+  package func stepForward(fillingPairs pairs: UnsafeMutableBufferPointer<Transaction.Bytes>)
+    throws(LMDBError) -> Int
+  {
+    guard let first = try step(MDB_NEXT) else { return 0 }
+    (pairs[0], pairs[1]) = first
+    var count = 2
+    guard pairs.count >= 16, readsPages,
+      var leaf = first.key.baseAddress.flatMap(MappedLeaf.init(after:))
+    else { return count }
+    larder_warm_page(first.key.baseAddress)
+    while count < pairs.count, let entry = leaf.nextEntry() {
+      (pairs[count], pairs[count &+ 1]) = entry
+      count &+= 2
+    }
+    guard count > 2, try !arrives(at: pairs[count &- 2]) else { return count }
+    // The page is damaged, but perhaps beyond where the caller will stop.
+    try follow(to: first.key)
+    return 2
+  }
+
   package func close() {
-    warmer.restart()
+    steps = 0
     transaction.takeUnretainedValue().takeBack(self)
+  }
+
+  /// Brings LMDB's own cursor to a key that was taken from a page.
+  private func follow(to key: Transaction.Bytes) throws(LMDBError) {
+    guard try arrives(at: key) else { throw .damaged("a page has keys that are out of order") }
+  }
+
+  private func arrives(at key: Transaction.Bytes) throws(LMDBError) -> Bool {
+    try seek(to: key)?.key.baseAddress == key.baseAddress
   }
 
   @inline(__always)
   private func step(_ operation: MDB_cursor_op) throws(LMDBError) -> Entry? {
     let entry = try move(operation)
-    if let entry, isReadOnly { warmer.visit(entry.key.baseAddress) }
+    steps &+= 1
+    // A short scan would not repay it.
+    if steps > 64 { larder_warm_page(entry?.key.baseAddress) }
     return entry
   }
 

@@ -1,7 +1,7 @@
 import CLarderLMDB
 import LarderPlatform
 
-/// A leaf page of a read's snapshot, from which keys can be taken at a tenth of what a cursor's step costs.
+/// A leaf page of a read's snapshot, from which entries can be taken at a tenth of what a cursor's step costs.
 ///
 /// Invariant: `start` is that of a mapped page of `size` bytes, which no write changes while the snapshot
 /// lasts. Nothing outside the page is read, whatever the page says.
@@ -15,6 +15,7 @@ struct MappedLeaf {
   private let end: Int
   /// What to add to the place of a node for that of its key.
   private let keyOffset: Int
+  private let layout: PageLayout
 
   /// Whether an environment's pages are laid out as this expects.
   static func canRead(_ environment: OpaquePointer?) -> Bool {
@@ -37,6 +38,7 @@ struct MappedLeaf {
       })
     else { return nil }
     (self.start, slot, self.end, self.keyOffset) = (start, own + 2, end, keyOffset)
+    self.layout = layout
   }
 
   /// Nil at the end of the page, or at a node that is out of its bounds.
@@ -48,5 +50,16 @@ struct MappedLeaf {
     guard length > 0 && offset &+ length <= Self.size else { return nil }
     slot &+= 2
     return Transaction.Bytes(start: start + offset, count: length)
+  }
+
+  /// The same with the key's value, and also nil if that is not in the page. It must not be asked again then.
+  mutating func nextEntry() -> Cursor.Entry? {
+    guard let key = nextKey(), let keyStart = key.baseAddress else { return nil }
+    let node = keyStart - Self.nodeHeaderSize
+    let length = Int(node.loadUnaligned(as: UInt32.self))
+    let isPlain = node.loadUnaligned(fromByteOffset: 4, as: UInt16.self) == 0
+    let offset = layout.valueStart(after: keyStart - start &+ key.count)
+    guard isPlain && offset &+ length <= Self.size else { return nil }
+    return (key, Transaction.Bytes(start: start + offset, count: length))
   }
 }

@@ -119,6 +119,65 @@ import Testing
     try storage.write(walk)
   }
 
+  @Test(arguments: StorageKind.allCases, [1, 8, 64])
+  func readingAheadGivesTheEntriesThatStepsWould(kind: StorageKind, most: Int) throws {
+    // Some values are empty, and some have pages of their own.
+    let entries = (1000..<2000).map { number in
+      let size = number % 37 == 0 ? 5000 : number % 90
+      return [
+        "\(number)" + String(repeating: "k", count: number % 3),
+        String(repeating: "v", count: size),
+      ]
+    }
+    func walk(_ transaction: any StorageTransaction) throws {
+      let cursor = try transaction.cursor(in: .entries)
+      defer { cursor.close() }
+      var found = [try cursor.seek(to: .empty).map { [$0.key.string, $0.value.string] }]
+      var ahead = KeyRun()
+      var before = 0
+      while before < found.count {
+        before = found.count
+        try cursor.nextEntries(upTo: most, into: &ahead)
+        while let key = ahead.popFirst(), let value = ahead.popFirst() {
+          found.append([key.string, value.string])
+        }
+        #expect(found.count - before <= most)
+      }
+      #expect(found == entries)
+    }
+    let storage = try make(kind)
+    try storage.write { for entry in entries { try $0.set(entry[0], to: entry[1]) } }
+    try storage.read(walk)
+    try storage.write(walk)
+  }
+
+  @Test(arguments: StorageKind.allCases, SeededGenerator.seeds(2))
+  func keysAreInTheOrderOfTheirBytesAndThenOfTheirLengths(kind: StorageKind, seed: UInt64) throws {
+    var random = SeededGenerator(seed: seed)
+    let keys: [[UInt8]] = (0..<3000).map { _ in
+      [UInt8](repeating: 0x80, count: random.int(0...20))
+        + random.array(1...10) { $0.pick([0, 1, 0x7F, 0x80, 0xFF]) }
+    }
+    let storage = try make(kind)
+    try storage.write { writer in
+      for key in keys {
+        try key.withView { _ = try writer.put($0, for: $0, in: .entries, overwriting: true) }
+      }
+    }
+    try storage.read { reader in
+      var found: [[UInt8]] = []
+      try reader.scan(.entries, prefix: .empty) { key, _ in
+        found.append(key.array)
+        return true
+      }
+      #expect(found == Set(keys).sorted { $0.lexicographicallyPrecedes($1) })
+      let values = try keys.compactMap { key in
+        try key.withView { try reader.value(for: $0, in: .entries)?.array }
+      }
+      #expect(values == keys)
+    }
+  }
+
   @Test(arguments: SeededGenerator.seeds(2))
   func tablesInMemoryKeepTheirKeysInOrder(seed: UInt64) throws {
     var (random, expected): (SeededGenerator, Set<String>) = (SeededGenerator(seed: seed), [])
