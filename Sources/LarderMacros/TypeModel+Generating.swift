@@ -66,13 +66,18 @@ extension TypeModel {
         """
     }
     let cases = numbered.map { "case \($0): \(statement($0, $1, calling: "read"))" }
-    let assignments = read.map { position, property in
+    var assignments = read.map { position, property in
       let target = "self.\(storage(of: property))"
       if property.declaredDefault != nil {
         return "\(target) = v\(position) ?? Self._defaults.\(position).make()"
       }
       if property.defaultValue != nil { return "if let value = v\(position) { \(target) = value }" }
       return "\(target) = r\(position)"
+    }
+    if isMemberwise {
+      // Assigning over an optional's implicit nil makes Swift copy the whole of a large struct.
+      let arguments = read.map { "\($1.name): r\($0)" }
+      assignments = ["self.init(\(arguments.joined(separator: ", ")))"]
     }
     // With nothing that throws among the assignments, the values are moved and not copied.
     let requirements = read.filter { $1.defaultValue == nil }.map { position, _ in

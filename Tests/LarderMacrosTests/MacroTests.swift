@@ -206,10 +206,42 @@ import Testing
     #expect(try Compilation(source).text == "")
   }
 
+  /// Some are decoded through the compiler's memberwise initializer, which others lack or have in another form.
+  @Test func aStructCompilesWhateverItsMemberwiseInitializerIs() throws {
+    let source = """
+      @Embeddable struct Plain { let a: Int; var b, c: String?; var d: String!; var e: Int { a } }
+      @Embeddable struct Labels { var from: String; var `default`: Int?; var `inout`: Int }
+      @Embeddable struct From { var from: String? }
+      @Embeddable struct Empty {}
+      @Embeddable struct Own { var a: Int?; init(b: Int) { a = b } }
+      @Embeddable struct Hidden { private var a: Int?; private(set) var b: Int }
+      @Embeddable struct Constant { let kind = "one"; var a: Int? }
+      @Embeddable struct Unstored { var a: Int?; @Transient var b: Int? }
+      @Embeddable struct Observed { var a: Int? { didSet {} }; static let b = 1 }
+      @Embeddable struct Conditional {
+        var a: Int?
+        #if !NEVER
+          init(b: Int) { a = b }
+        #endif
+      }
+      @Embeddable struct Accessor {
+        var a: Int?
+        var b: Int? {
+          @storageRestrictions(initializes: a) init { a = newValue }
+          get { a }
+        }
+      }
+      @Model public struct Keyed { public let id: Int; @Attribute(.key("B")) public var a: Int? }
+      extension Keyed { init(id: String, a: Int?) { self.init(id: id.count, a: a) } }
+      """
+    #expect(try Compilation(source).text == "")
+  }
+
   @Test func aNonisolatedModelCompilesWhereTheMainActorIsTheDefault() throws {
     let source = """
       @Embeddable nonisolated enum E { case one }
       @Embeddable nonisolated struct P { var y = 0 }
+      @Embeddable nonisolated struct Q { var x: Int; var y: String? }
       @Model nonisolated struct A { var e = E.one; var p = P() }
       @Model nonisolated final class B { var next: B? }
       """

@@ -108,7 +108,9 @@ final class TypedQuery<M: Model> {
       if !query.prefetched.isEmpty { try prefetch([model]) }
       try body(model)
     }
-    guard scope.transaction is DocumentWriter else { return try visit(deliver) }
+    guard scope.transaction is DocumentWriter else {
+      return try query.prefetched.isEmpty ? visit(body) : visit(deliver)
+    }
     // A write would move the bytes under a scan, and could bring a model round again.
     for key in try keys() {
       guard let document = try scope.transaction.document(at: key, in: collection),
@@ -200,7 +202,17 @@ final class TypedQuery<M: Model> {
   }
 
   private func visit(_ body: (M) throws -> Void) throws {
-    try forEachResult({ try body(model(for: $0)) }, sortedInSwift: body)
+    guard scope.context == nil && !type.isClass else {
+      return try forEachResult({ try body(model(for: $0)) }, sortedInSwift: body)
+    }
+    // A struct outside a context has no state to set and no record to find.
+    try forEachResult(
+      { document in
+        try body(
+          filter.decodedKey == document.key
+            ? modelThatFilterDecoded(for: document)
+            : type.decode(M.self, from: document, in: collection))
+      }, sortedInSwift: body)
   }
 
   /// Gives each result once: as a document while the engine can sort, and from then on as a model.

@@ -200,13 +200,6 @@ package struct JSONReader {
   private mutating func next(
     closing: UInt8, otherwise cause: JSONReadError.Cause
   ) throws(JSONReadError) -> Bool {
-    // In compact text, one look past the comma settles it.
-    if case let following = byte(after: 1), following > .space, following != closing,
-      input.base[offset] == .comma
-    {
-      offset &+= 1
-      return true
-    }
     skipWhiteSpace()
     if current == .comma {
       offset &+= 1
