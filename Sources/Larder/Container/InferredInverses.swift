@@ -83,7 +83,8 @@ extension ClassModel {
   /// Whether the relationship at `position` is read from the other side's index. In a container, that
   /// depends on the store.
   func isInverse(_ position: Int) -> Bool {
-    guard let store = _state.store, store.isContainer, let type = try? store.modelType(Self.self)
+    guard withState({ $0.store?.isContainer == true }),
+      let type = try? _state.store?.modelType(Self.self)
     else { return shape.isInverse[position] }
     return type.relationships[position]?.isInverse == true
   }

@@ -99,8 +99,7 @@ extension ModelContext {
       return GraphUpsert(context: self).upsert(from: object.current)
     }
     changes.attempting(model) {
-      let exists = try GraphUpsert(context: self).prepare(
-        for: model.documentID, store.modelType(M.self))
+      let exists = try GraphUpsert.prepare(for: model.documentID, store.modelType(M.self), in: self)
       if exists { update(model) } else { insert(model) }
     }
   }

@@ -91,25 +91,18 @@ public final class ModelContext: ModelReader {
 
   func table(named name: String) -> RecordTable {
     if let table = tables.first(where: { $0.name == name }) { return table }
-    tables.append(RecordTable(name: name, type: store.types.first { $0.name == name }))
+    tables.append(RecordTable(name: name, type: store.types.first { $0.name == name }, of: self))
     return tables[tables.count - 1]
   }
 
   func record(for id: DocumentID, key: DocumentKey, in table: RecordTable) -> Record {
-    table[key] ?? newRecord(for: id, key: key, in: table)
+    table[key] ?? table.newRecord(for: id, key: key)
   }
 
   func record<M: Model>(of model: M) throws -> Record {
     if let record = model._classModel?._state.record, record.context === self { return record }
     let id = model.documentID
     return record(for: id, key: id.key, in: table(for: try store.modelType(M.self)))
-  }
-
-  func newRecord(for id: DocumentID, key: DocumentKey, in table: RecordTable) -> Record {
-    if !checksReads { table.sweepNowAndThen() }
-    let record = Record(id: id, key: key, in: table, of: self)
-    table.add(record)
-    return record
   }
 
   func didRead<M: Model>(
@@ -119,7 +112,10 @@ public final class ModelContext: ModelReader {
     guard known != nil || type.isClass || checksReads else {
       return table.noteRead(of: key, revision: revision)
     }
-    let record = known ?? newRecord(for: model.documentID, key: key, in: table)
+    if known == nil, let object = model._classModel {
+      return table.noteRead(of: object, key: key, revision: revision)
+    }
+    let record = known ?? table.newRecord(for: model.documentID, key: key)
     // The caller may still hold a value from an earlier read, so the first revision counts.
     record.stored.didRead(revision: revision, keepsFirst: checksReads || !type.isTracked)
     if let object = model._classModel {
@@ -142,7 +138,7 @@ public final class ModelContext: ModelReader {
     let old = record(for: id, key: id.key, in: table)
     guard old.stored.hasVanished && !old.hasChange else { return old }
     changes.log(for: nil) { table[old.key] = old }
-    return newRecord(for: id, key: old.key, in: table)
+    return table.newRecord(for: id, key: old.key)
   }
 
   func storedRevision(of id: DocumentID, _ type: ModelType) throws -> UInt64? {
@@ -184,14 +180,14 @@ public final class ModelContext: ModelReader {
       )
       if record.isStored { state.isDeleted = false }
     }
-    let related = tables.flatMap { table in
-      table.related.compactMap { record in
-        record.trackedObject.flatMap { object in table.type.map { (object: object, type: $0) } }
-      }
-    }
+    let related = tables.map { (type: $0.type, objects: $0.related.compactMap(\.trackedObject)) }
     for table in tables { table.close() }
     // A pending change holds its object, which still holds the record.
     for record in changes.listed { record.change = nil }
-    for (object, type) in related { object.releaseRelated(as: type) }
+    for case (let type?, let objects) in related {
+      for object in objects {
+        object.releaseRelated(as: type, mayHoldUnsaved: !changes.listed.isEmpty)
+      }
+    }
   }
 }

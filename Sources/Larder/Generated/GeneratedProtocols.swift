@@ -32,6 +32,7 @@ public protocol _GeneratedModel: _GeneratedObject, Model {}
 /// A class that has `@Model`, which can be related to others. Only the macro may conform a type.
 public protocol ClassModel: _GeneratedModel, AnyObject, Observable, Hashable {
   var _larderState: _ModelState { get }
+  var _unretainedState: Unmanaged<_ModelState> { get }
   /// Moves what an initializer put in the relationship properties into the state.
   func _adoptRelationships()
 }
@@ -99,6 +100,7 @@ extension _GeneratedModel {
 
 extension ClassModel {
   @inlinable var _state: _ModelState { _larderState }
+  @inlinable public var _unretainedState: Unmanaged<_ModelState> { .passUnretained(_larderState) }
   public var _classModel: (any ClassModel)? { self }
 
   /// Two instances are equal if they stand for the same document.

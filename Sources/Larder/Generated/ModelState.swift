@@ -6,10 +6,15 @@ public final class _ModelState {
   private let registrar: LazyRegistrar = LazyRegistrar()
   /// The context's record of the object, while a context has it.
   var record: Record? {
-    get { lastRecord?.table.isOpen == true ? lastRecord : nil }
-    set { lastRecord = newValue }
+    get {
+      guard let readInto else { return lastRecord?.table.isOpen == true ? lastRecord : nil }
+      return readInto.table.isOpen ? readInto.table[readInto.key] : nil
+    }
+    set { (lastRecord, readInto) = (newValue, nil) }
   }
   private var lastRecord: Record?
+  /// Where a context has it as a `ReadObject`, until its record is made.
+  @exclusivity(unchecked) private var readInto: (table: RecordTable, key: DocumentKey)?
   /// Where the object was read from or saved to, and so where its relationships load from.
   var store: DocumentStore?
   /// The revision that it was read or saved with; nil if it has never been stored.
@@ -21,6 +26,8 @@ public final class _ModelState {
   fileprivate var hasAdopted: Bool = false
   /// The first of the relationships that have been read or used, which leads to the others.
   @exclusivity(unchecked) private(set) var firstRelation: Relation?
+  /// A relationship that has been read and not used, and is not among those.
+  @exclusivity(unchecked) private var unusedLink: ReadLink?
   /// The object that a context had for its id when this one was upserted, and has its values.
   @usableFromInline @exclusivity(unchecked) var original: (any ClassModel)?
   /// The write that read or wrote it last, which must hear of an edit that it might not store.
@@ -46,16 +53,24 @@ public final class _ModelState {
   }
 
   deinit {
-    record?.objectWasFreed()
-    if original != nil || firstRelation?.leadsToObjects == true {
-      ReleaseQueue.release(&firstRelation, &original)
+    if let readInto {
+      if readInto.table.isOpen { readInto.table.readObjectWasFreed(at: readInto.key) }
+    } else {
+      record?.objectWasFreed()
     }
+    if original != nil || mayHoldMembers { ReleaseQueue.release(&firstRelation, &original) }
   }
+
+  /// False if it is plain at one look that releasing its relationships would release no other object.
+  @inline(__always) var mayHoldMembers: Bool { firstRelation?.isOnlyIDs == false }
+
+  func join(_ table: RecordTable, at key: DocumentKey) { readInto = (table, key) }
 
   /// Takes the relationships that were read as ids.
   public func finishReading(_ reader: inout _Reader) {
     (hasAdopted, isInitializing) = (reader.keyed == nil, false)
     if let read = reader.relations.take() { firstRelation = read }
+    if let read = reader.link.take() { unusedLink = read }
   }
 
   /// Runs a property observer, but as in Swift not for a change that it makes itself.
@@ -100,7 +115,23 @@ public final class _ModelState {
   func existingRelation(_ position: Int) -> Relation? {
     var relation = firstRelation
     while let passed = relation, passed.position != position { relation = passed.next }
-    return relation
+    guard unusedLink?.position == position, let made = unusedLink.take()?.makeRelation() else {
+      return relation
+    }
+    add(made)
+    return made
+  }
+
+  /// Gives a to-one relationship the rank that its document has, unless it has one.
+  ///
+  /// - Returns: False if the relationship has not been read or used.
+  @inline(__always)
+  func offer(rank: Double, at position: Int) -> Bool {
+    guard unusedLink?.position == position else {
+      return existingRelation(position)?.offer(rank: rank) != nil
+    }
+    if unusedLink?.rank == nil { unusedLink?.rank = rank }
+    return true
   }
 
   func add(_ relation: Relation) {
@@ -108,7 +139,7 @@ public final class _ModelState {
     firstRelation = relation
   }
 
-  /// Those that have been read or used, in no order.
+  /// Those that have a `Relation`, in no order.
   var usedRelations: some Sequence<Relation> {
     sequence(state: firstRelation) { next in
       defer { next = next?.next }
@@ -120,18 +151,28 @@ public final class _ModelState {
 extension ClassModel {
   var shape: _Shape { Self._generatedShape }
 
+  /// Lends the state with no counting of references, which costs more than a look at it does.
+  ///
+  /// Invariant: an object has one state for all of its life, and outlives the loan.
+  @inline(__always)
+  func withState<Result>(_ body: (_ModelState) throws -> Result) rethrows -> Result {
+    defer { withExtendedLifetime(self) {} }
+    return try _unretainedState._withUnsafeGuaranteedRef(body)
+  }
+
   /// The state of the relationship at `position`.
   func relation(_ position: Int) -> Relation {
-    let state = _state
-    if !state.hasAdopted {
-      state.hasAdopted = true
-      _adoptRelationships()
+    withState { state in
+      if !state.hasAdopted {
+        state.hasAdopted = true
+        _adoptRelationships()
+      }
+      if let known = state.existingRelation(position) { return known }
+      // The document had no such field.
+      let relation = Relation(at: position, .init(members: isInverse(position) ? nil : []))
+      state.add(relation)
+      return relation
     }
-    if let known = state.existingRelation(position) { return known }
-    // The document had no such field.
-    let relation = Relation(at: position, .init(members: isInverse(position) ? nil : []))
-    state.add(relation)
-    return relation
   }
 
   /// Makes a change to the property at `position`, and tells its observers.

@@ -63,7 +63,9 @@ public struct _Reader {
   var format: StoreFormat = .newest
   /// The position of the property that `next` last returned.
   @usableFromInline var position: Int = 0
-  /// The first of the relationships that were read as ids.
+  /// The first to-one relationship that was read as a plain id.
+  var link: ReadLink?
+  /// The first of the other relationships that were read as ids.
   var relations: Relation?
 
   init(_ bytes: ByteView) {

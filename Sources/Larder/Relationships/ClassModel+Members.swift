@@ -2,9 +2,10 @@
 extension ClassModel {
   /// The members that the getter gives: those that are shown, and not deleted.
   func visibleMembers<Target: ClassModel>(at position: Int) throws -> [Target] {
-    let (relation, deletions) = (relation(position), _state.record?.context.changes.deletions)
+    let relation = relation(position)
+    let mark = withState { $0.record?.context.changes.deletions.mark } ?? -1
     if let given = relation.given {
-      if given.deletions == deletions?.mark ?? -1 {
+      if given.deletions == mark {
         // Invariant: the same property made `given`, and so for the same `Target`.
         return unsafeDowncast(given.array, to: GivenArray<Target>.self).elements
       }
@@ -12,17 +13,18 @@ extension ClassModel {
       if relation.shown == nil { _ = relation.indexed(mayGoByKey: goesByKey(at: position)) }
     }
     if relation.shown == nil, let list = relation.contents.list {
+      let deletions = _state.record?.context.changes.deletions
       return list.visibleArray(of: Target.self, deletions: deletions).elements(list.visibleMember)
     }
-    let members = try shownMembers(at: position)
+    let members = try relation.shown == nil ? loadRelated(at: position) : shownMembers(at: position)
     var visible: [Target] = []
     visible.reserveCapacity(members.count)
     for member in members {
       // The property's type says what its members are.
       let target = unsafeDowncast(member, to: Target.self)
-      if !target._state.isDeleted { visible.append(target) }
+      if !target.withState(\.isDeleted) { visible.append(target) }
     }
-    relation.given = (GivenArray(visible), deletions?.mark ?? -1)
+    relation.given = (GivenArray(visible), mark)
     return visible
   }
 

@@ -9,10 +9,11 @@ struct MemberLoader: ~Copyable {
     private var isInOrder: Bool = true
 
     /// A member keeps the rank that its document has, unless it has one.
-    mutating func add(_ member: any ClassModel, rank: Double?, key: DocumentKey, in position: Int) {
-      if let rank {
-        let relation = member._state.existingRelation(position) ?? member.relation(position)
-        if relation.rank == nil { relation.rank = rank }
+    mutating func add(
+      _ member: consuming any ClassModel, rank: Double?, key: DocumentKey, in position: Int
+    ) {
+      if let rank, !member.withState({ $0.offer(rank: rank, at: position) }) {
+        member.relation(position).offer(rank: rank)
       }
       if members.isEmpty {
         members.reserveCapacity(12)
@@ -92,7 +93,7 @@ struct MemberLoader: ~Copyable {
     }
     let transaction = scope.transaction
     let collection = try target.collection(in: transaction)
-    let changed = table?.ifChanged
+    let (changed, rankField, position) = (table?.ifChanged, stored.rankField, stored.position)
     var found = Holders()
     // Whether a pending model has expired is a question about its JSON.
     guard changed == nil || !collection.expires,
@@ -101,7 +102,7 @@ struct MemberLoader: ~Copyable {
         { document in
           guard let member = try object(for: document, in: collection) else { return }
           found.add(
-            member, rank: stored.rank(in: document.json), key: document.key, in: stored.position)
+            member, rank: rankField?.rank(in: document.json), key: document.key, in: position)
         })
     else { return try holders(of: id) { _ in true } }
     for record in changed?.holders(of: id.key, in: stored) ?? [] where record.hasWrite {

@@ -25,7 +25,7 @@ extension ClassModel {
         return try loader.members(of: relation, in: self)
       }
       if let scope { return try find(in: scope) }
-      if let record = _state.record { return try record.context.withScope(find) }
+      if let context = withState({ $0.record?.context }) { return try context.withScope(find) }
       return try _state.store?.withCurrentScope(find) ?? []
     }
   }
@@ -38,7 +38,7 @@ extension ClassModel {
     if let members = relation.contents.members { return members }
     do {
       let members = try relation.unstoredMembers ?? find(storedSide(at: position), relation)
-      if let record = _state.record {
+      if let record = withState(\.record) {
         record.table.didChangeRelationships(of: record)
         if record.context.changes.canUndo {
           record.context.undoneLoads.willLoad(position, of: self, in: record, count: members.count)
@@ -54,7 +54,7 @@ extension ClassModel {
   }
 
   private func storedSide(at position: Int) throws -> Relationship {
-    guard let side = try _state.store?.modelType(Self.self).relationships[position] else {
+    guard let side = try withState(\.store)?.modelType(Self.self).relationships[position] else {
       throw StoreError(
         .notFound,
         "\(Self.self).\(shape.properties[position].name) holds ids, and the model is in no store to load them from",
@@ -64,20 +64,24 @@ extension ClassModel {
   }
 
   /// Keeps the ids of related objects and lets go of the objects, which breaks their cycles.
-  func releaseRelated(as type: ModelType) {
+  ///
+  /// Unless `mayHoldUnsaved`, every member that is not deleted is stored.
+  func releaseRelated(as type: ModelType, mayHoldUnsaved: Bool = true) {
+    guard withState(\.mayHoldMembers) else { return }
     let state = _state
-    guard state.firstRelation?.leadsToObjects == true else { return }
     for relation in state.usedRelations {
       if relation.shown != nil { relation.shown?.members = nil }
-      guard relation.isLoaded, var members = relation.contents.members,
-        let side = type.relationships[relation.position]
-      else { continue }
+      guard relation.isLoaded, let side = type.relationships[relation.position] else { continue }
+      if side.isInverse && !mayHoldUnsaved && state.revision != nil {
+        relation.contents.members = nil
+        continue
+      }
+      var members = relation.contents.members ?? []
       if state.isDeleted {
         members.removeAll { $0._state.isDeleted }
         relation.contents = .init(members: members, rank: members.isEmpty ? nil : relation.rank)
       }
-      let isAllSaved = members.allSatisfy { $0._state.revision != nil }
-      let unsaved = isAllSaved ? [] : members.filter { $0._state.revision == nil }
+      let unsaved = members.filter { $0._state.revision == nil }
       if side.isInverse {
         relation.contents.members = unsaved.isEmpty && state.revision != nil ? nil : members
         continue

@@ -83,7 +83,11 @@ final class Relation {
 
   var contents: Contents {
     get { own }
-    set { (own, given, unindexed) = (newValue, nil, nil) }
+    set {
+      own = newValue
+      given = nil
+      rare?.unindexed = nil
+    }
   }
 
   /// Nil if the getter gives every member.
@@ -148,10 +152,11 @@ final class Relation {
   /// The objects at hand, whether or not the relationship is loaded.
   var objects: [any ClassModel] { own.members ?? unstored?.known.values.compactMap(\.model) ?? [] }
 
-  /// Whether releasing this one and those after it could release other objects.
-  var leadsToObjects: Bool {
-    isLoaded || rare != nil || next?.leadsToObjects == true
-  }
+  /// Whether it holds no object, and is its object's last relationship.
+  @inline(__always) var isOnlyIDs: Bool { !isLoaded && rare == nil && next == nil }
+
+  /// Takes the rank that a document has, unless it has one.
+  func offer(rank: Double) { if own.rank == nil { own.rank = rank } }
 
   func contains(_ model: any ClassModel) -> Bool {
     switch own.held {

@@ -84,14 +84,8 @@ final class Relationship {
     for side in all where !side.isInverse { side.declareLink() }
   }
 
-  /// The rank that a child's document has, which is its last member unless another program wrote it.
-  func rank(in json: ByteView) -> Double? {
-    guard let rankField, json.count > 2 else { return nil }
-    var reader = JSONReader(
-      json.lastMember(ifNumberOf: rankField) ?? FieldReader().read(json).value(of: rankField))
-    if let whole = reader.input.smallPositiveInteger { return Double(whole) }
-    return reader.kind == .number ? try? reader.readDouble() : nil
-  }
+  /// The rank that a child's document has.
+  func rank(in json: ByteView) -> Double? { rankField?.rank(in: json) }
 
   /// A two-sided relationship holds a model only once.
   func distinct(_ members: [any ClassModel]) -> [any ClassModel] {
@@ -153,5 +147,16 @@ final class Relationship {
     rankField = Field(
       FieldRule(path: FieldPath(name: property.key + LinkRule.rankSuffix)), format: .newest)
     owner.rankedSides.append(self)
+  }
+}
+
+extension Field {
+  /// This rank field's value, which is a document's last member unless another program wrote it.
+  func rank(in json: ByteView) -> Double? {
+    guard json.count > 2 else { return nil }
+    var reader = JSONReader(
+      json.lastMember(ifNumberOf: self) ?? FieldReader().read(json).value(of: self))
+    if let whole = reader.input.smallPositiveInteger { return Double(whole) }
+    return reader.kind == .number ? try? reader.readDouble() : nil
   }
 }

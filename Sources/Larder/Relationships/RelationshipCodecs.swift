@@ -166,7 +166,12 @@ extension _Reader {
           expected: isToMany ? .array : .string, found: JSONKind(firstByte: ids[0]) ?? .null),
         at: start)
     }
-    keep(Relation(at: position, .init(storedIDs: StoredIDs(ids))))
+    let stored = StoredIDs(ids)
+    if link == nil, let plain = ReadLink(stored, at: position) {
+      link = plain
+    } else {
+      keep(Relation(at: position, .init(storedIDs: stored)))
+    }
   }
 
   fileprivate mutating func keep(_ relation: Relation) {

@@ -20,7 +20,7 @@ extension Scope {
   {
     guard let table = context?.table(named: collection.name).ifChanged else { return nil }
     let lists = table.type?.sides.filter { $0.isToMany && !$0.isInverse }.map(\.property.key) ?? []
-    let searched = collection.rules.indexes.filter { $0.kind != nil }.flatMap(\.fields)
+    let searched = collection.rules.indexes.lazy.filter { $0.kind != nil }.flatMap(\.fields)
     let readsList = lists.contains { list in
       query.names(member: list) || searched.contains { $0.names.first == list }
     }

@@ -125,16 +125,11 @@ final class Scope {
     in collection: DocumentCollection, table: RecordTable?
   ) throws -> any ClassModel {
     let object = try type.decode(swiftType, from: document, in: collection)
-    let state = object._state
-    (state.store, state.revision) = (store, document.revision)
-    if let journal { state.journal = journal }
-    guard let context, let table else { return object }
-    let id =
-      M.ID.self == Int.self
-      ? DocumentID.integer(withKey: document.key).map { DocumentID.integer(Int128($0)) } : nil
-    let record = context.newRecord(for: id ?? object.documentID, key: document.key, in: table)
-    record.stored = .read(revision: document.revision)
-    record.bindFirst(object, state: state)
+    object.withState { state in
+      (state.store, state.revision) = (store, document.revision)
+      if let journal { state.journal = journal }
+    }
+    table?.noteRead(of: object, key: document.key, revision: document.revision)
     return object
   }
 

@@ -49,7 +49,11 @@ final class PendingChanges {
 
   /// A model that the context has not read is taken on trust, and its save checks no revision.
   func assumeStored(_ record: Record) {
-    guard !record.hasChange && record.stored == .unknown else { return }
+    if !record.hasChange && record.stored == .unknown { assume(record) }
+  }
+
+  /// The same for one that has a change already.
+  func assume(_ record: Record) {
     record.stored.assume()
     log(for: record, passingIt: { $0?.stored.withdrawAssumption() })
   }

@@ -19,7 +19,9 @@ final class GraphUpsert: ContextOperation {
   private var merger: SideMerger { SideMerger(context: context) }
 
   /// Returns whether there is a model with this id, and notes that the save may find otherwise.
-  func prepare(for id: DocumentID, _ type: ModelType) throws -> Bool {
+  static func prepare(for id: DocumentID, _ type: ModelType, in context: ModelContext) throws
+    -> Bool
+  {
     let table = context.table(for: type)
     var record = context.record(for: id, key: id.key, in: table)
     guard !record.hasChange else { return !record.isDeleted }
@@ -32,7 +34,7 @@ final class GraphUpsert: ContextOperation {
       record.stored.didMiss(isChecked: false)
       record = context.record(forNew: id, in: table)
     }
-    if record.revision == nil { changes.setDoubt(.upserted, of: record) }
+    if record.revision == nil { context.changes.setDoubt(.upserted, of: record) }
     return exists
   }
 
@@ -68,7 +70,8 @@ final class GraphUpsert: ContextOperation {
     // A related model that was read and not changed is only a reference.
     let isReference = wasRead && !object._state.isModified && !isRoot
     let exists =
-      try isReference || ((!onlyUniqueIDs || type.hasUniqueID) && prepare(for: id, type))
+      try isReference
+      || ((!onlyUniqueIDs || type.hasUniqueID) && Self.prepare(for: id, type, in: context))
     if exists, let record = context.table(for: type)[id.key], !record.isDeleted,
       let held = record.trackedObject
     {
@@ -106,8 +109,7 @@ final class GraphUpsert: ContextOperation {
     guard isInsert else { return related }
     changes.setDoubt(.upserted, of: record)
     if try context.storedRevision(of: record.id, type) != nil {
-      record.stored.assume()
-      changes.log(for: record, passingIt: { $0?.stored.withdrawAssumption() })
+      changes.assume(record)
       given += merger.detachInverseSides(of: object)
     } else if context.checksReads {
       record.stored.didMiss(isChecked: true)

@@ -41,7 +41,7 @@ final class EncodedChanges {
     // Another process can change the collection's rules between two calls.
     if let unsaved, unsaved.collection !== collection {
       self.unsaved = nil
-      for record in table.all where record.hasChange && !record.awaitsEncoding { add(record) }
+      for record in table.changed where !record.awaitsEncoding { add(record) }
     }
     let documents = unsaved ?? UnsavedDocuments(of: collection)
     unsaved = documents

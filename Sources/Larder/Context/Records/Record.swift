@@ -25,13 +25,10 @@ final class Record {
 
   private enum ChangeKind { case none, write, delete }
 
-  /// Invariant: a record is reached only through its context, or through an object's state while
-  /// `table.isOpen`, and the context closes its tables as it goes.
-  unowned(unsafe) let context: ModelContext
   let table: RecordTable
   let id: DocumentID
   let key: DocumentKey
-  var stored: StoredState = .unknown {
+  var stored: StoredState {
     didSet { if kind != .none { countPending(was: kind == .write || oldValue.isStored) } }
   }
   @exclusivity(unchecked) var change: Change? {
@@ -67,13 +64,11 @@ final class Record {
   /// Looking at `change` copies the model in it, so this says what it is.
   private var kind: ChangeKind = .none
 
-  init(id: DocumentID, key: DocumentKey, in table: RecordTable, of context: ModelContext) {
-    self.id = id
-    self.key = key
-    self.table = table
-    self.context = context
+  init(id: DocumentID, key: DocumentKey, in table: RecordTable, stored: StoredState) {
+    (self.id, self.key, self.table, self.stored) = (id, key, table, stored)
   }
 
+  var context: ModelContext { table.context }
   var type: ModelType? { table.type }
   var object: AnyObject? { trackedObject ?? plainObject }
   var isStored: Bool { stored.isStored }
@@ -98,13 +93,6 @@ final class Record {
     }
     trackedObject = object
     object?._state.record = self
-  }
-
-  /// The same for a new record, whose caller has the object's state at hand.
-  @inline(__always)
-  func bindFirst(_ object: any ClassModel, state: _ModelState) {
-    trackedObject = object
-    state.record = self
   }
 
   func objectWasFreed() {

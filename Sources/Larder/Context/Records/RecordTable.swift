@@ -2,6 +2,9 @@ import LarderPlatform
 
 /// A context's records of one collection.
 final class RecordTable {
+  /// Invariant: a table is reached only through its context, or through an object's state while it
+  /// `isOpen`, and the context closes its tables as it goes.
+  unowned(unsafe) let context: ModelContext
   let name: String
   /// Nil for a collection that only delete rules have reached.
   let type: ModelType?
@@ -14,6 +17,8 @@ final class RecordTable {
   @exclusivity(unchecked) private var records: [DocumentKey: Record] = [:]
   /// The first revision read of each struct that has needed no record yet.
   @exclusivity(unchecked) private var revisions: [DocumentKey: UInt64] = [:]
+  /// The objects that have needed no record yet. None of their keys is in `records`.
+  @exclusivity(unchecked) private var readObjects: [DocumentKey: ReadObject] = [:]
   /// Nil while no record has had a change since the last save or rollback.
   private var changes: EncodedChanges?
   /// The records whose objects may hold others, and so be part of a cycle.
@@ -21,20 +26,26 @@ final class RecordTable {
   /// Each is made when it is first needed.
   @exclusivity(unchecked) private var holderIndexes: [HolderIndex] = []
 
-  init(name: String, type: ModelType?) {
-    self.name = name
-    self.type = type
+  init(name: String, type: ModelType?, of context: ModelContext) {
+    (self.name, self.type, self.context) = (name, type, context)
   }
 
   subscript(key: DocumentKey) -> Record? {
-    get { records[key] }
+    get { records[key] ?? recordOfReadObject(at: key) }
     set {
+      _ = recordOfReadObject(at: key)
       records[key] = newValue
       for index in holderIndexes { index.didChange(key) }
     }
   }
 
-  var all: some Collection<Record> { records.values }
+  var all: some Collection<Record> {
+    for key in Array(readObjects.keys) { _ = recordOfReadObject(at: key) }
+    return records.values
+  }
+
+  /// Those that may have a change, which an object that has only been read has not.
+  var changed: some Sequence<Record> { records.values.lazy.filter(\.hasChange) }
 
   /// Nil if no record can have a change.
   var ifChanged: RecordTable? { changes == nil ? nil : self }
@@ -43,12 +54,32 @@ final class RecordTable {
     if let earlier = revisions.updateValue(revision, forKey: key) { revisions[key] = earlier }
   }
 
+  /// Takes in an object that has just been read, and whose key has no record.
+  func noteRead(of object: some ClassModel, key: DocumentKey, revision: UInt64) {
+    guard let read = ReadObject(object, key: key, revision: revision) else {
+      let record = newRecord(for: object.documentID, key: key)
+      record.stored = .read(revision: revision)
+      return record.bind(object)
+    }
+    sweepNowAndThen()
+    readObjects[key] = read
+    object.withState { $0.join(self, at: key) }
+  }
+
+  func readObjectWasFreed(at key: DocumentKey) {
+    readObjects[key]?.objectWasFreed()
+    freedCount += 1
+  }
+
   func revision(of key: DocumentKey) -> UInt64? { self[key]?.revision ?? revisions[key] }
 
-  func add(_ record: Record) {
-    self[record.key] = record
-    guard !revisions.isEmpty, let read = revisions.removeValue(forKey: record.key) else { return }
-    record.stored = .read(revision: read)
+  /// Makes a record, in place of any other with its key.
+  func newRecord(for id: DocumentID, key: DocumentKey) -> Record {
+    sweepNowAndThen()
+    let read = revisions.isEmpty ? nil : revisions.removeValue(forKey: key)
+    let record = Record(id: id, key: key, in: self, stored: read.map(StoredState.read) ?? .unknown)
+    self[key] = record
+    return record
   }
 
   /// Notes that a record's document is no longer what was last encoded.
@@ -98,12 +129,24 @@ final class RecordTable {
   /// Parts from every object at once, without visiting any.
   func close() {
     isOpen = false
-    (records, changes, holderIndexes, related) = ([:], nil, [], [])
+    (records, readObjects, changes, holderIndexes, related) = ([:], [:], nil, [], [])
+  }
+
+  private func recordOfReadObject(at key: DocumentKey) -> Record? {
+    guard !readObjects.isEmpty, let read = readObjects.removeValue(forKey: key),
+      let classType = type?.classType
+    else { return nil }
+    let record = read.makeRecord(of: classType, at: key, in: self)
+    records[key] = record
+    return record
   }
 
   /// Forgets the objects that have been freed, once they are enough to pay for the search.
-  func sweepNowAndThen() {
-    guard freedCount > 256 + records.count / 2 else { return }
+  private func sweepNowAndThen() {
+    guard freedCount > 256 + (records.count + readObjects.count) / 2, !context.checksReads else {
+      return
+    }
+    readObjects = readObjects.filter { !$0.value.isFreed }
     (freedCount, holderIndexes) = (0, [])
     related.removeAll { record in
       record.mayHoldObjects = record.trackedObject != nil
