@@ -15,6 +15,12 @@ extension StructDeclSyntax {
         return variable.isPlain
       }
   }
+
+  /// Whether a stored property is written as an optional.
+  var hasOptionalProperty: Bool {
+    memberBlock.members.compactMap { $0.decl.as(VariableDeclSyntax.self) }.filter(\.isStored)
+      .flatMap(\.bindings).contains { $0.typeAnnotation?.type.isOptional == true }
+  }
 }
 
 extension DeclSyntax {
@@ -29,7 +35,11 @@ extension DeclSyntax {
 extension VariableDeclSyntax {
   /// Whether it is a parameter of the memberwise initializer with no default but nil, or has no part in that.
   fileprivate var isPlain: Bool {
-    guard attributes.allSatisfy({ $0.as(AttributeSyntax.self)?.name == "Attribute" }) else {
+    guard
+      attributes.allSatisfy({
+        $0.as(AttributeSyntax.self)?.attributeName.trimmedDescription == "Attribute"
+      })
+    else {
       return false
     }
     guard isStored else {

@@ -35,7 +35,7 @@ struct TypeModel {
   private(set) var codingKeysName: CodingKeysName = .undecided
   /// Whether the compiler would have given the class an `init()`, had the macro added none.
   private(set) var needsEmptyInitializer: Bool = false
-  /// Whether the struct can be made by the compiler's initializer, from just its `properties`.
+  /// Whether the struct is better made by the compiler's initializer, from just its `properties`.
   private(set) var isMemberwise: Bool = false
 
   /// Nil for a declaration that is neither a struct nor, unless `isEmbedded`, a class.
@@ -75,10 +75,11 @@ struct TypeModel {
     }
     for variable in variables where variable.isStored { read(variable) }
     problems += Self.unhonoured(in: members, properties: properties)
-    isMemberwise =
-      declaration.as(StructDeclSyntax.self)?.hasPlainMemberwiseInitializer == true
-      && !generatesID && problems.isEmpty && !properties.isEmpty
-      && properties.allSatisfy { $0.defaultValue == nil }
+    if let structure = declaration.as(StructDeclSyntax.self), !generatesID, problems.isEmpty {
+      isMemberwise =
+        structure.hasOptionalProperty && structure.hasPlainMemberwiseInitializer
+        && properties.allSatisfy { $0.defaultValue == nil }
+    }
 
     let names = variables.flatMap(\.bindings).compactMap(\.identifier)
     if names.contains(where: { $0.bareName == "CodingKeys" }) {

@@ -213,6 +213,8 @@ import Testing
       @Embeddable struct Labels { var from: String; var `default`: Int?; var `inout`: Int }
       @Embeddable struct From { var from: String? }
       @Embeddable struct Empty {}
+      @Embeddable struct Late { var a: Int }
+      extension Late { init(a: @autoclosure () -> Int) { self.a = a() } }
       @Embeddable struct Own { var a: Int?; init(b: Int) { a = b } }
       @Embeddable struct Hidden { private var a: Int?; private(set) var b: Int }
       @Embeddable struct Constant { let kind = "one"; var a: Int? }

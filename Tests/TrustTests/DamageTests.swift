@@ -1,3 +1,4 @@
+import Expectations
 import Foundation
 import Larder
 import LarderLMDB
@@ -7,6 +8,10 @@ import Testing
 @Model private struct Row {
   var id: Int
   @Attribute(.indexed) var text: String
+}
+
+@Model private struct Neighbour {
+  var id: Int
 }
 
 @Suite struct DamageTests {
@@ -109,6 +114,36 @@ import Testing
       #expect(error?.code == .damaged)
     }
     #expect(try Subprocess.larder("dump", "s", in: directory).status == 1)
+  }
+
+  @Test func aDamagedKeyStopsNoScanOfTheCollectionBeforeItInThePage() throws {
+    try DocumentStore(path: directory.path("pair"), for: Row.self, Neighbour.self).write { tx in
+      for id in 1...9 {
+        try tx.insert(Row(id: id, text: ""))
+        try tx.insert(Neighbour(id: id))
+      }
+    }
+    var bytes = Array(try Data(contentsOf: directory.url.appending(path: "pair/data.mdb")))
+    // This is the last byte of the collection's prefix, in the page's last key.
+    bytes[try #require(bytes.firstRange(of: #"{"id":9}"#.utf8)).lowerBound - 17] = 0
+    try makeStore(bytes)
+    let store = try DocumentStore(path: directory.path("s"), for: Row.self, Neighbour.self)
+    #expect(try store.read { try $0.fetch(Row.self).map(\.id) } == Array(1...9))
+  }
+
+  @Test func aScanGivesTheDocumentsBeforeADamagedKeyAndThenNamesItsCollection() throws {
+    for id in 20..<60 {
+      var bytes = sound
+      bytes[try offset(ofRow: id) - 2] ^= 0x10
+      try makeStore(bytes)
+      var seen: [Int] = []
+      let store = try DocumentStore(path: directory.path("s"), for: Row.self)
+      defer { store.close() }
+      expectError(.damaged, mentioning: "Row", "checksum") {
+        try store.read { try $0.forEach(Row.self) { seen.append($0.id) } }
+      }
+      #expect(seen == Array(0..<id))
+    }
   }
 
   @Test func salvageNamesADamagedDocumentAndRescuesTheRest() throws {

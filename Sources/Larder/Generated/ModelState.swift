@@ -24,9 +24,9 @@ public final class _ModelState {
   var isModified: Bool = false
   /// Whether what an initializer put in the relationship properties has been taken over, or means nothing.
   fileprivate var hasAdopted: Bool = false
-  /// The first of the relationships that have been read or used, which leads to the others.
+  /// The first of the relationships that have a `Relation`, which leads to the others.
   @exclusivity(unchecked) private(set) var firstRelation: Relation?
-  /// A relationship that has been read and not used, and is not among those.
+  /// A to-one relationship that has been read and not used, and so has none yet.
   @exclusivity(unchecked) private var unusedLink: ReadLink?
   /// The object that a context had for its id when this one was upserted, and has its values.
   @usableFromInline @exclusivity(unchecked) var original: (any ClassModel)?

@@ -83,7 +83,8 @@ extension ClassModel {
       }
       let unsaved = members.filter { $0._state.revision == nil }
       if side.isInverse {
-        relation.contents.members = unsaved.isEmpty && state.revision != nil ? nil : members
+        let isAllStored = state.revision != nil && unsaved.allSatisfy(\._state.isDeleted)
+        relation.contents.members = isAllStored ? nil : members
         continue
       }
       // No store has an unsaved model. Its inverse side holds this one, or else this one holds it.

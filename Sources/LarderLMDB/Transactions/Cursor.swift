@@ -16,6 +16,8 @@ package final class Cursor {
   var generation: Int = 0
   /// How many steps it has taken since it was opened.
   private var steps: Int = 0
+  /// Whether a search has gone astray in a page since then.
+  private var hasMetDamage: Bool = false
 
   init(in transaction: Transaction, database: Int) {
     self.transaction = .passUnretained(transaction)
@@ -63,7 +65,7 @@ package final class Cursor {
       keys[count] = key
       count &+= 1
     }
-    if count > 1 { try follow(to: keys[count &- 1]) }
+    if count > 1, try !arrives(at: keys[count &- 1]) { throw Self.outOfOrder }
     return count
   }
 
@@ -74,7 +76,7 @@ package final class Cursor {
     guard let first = try step(MDB_NEXT) else { return 0 }
     (pairs[0], pairs[1]) = first
     var count = 2
-    guard pairs.count >= 16, readsPages,
+    guard pairs.count >= 16, readsPages, !hasMetDamage,
       var leaf = first.key.baseAddress.flatMap(MappedLeaf.init(after:))
     else { return count }
     larder_warm_page(first.key.baseAddress)
@@ -83,24 +85,31 @@ package final class Cursor {
       count &+= 2
     }
     guard count > 2, try !arrives(at: pairs[count &- 2]) else { return count }
-    // The page is damaged, but perhaps beyond where the caller will stop.
-    try follow(to: first.key)
+    try stepFromStart(to: first.key)
     return 2
   }
 
   package func close() {
-    steps = 0
+    (steps, hasMetDamage) = (0, false)
     transaction.takeUnretainedValue().takeBack(self)
   }
 
-  /// Brings LMDB's own cursor to a key that was taken from a page.
-  private func follow(to key: Transaction.Bytes) throws(LMDBError) {
-    guard try arrives(at: key) else { throw .damaged("a page has keys that are out of order") }
-  }
-
+  /// Brings LMDB's own cursor to a key that was taken from a page. Only keys that are out of order can take it anywhere else.
   private func arrives(at key: Transaction.Bytes) throws(LMDBError) -> Bool {
     try seek(to: key)?.key.baseAddress == key.baseAddress
   }
+
+  /// The same with no search, for a damaged page. Steps can still give the entries that are sound.
+  private func stepFromStart(to key: Transaction.Bytes) throws(LMDBError) {
+    hasMetDamage = true
+    var entry = try move(MDB_FIRST)
+    while let passed = entry?.key, passed.baseAddress != key.baseAddress {
+      entry = try move(MDB_NEXT)
+    }
+    guard entry != nil else { throw Self.outOfOrder }
+  }
+
+  private static var outOfOrder: LMDBError { .damaged("a page has keys that are out of order") }
 
   @inline(__always)
   private func step(_ operation: MDB_cursor_op) throws(LMDBError) -> Entry? {

@@ -160,6 +160,24 @@ import Testing
     }
   }
 
+  @Test(arguments: [false, true])
+  func aListThatHeldADeletedMemberLoadsAgainOnceItsContextHasGone(leavesAChange: Bool) throws {
+    try TestStore.with(Author.self) { store, _ in
+      try store.saveAuthor(books: 2)
+      func authorOfAContextThatHasGone() throws -> Author {
+        let context = ModelContext(store)
+        let author = try context.require(Author.self, 1)
+        context.delete(author.books[1])
+        try context.save()
+        if leavesAChange { context.insert(Book(9)) }
+        return author
+      }
+      let author = try authorOfAContextThatHasGone()
+      try store.perform { try $0.require(Author.self, 1).books.append(Book(3)) }
+      #expect(author.books.map(\.id) == [1, 3])
+    }
+  }
+
   @Test func aModelBelongsToOneContextAtATime() throws {
     try TestStore.with(Author.self) { store, _ in
       try store.saveAuthor(books: 1)
