@@ -35,6 +35,7 @@ lint: ## Check the format and style of all code
 	for file in Sources/*/*.c Tools/*/*.c; do \
 		clang -fsyntax-only -Wall -Wextra -Wconversion -Werror -I "$${file%/*}/include" "$$file" || exit 1; \
 	done
+	clang -fsyntax-only -Wall -Wextra -Wconversion -Werror -Wno-unused-function -x c Sources/CLarderLMDB/shim.h
 
 format: ## Format the Swift code
 	swift format --in-place --parallel --recursive $(CODE)

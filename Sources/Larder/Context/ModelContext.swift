@@ -185,9 +185,7 @@ public final class ModelContext: ModelReader {
     // A pending change holds its object, which still holds the record.
     for record in changes.listed { record.change = nil }
     for case (let type?, let objects) in related {
-      for object in objects {
-        object.releaseRelated(as: type, mayHoldUnsaved: !changes.listed.isEmpty)
-      }
+      for object in objects { object.releaseRelated(as: type) }
     }
   }
 }

@@ -64,18 +64,12 @@ extension ClassModel {
   }
 
   /// Keeps the ids of related objects and lets go of the objects, which breaks their cycles.
-  ///
-  /// Unless `mayHoldUnsaved`, every member that is not deleted is stored.
-  func releaseRelated(as type: ModelType, mayHoldUnsaved: Bool = true) {
+  func releaseRelated(as type: ModelType) {
     guard withState(\.mayHoldMembers) else { return }
     let state = _state
     for relation in state.usedRelations {
       if relation.shown != nil { relation.shown?.members = nil }
       guard relation.isLoaded, let side = type.relationships[relation.position] else { continue }
-      if side.isInverse && !mayHoldUnsaved && state.revision != nil {
-        relation.contents.members = nil
-        continue
-      }
       var members = relation.contents.members ?? []
       if state.isDeleted {
         members.removeAll { $0._state.isDeleted }

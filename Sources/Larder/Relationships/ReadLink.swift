@@ -1,5 +1,6 @@
 /// A to-one relationship as its document gave it. Most are never used, and this spares them a `Relation`.
 struct ReadLink {
+  /// Unlike `StoredIDs` it never holds an array, so copying and freeing it count no references.
   private enum ID {
     case integer(Int)
     case uuid(DocumentKey)

@@ -36,9 +36,6 @@ package struct Seal: ~Copyable {
   }
 
   private static func hash(_ contents: ByteView, key: ByteView) -> UInt64 {
-    let usual = DocumentCollection.keyLength
-    let seed =
-      key.count == usual ? XXHash64.inlinedHash(key.slice(0, usual)) : XXHash64.hash(key)
-    return XXHash64.inlinedHash(contents, seed: seed)
+    XXHash64.hash(contents, seed: XXHash64.hash(key))
   }
 }

@@ -9,12 +9,6 @@ package enum XXHash64 {
   private static var prime5: UInt64 { 0x27D4_EB2F_1656_67C5 }
 
   package static func hash(_ bytes: ByteView, seed: UInt64 = 0) -> UInt64 {
-    inlinedHash(bytes, seed: seed)
-  }
-
-  /// The same, for a caller that knows how many bytes there are, and so needs none of the loops.
-  @inline(__always)
-  static func inlinedHash(_ bytes: ByteView, seed: UInt64 = 0) -> UInt64 {
     func word(_ offset: Int) -> UInt64 {
       bytes.load(UInt64.self, at: offset).littleEndian
     }

@@ -30,3 +30,14 @@ extension UInt8 {
     self | 0x20 == UInt8(ascii: letter)
   }
 }
+
+extension UInt64 {
+  /// The four bytes that eight hexadecimal digits spell. In both, the first is lowest.
+  @inline(__always) var packedHexadecimal: UInt64 {
+    let ones: UInt64 = 0x0101_0101_0101_0101
+    var lanes = (self & (ones &* 0x0F)) &+ ((self &>> 6) & ones) &* 9
+    lanes = (lanes &<< 4 | lanes &>> 8) & 0x00FF_00FF_00FF_00FF
+    lanes = (lanes | lanes &>> 8) & 0x0000_FFFF_0000_FFFF
+    return (lanes | lanes &>> 16) & 0xFFFF_FFFF
+  }
+}

@@ -124,25 +124,16 @@ struct ByteBlock {
     return SIMD2(words[0] & mask[0], words[1] & mask[1])
   }
 
-  /// The hexadecimal digits, in either letter case.
-  @inline(__always) var hexadecimal: Matches {
-    let lowerCase = ByteBlock(bytes: bytes | SIMD16<UInt8>(repeating: 0x20))
-    return within(.digitZero, .digitZero + 9)
-      | lowerCase.within(UInt8(ascii: "a"), UInt8(ascii: "f"))
-  }
-
   /// The first byte that is not a hexadecimal digit, or 16 if there is none.
-  var endOfHexadecimal: Int { (~hexadecimal.bits).trailingZeroBitCount }
-
-  /// The eight bytes that sixteen hexadecimal digits spell, with the first lowest.
-  @inline(__always) var packedHexadecimal: UInt64 {
-    typealias Pairs = SIMD8<UInt16>
-    let pairs = unsafeBitCast(bytes, to: Pairs.self)
-    // A letter has bit 6, and its low four bits are nine less than its value.
-    let isLetter = (pairs &>> Pairs(repeating: 6)) & Pairs(repeating: 0x0101)
-    let values = (pairs & Pairs(repeating: 0x0F0F)) &+ isLetter &* Pairs(repeating: 9)
-    let packed = values &<< Pairs(repeating: 4) | values &>> Pairs(repeating: 8)
-    return unsafeBitCast(SIMD8<UInt8>(truncatingIfNeeded: packed), to: UInt64.self)
+  @inline(__always) var endOfHexadecimal: Int {
+    @inline(__always) func outside(_ first: Unicode.Scalar, count: UInt8) -> SIMDMask<SIMD16<Int8>>
+    {
+      bytes &- SIMD16<UInt8>(repeating: UInt8(ascii: first)) .>= SIMD16<UInt8>(repeating: count)
+    }
+    return Matches(
+      mask: outside("0", count: 10) .& outside("A", count: 6) .& outside("a", count: 6)
+    )
+    .first
   }
 
   @inline(__always) var control: Matches {

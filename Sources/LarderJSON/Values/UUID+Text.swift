@@ -37,10 +37,13 @@ extension UUID {
       UInt64(text.load(UInt32.self, at: first).littleEndian)
         | UInt64(text.load(UInt32.self, at: second).littleEndian) &<< 32
     }
-    let first = ByteBlock(low: word(0, 4), high: word(9, 14))
-    let second = ByteBlock(low: word(19, 24), high: word(28, 32))
-    guard (first.hexadecimal & second.hexadecimal).bits == 0xFFFF else { return nil }
-    return (first.packedHexadecimal.byteSwapped, second.packedHexadecimal.byteSwapped)
+    @inline(__always) func half(_ first: UInt64, _ second: UInt64) -> UInt64? {
+      guard ByteBlock(low: first, high: second).endOfHexadecimal == 16 else { return nil }
+      return (first.packedHexadecimal | second.packedHexadecimal &<< 32).byteSwapped
+    }
+    guard let high = half(word(0, 4), word(9, 14)), let low = half(word(19, 24), word(28, 32))
+    else { return nil }
+    return (high, low)
   }
 }
 

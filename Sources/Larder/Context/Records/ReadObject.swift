@@ -24,9 +24,10 @@ struct ReadObject {
   func makeRecord<M: ClassModel>(of type: M.Type, at key: DocumentKey, in table: RecordTable)
     -> Record
   {
-    let record = Record(
-      id: Self.id(of: type, at: key) ?? .uuid(key), key: key, in: table,
-      stored: .read(revision: revision))
+    guard let id = Self.id(of: type, at: key) else {
+      preconditionFailure("It is made only for a key that gives its id.")
+    }
+    let record = Record(id: id, key: key, in: table, stored: .read(revision: revision))
     record.bind(object.map { unsafeDowncast($0.takeUnretainedValue(), to: type) })
     return record
   }
