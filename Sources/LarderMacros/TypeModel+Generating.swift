@@ -66,19 +66,6 @@ extension TypeModel {
         """
     }
     let cases = numbered.map { "case \($0): \(statement($0, $1, calling: "read"))" }
-    var assignments = read.map { position, property in
-      let target = "self.\(storage(of: property))"
-      if property.declaredDefault != nil {
-        return "\(target) = v\(position) ?? Self._defaults.\(position).make()"
-      }
-      if property.defaultValue != nil { return "if let value = v\(position) { \(target) = value }" }
-      return "\(target) = r\(position)"
-    }
-    if isMemberwise {
-      // Assigning over an optional's implicit nil makes Swift copy the whole of a large struct.
-      let arguments = read.map { "\($1.name): r\($0)" }
-      assignments = ["self.init(\(arguments.joined(separator: ", ")))"]
-    }
     // With nothing that throws among the assignments, the values are moved and not copied.
     let requirements = read.filter { $1.defaultValue == nil }.map { position, _ in
       "let r\(position) = try c\(position).require(v\(position), \(position), of: \(keys), in: fields, &reader)"
@@ -105,6 +92,26 @@ extension TypeModel {
       \(kind == .modelClass ? "_larderState.finishReading(&reader)" : "")
       }
       """
+  }
+
+  /// The statements that put the values which the reader has read into the properties.
+  private var assignments: [String] {
+    let read = properties.enumerated().filter { !$1.isConstant }
+    guard !isMemberwise else {
+      // Assigning over an optional's implicit nil makes Swift copy the whole of a large struct. A
+      // plain call would be ambiguous beside an initializer with the same labels and an autoclosure.
+      let labels = read.map { "\($1.name):" }.joined()
+      let values = read.map { position, _ in "r\(position)" }.joined(separator: ", ")
+      return ["self = Larder._call(Self.init(\(labels)), with: (\(values)))"]
+    }
+    return read.map { position, property in
+      let target = "self.\(storage(of: property))"
+      if property.declaredDefault != nil {
+        return "\(target) = v\(position) ?? Self._defaults.\(position).make()"
+      }
+      if property.defaultValue != nil { return "if let value = v\(position) { \(target) = value }" }
+      return "\(target) = r\(position)"
+    }
   }
 
   private var writer: String {

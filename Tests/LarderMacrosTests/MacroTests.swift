@@ -235,6 +235,10 @@ import Testing
       }
       @Model public struct Keyed { public let id: Int; @Attribute(.key("B")) public var a: Int? }
       extension Keyed { init(id: String, a: Int?) { self.init(id: id.count, a: a) } }
+      @Embeddable struct Lazy { var a: Int?; var b: Int }
+      extension Lazy { init(a: @autoclosure () -> Int?, b: Int) { (self.a, self.b) = (a(), b) } }
+      @Embeddable struct Single { var a: Int? }
+      extension Single { init(a: @autoclosure () -> Int?) { self.a = a() } }
       """
     #expect(try Compilation(source).text == "")
   }
