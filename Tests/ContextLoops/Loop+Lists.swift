@@ -36,6 +36,19 @@ extension Loop {
     }
   }
 
+  /// Moves three members round by assigning each in turn.
+  private static func rotating(
+    _ name: String, _ books: KeyPath<Library, [Book]>,
+    _ assign: @escaping (Library, Int, Book) -> Void
+  ) -> Loop {
+    Loop("move three \(name) round") { library, number in
+      let third = library.count / 3
+      let places = (0..<3).map { number % third + $0 * third }
+      let moved = places.map { library[keyPath: books][$0] }
+      for index in 0..<3 { assign(library, places[index], moved[(index + 1) % 3]) }
+    }
+  }
+
   /// Inserts at the position that `place` gives for a list's length.
   private static func crowding(_ name: String, _ place: @escaping (Int) -> Int) -> Loop {
     Loop("insert a child \(name)") { library, number in
@@ -78,6 +91,13 @@ extension Loop {
       exchanging("stored members", \.fullTag) {
         ($0.books[$1], $0.books[$2]) = ($0.books[$2], $0.books[$1])
       },
+      rotating("children", \.author.books) { $0.author.books[$1] = $2 },
+      rotating("stored members", \.fullTag.books) { $0.fullTag.books[$1] = $2 },
+      Loop("reverse children from a copy") { $0.author.books[$1] = $0.books[$0.count - 1 - $1] },
+      Loop("reverse stored members from a copy") {
+        $0.fullTag.books[$1] = $0.books[$0.count - 1 - $1]
+      },
+      Loop("shift children along") { $0.author.books[$1] = $0.books[($1 + 1) % $0.count] },
       Loop("insert a member again") { $0.fullTag.books.insert($0.books[$1], at: $0.count / 2) },
       Loop("insert and swap in a list with repeats") { library, number in
         library.author.favourites.insert(library.books[number / 2], at: 0)

@@ -6,8 +6,8 @@
 ///     a b c d     a e b c d    -        e        add before b
 ///     a b c d     a e d        b c      e        replace
 ///     a b c d     a d c b      b c d    d c b    swap the ends
-///     a b c d     a d c d      b        d        repeat d, as the first of two assignments that swap does
-///     a d c d     a d c b      d        b        end the repeat, and add b
+///     a b c d     a d c d      b        d        substitute d, as the first of two assignments that swap does
+///     a d c d     a d c b      d        b        substitute b
 struct ListPatch<Target: ClassModel> {
   private let owner: any ClassModel
   private let position: Int
@@ -37,29 +37,25 @@ struct ListPatch<Target: ClassModel> {
       owner.append(takeOut(come, of: &new), at: position)
       return true
     }
-    let entries =
-      come.count <= 1 ? visible.places[gone].compactMap(list.entry(at:)) : []
-    if list.repeatCount > 0 && inContext?.side.partner != nil {
-      guard gone.count == 1, come.count <= 1,
-        !new[come].contains(where: { list.contains($0.current) }),
-        endRepeat(entries[0])
-      else { return false }
-      return come.isEmpty ? adopt(new) : apply(&new)
+    if visible.hasEndsSwapped(gone, in: new) {
+      let ends = [gone.lowerBound, gone.upperBound - 1].map { (new[$0], visible.places[$0]) }
+      return ends.allSatisfy { substitute($0.current, at: $1) } && adopt(new)
     }
-    if come.isEmpty {
+    guard come.count <= 1, case let member = new[come].first?.current,
+      member?._state.isDeleted != true
+    else { return false }
+    let entries = visible.places[gone].compactMap(list.entry(at:))
+    // A two-sided list has repeats only while assignments move its members round.
+    let isMoving = list.repeatCount > 0 && inContext?.side.partner != nil
+    guard let member else {
+      guard !isMoving || endsLastRepeat(entries) else { return false }
       remove(entries)
       return adopt(new)
     }
-    if visible.hasEndsSwapped(gone, in: new) {
-      let ends = [gone.lowerBound, gone.upperBound - 1].compactMap {
-        list.entry(at: visible.places[$0])
-      }
-      return swap(ends[0], ends[1], &new)
+    if entries.count == 1 && (isMoving || list.contains(member)) {
+      return substitute(member, at: entries[0].place) && adopt(new)
     }
-    guard come.count == 1, case let member = new[come.lowerBound].current, !member._state.isDeleted
-    else {
-      return false
-    }
+    guard !isMoving else { return false }
     return gone.isEmpty
       ? add(member, before: visible.places[gone.upperBound], at: come.lowerBound, in: &new)
       : replace(entries, with: member, &new)
@@ -84,45 +80,22 @@ struct ListPatch<Target: ClassModel> {
   private func replace(_ entries: [MemberList.Entry], with member: Target, _ new: inout [Target])
     -> Bool
   {
+    guard inContext != nil, !list.contains(member) else { return false }
+    let count = list.count
+    remove(entries)
+    return list.count < count && apply(&new)
+  }
+
+  private func substitute(_ member: Target, at place: MemberList.Place) -> Bool {
     guard let (editor, side) = inContext else { return false }
-    guard list.contains(member) else {
-      let count = list.count
-      remove(entries)
-      return list.count < count && apply(&new)
-    }
-    guard entries.count == 1, !list.goesByKey else { return false }
-    editor.repeatMember(member, over: entries[0], of: list, in: side, of: owner)
-    return adopt(new)
+    _ = visibleArray()
+    return editor.substitute(member, at: place, of: list, in: side, of: owner)
   }
 
-  private func swap(_ first: MemberList.Entry, _ last: MemberList.Entry, _ new: inout [Target])
-    -> Bool
-  {
-    guard let (editor, side) = inContext, !list.goesByKey else { return false }
-    guard side.partner != nil else {
-      editor.repeatMember(last.member, over: first, of: list, in: side, of: owner)
-      editor.repeatMember(first.member, over: last, of: list, in: side, of: owner)
-      return adopt(new)
-    }
-    // The last goes before the first, which leaves the first to be inserted like any new member.
-    guard insert(last.member, before: first.place, removing: [last]) else { return false }
-    remove(list.entries(of: first.member))
-    return apply(&new)
-  }
-
-  /// Takes out one of the two entries that a member has halfway through a swap. A child is ranked for the other's place.
-  private func endRepeat(_ entry: MemberList.Entry) -> Bool {
-    guard list.repeatCount == 1,
-      let kept = list.entries(of: entry.member).first(where: { $0.place != entry.place })
-    else { return false }
-    remove([entry])
-    guard inContext?.side.partner?.rankField != nil else { return true }
-    if let next = list.place(after: kept.place) {
-      return insert(kept.member, before: next, removing: [kept])
-    }
-    remove([kept])
-    owner.append([kept.member], at: position)
-    return true
+  /// Whether taking out these entries leaves a two-sided list with each of its members once, and in its order.
+  private func endsLastRepeat(_ entries: [MemberList.Entry]) -> Bool {
+    entries.count == 1 && list.repeatCount == 1 && list.twin(of: entries[0]) != nil
+      && (list.hasRankedRepeats || inContext?.side.partner?.rankField == nil)
   }
 
   private func insert(

@@ -9,6 +9,8 @@ final class MemberList {
   struct Entry {
     let member: any ClassModel
     let place: Place
+    /// For a child that a list holds again: the rank of this place, since its own is that of another.
+    var repeatRank: Double?
   }
 
   typealias Move = (from: Place, to: Place)
@@ -18,6 +20,9 @@ final class MemberList {
   private var members: [Place: any ClassModel] = [:]
   /// A one-way list can hold a model twice.
   private var places: [ObjectIdentifier: Set<Place>] = [:]
+  private var repeatRanks: [Place: Double] = [:]
+  /// No entry has had a greater `repeatRank`.
+  private(set) var greatestRepeatRank: Double?
   private var lastPlace: Place = Place(high: 1 << 63, low: 0)
   private let everyone: MemberArray<any ClassModel> = MemberArray()
   /// The members that are not deleted, in the property's own type, and the mark in the context's deletions.
@@ -43,16 +48,26 @@ final class MemberList {
   /// How many entries have a member that another has too.
   var repeatCount: Int { members.count - places.count }
 
+  /// Whether each of those has a `repeatRank`.
+  var hasRankedRepeats: Bool { repeatRanks.count == repeatCount }
+
   /// Every member, deleted ones included.
   var all: [any ClassModel] { everyone.elements { members[$0] } }
 
   func contains(_ member: any ClassModel) -> Bool { places[ObjectIdentifier(member)] != nil }
 
   func entries(of member: any ClassModel) -> [Entry] {
-    places[ObjectIdentifier(member)]?.sorted().map { Entry(member: member, place: $0) } ?? []
+    places[ObjectIdentifier(member)]?.sorted().compactMap(entry(at:)) ?? []
   }
 
-  func entry(at place: Place) -> Entry? { members[place].map { Entry(member: $0, place: place) } }
+  /// Any other entry of the same member.
+  func twin(of entry: Entry) -> Entry? {
+    places[ObjectIdentifier(entry.member)]?.first { $0 != entry.place }.flatMap(entry(at:))
+  }
+
+  func entry(at place: Place) -> Entry? {
+    members[place].map { Entry(member: $0, place: place, repeatRank: repeatRanks[place]) }
+  }
 
   /// Where a new member goes: last, or by its key. Nil if another has that key.
   func entry(appending member: any ClassModel) -> Entry? {
@@ -102,7 +117,7 @@ final class MemberList {
     }
     for (entry, _, _) in moving { forget(entry) }
     for (entry, place, isHidden) in moving {
-      remember(Entry(member: entry.member, place: place))
+      remember(Entry(member: entry.member, place: place, repeatRank: entry.repeatRank))
       if isHidden { hidden.insert(place) }
     }
   }
@@ -178,11 +193,15 @@ final class MemberList {
     members[entry.place] = entry.member
     places[ObjectIdentifier(entry.member), default: []].insert(entry.place)
     if !goesByKey { lastPlace = max(lastPlace, entry.place) }
+    guard let rank = entry.repeatRank else { return }
+    repeatRanks[entry.place] = rank
+    greatestRepeatRank = max(greatestRepeatRank ?? rank, rank)
   }
 
   private func forget(_ entry: Entry) {
     let id = ObjectIdentifier(entry.member)
     members[entry.place] = nil
+    repeatRanks[entry.place] = nil
     places[id]?.remove(entry.place)
     if places[id]?.isEmpty == true { places[id] = nil }
   }

@@ -43,7 +43,7 @@ extension LongListTests {
     let (isShelved, isLabelled) = (
       expected.shelves[shelf].contains(id), expected.labels[label].contains(id)
     )
-    switch random.int(0...16) {
+    switch random.int(0...18) {
     case 0 where !isShelved, 1 where !isShelved:
       let place = random.pick([0, random.int(0...expected.shelves[shelf].count)])
       scene.shelves[shelf].items.insert(item, at: place)
@@ -96,7 +96,7 @@ extension LongListTests {
       expected.labels[label].swapAt(places[0], places[1])
     case 13 where expected.shelves[shelf].count > 3, 14 where expected.shelves[shelf].count > 3:
       let last = expected.shelves[shelf].count - 1
-      let places = (0..<random.pick([2, 2, 3])).map { _ in
+      let places = (0..<random.pick([2, 2, 3, 5])).map { _ in
         random.pick([0, last, random.int(0...last)])
       }
       Self.rotate(&expected.shelves[shelf], at: places) {
@@ -105,6 +105,14 @@ extension LongListTests {
     case 15 where expected.labels[label].count > 3:
       let places = (0..<2).map { _ in random.int(0...expected.labels[label].count - 1) }
       Self.rotate(&expected.labels[label], at: places) {
+        scene.labels[label].items[$0] = scene.item($1)
+      }
+    case 17:
+      Self.shuffle(&expected.shelves[shelf], using: &random) {
+        scene.shelves[shelf].items[$0] = scene.item($1)
+      }
+    case 18:
+      Self.shuffle(&expected.labels[label], using: &random) {
         scene.labels[label].items[$0] = scene.item($1)
       }
     case 16 where isShelved:
@@ -133,6 +141,18 @@ extension LongListTests {
   ) {
     guard Set(places).count == places.count else { return }
     for (place, id) in zip(places, (places.dropFirst() + places.prefix(1)).map { ids[$0] }) {
+      ids[place] = id
+      assign(place, id)
+    }
+  }
+
+  /// Gives a few places each other's members, in any order, so that several are in the list twice on the way.
+  private static func shuffle(
+    _ ids: inout [Int], using random: inout SeededGenerator,
+    assign: (_ place: Int, _ id: Int) -> Void
+  ) {
+    let places = ids.indices.shuffled(using: &random).prefix(8)
+    for (place, id) in zip(places, places.map { ids[$0] }.shuffled(using: &random)) {
       ids[place] = id
       assign(place, id)
     }

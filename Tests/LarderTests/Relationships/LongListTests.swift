@@ -167,6 +167,24 @@ import Testing
     #expect(try Scene(store).shelves[0].items.map(\.id) == expected)
   }
 
+  /// Children that a file gave have no ranks, or may share one.
+  @Test(arguments: ["", #","shelf$rank":7"#])
+  func childrenAreReversedOneAssignmentAtATimeWhateverTheirRanks(rank: String) throws {
+    try TestStore.with(Shelf.self, Label.self) { store, test in
+      try test.load(#"{"id":0}"#, into: Shelf.collection)
+      try test.load(
+        (0..<40).map { #"{"id":\#($0),"shelf":0\#(rank)}"# }.joined(), into: Item.collection)
+      let scene = try Scene(store)
+      let (shelf, old) = (scene.shelves[0], scene.shelves[0].items)
+      for place in 0..<40 {
+        shelf.items[place] = old[39 - place]
+        if place == 10 { shelf.items.append(Item(40)) }
+      }
+      try scene.context.save()
+      #expect(try Scene(store).shelves[0].items.map(\.id) == (0..<40).reversed() + [40])
+    }
+  }
+
   @Test func aQueryInsideAJoinDoesNotTakeAwayTheListsThatItReads() throws {
     let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
     try fill(store, as: Expected())

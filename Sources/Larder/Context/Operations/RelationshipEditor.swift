@@ -23,7 +23,7 @@ struct RelationshipEditor: ContextOperation {
   }
 
   /// Takes in an object that is being related to one of the context's, and returns the one that stands for it.
-  private func admitting(_ given: any ClassModel) -> any ClassModel {
+  func admitting(_ given: any ClassModel) -> any ClassModel {
     let member = given.current
     guard member._state.record?.context !== context && !member._state.isDeleted else {
       return member
@@ -47,87 +47,6 @@ struct RelationshipEditor: ContextOperation {
         context.oneSide.add(member, to: side, of: owner)
       }
     }
-  }
-
-  /// Puts a new member before another in a long list. It returns false if the list must be redone whole.
-  func insert(
-    _ given: any ClassModel, before next: MemberList.Place, in side: Relationship,
-    of owner: any ClassModel
-  ) -> Bool {
-    let member = admitting(given)
-    guard member._state.record?.context === context,
-      let list = owner.relation(side.position).contents.list,
-      !list.goesByKey, side.partner == nil || !list.contains(member)
-    else { return false }
-    var ranks: [(member: any ClassModel, rank: Double)] = []
-    if let partner = side.partner, partner.rankField != nil {
-      ranks = self.ranks(inserting: member, before: next, in: list, storedIn: partner)
-      guard !ranks.isEmpty else { return false }
-    }
-    changes.attempting(owner) {
-      try connect([member], to: owner, in: side)
-      if let partner = side.partner {
-        for (member, rank) in ranks { context.oneSide.edit(partner, of: member) { $0.rank = rank } }
-      }
-      let (place, moves) = list.place(before: next)
-      if !moves.isEmpty {
-        changes.log(for: owner._state.record) {
-          list.move(moves.map { (from: $0.to, to: $0.from) })
-        }
-        list.move(moves)
-      }
-      context.oneSide.apply(
-        .init(member: member, place: place), isAdded: true, to: list, in: side, of: owner)
-    }
-    return true
-  }
-
-  /// The new member's rank, and those that others must take to leave it room; none if the next has no rank.
-  private func ranks(
-    inserting member: any ClassModel, before next: MemberList.Place, in list: MemberList,
-    storedIn partner: Relationship
-  ) -> [(member: any ClassModel, rank: Double)] {
-    func rank(at place: MemberList.Place) -> Double? {
-      list.entry(at: place)?.member.relation(partner.position).rank
-    }
-    guard let high = rank(at: next) else { return [] }
-    let earlier = list.places(before: next)
-    let middle = earlier.last.flatMap(rank).map { $0 + (high - $0) / 2 } ?? high - 1
-    guard middle >= high || middle <= earlier.last.flatMap(rank) ?? -.infinity else {
-      return [(member, middle)]
-    }
-    let ranks = Rank.makingRoom(before: high, among: earlier.count) {
-      rank(at: earlier[earlier.count - $0])
-    }
-    let moved = earlier.suffix(ranks.count - 1).reversed().compactMap { list.entry(at: $0)?.member }
-    return Array(zip([member] + moved, ranks))
-  }
-
-  /// Takes entries out of a long list, and the owner out of their other sides.
-  func remove(
-    _ entries: [MemberList.Entry], from list: MemberList, in side: Relationship,
-    of owner: any ClassModel
-  ) {
-    changes.attempting(owner) {
-      for entry in entries {
-        if let partner = side.partner, list.entries(of: entry.member).count == 1 {
-          try context.oneSide.take([owner], outOf: partner, of: entry.member)
-        }
-        context.oneSide.apply(entry, isAdded: false, to: list, in: side, of: owner)
-      }
-    }
-  }
-
-  /// Gives an entry's place to a member that the long list has already, as the first half of a swap does.
-  func repeatMember(
-    _ member: any ClassModel, over entry: MemberList.Entry, of list: MemberList,
-    in side: Relationship,
-    of owner: any ClassModel
-  ) {
-    remove([entry] + list.hiddenEntries, from: list, in: side, of: owner)
-    context.oneSide.apply(
-      .init(member: member, place: entry.place), isAdded: true, to: list, in: side, of: owner)
-    if side.partner != nil { context.unsettled.noteReordering(of: side, in: owner) }
   }
 
   func replace(
@@ -215,10 +134,10 @@ struct RelationshipEditor: ContextOperation {
   }
 
   private func rankAfterSiblings(in side: Relationship, of parent: any ClassModel) -> Double {
-    let last = parent.relation(side.position).contents.members?.suffix(2).compactMap { sibling in
+    let contents = parent.relation(side.position).contents
+    let last = (contents.members ?? []).suffix(2).map { sibling in
       side.partner.flatMap { sibling.relation($0.position).rank }
     }
-    return Rank.next(after: last?.max())
+    return Rank.next(after: (last + [contents.list?.greatestRepeatRank]).compactMap(\.self).max())
   }
-
 }

@@ -1,0 +1,127 @@
+// Changes to single entries of a `MemberList`, none of which visits the other members.
+extension RelationshipEditor {
+  /// Puts a new member before another in a long list. It returns false if the list must be redone whole.
+  func insert(
+    _ given: any ClassModel, before next: MemberList.Place, in side: Relationship,
+    of owner: any ClassModel
+  ) -> Bool {
+    let member = admitting(given)
+    guard member._state.record?.context === context,
+      let list = owner.relation(side.position).contents.list,
+      !list.goesByKey, side.partner == nil || !list.contains(member)
+    else { return false }
+    var ranks: [(member: any ClassModel, rank: Double)] = []
+    if let partner = side.partner, partner.rankField != nil {
+      ranks = self.ranks(inserting: member, before: next, in: list, storedIn: partner)
+      guard !ranks.isEmpty else { return false }
+    }
+    changes.attempting(owner) {
+      try connect([member], to: owner, in: side)
+      if let partner = side.partner {
+        for (member, rank) in ranks { context.oneSide.edit(partner, of: member) { $0.rank = rank } }
+      }
+      let (place, moves) = list.place(before: next)
+      if !moves.isEmpty {
+        changes.log(for: owner._state.record) {
+          list.move(moves.map { (from: $0.to, to: $0.from) })
+        }
+        list.move(moves)
+      }
+      context.oneSide.apply(
+        .init(member: member, place: place), isAdded: true, to: list, in: side, of: owner)
+    }
+    return true
+  }
+
+  /// The new member's rank, and those that others must take to leave it room; none if the next has no rank.
+  private func ranks(
+    inserting member: any ClassModel, before next: MemberList.Place, in list: MemberList,
+    storedIn partner: Relationship
+  ) -> [(member: any ClassModel, rank: Double)] {
+    func rank(at place: MemberList.Place) -> Double? {
+      list.entry(at: place)?.member.relation(partner.position).rank
+    }
+    guard let high = rank(at: next) else { return [] }
+    let earlier = list.places(before: next)
+    let middle = earlier.last.flatMap(rank).map { $0 + (high - $0) / 2 } ?? high - 1
+    guard middle >= high || middle <= earlier.last.flatMap(rank) ?? -.infinity else {
+      return [(member, middle)]
+    }
+    let ranks = Rank.makingRoom(before: high, among: earlier.count) {
+      rank(at: earlier[earlier.count - $0])
+    }
+    let moved = earlier.suffix(ranks.count - 1).reversed().compactMap { list.entry(at: $0)?.member }
+    return Array(zip([member] + moved, ranks))
+  }
+
+  /// Takes entries out of a long list, and the owner out of the other side of each member that has no more.
+  func remove(
+    _ entries: [MemberList.Entry], from list: MemberList, in side: Relationship,
+    of owner: any ClassModel
+  ) {
+    func apply(_ entry: MemberList.Entry, isAdded: Bool) {
+      context.oneSide.apply(entry, isAdded: isAdded, to: list, in: side, of: owner)
+    }
+    changes.attempting(owner) {
+      for place in entries.map(\.place) {
+        guard let entry = list.entry(at: place) else { continue }
+        let twin = side.partner == nil ? nil : list.twin(of: entry)
+        if let partner = side.partner, twin == nil {
+          try context.oneSide.take([owner], outOf: partner, of: entry.member)
+        }
+        apply(entry, isAdded: false)
+        // A child that has lost the place of its rank takes that of a place that it still has.
+        guard entry.repeatRank == nil, let twin, let rank = twin.repeatRank,
+          let partner = side.partner
+        else { continue }
+        apply(twin, isAdded: false)
+        apply(.init(member: twin.member, place: twin.place), isAdded: true)
+        context.oneSide.edit(partner, of: twin.member) { $0.rank = rank }
+      }
+    }
+  }
+
+  /// Gives a place in a long list, and its rank, to another member. It returns false if the list must be redone whole.
+  ///
+  /// The list may have that member already, as it does while assignments move members round.
+  func substitute(
+    _ given: any ClassModel, at place: MemberList.Place, of list: MemberList,
+    in side: Relationship, of owner: any ClassModel
+  ) -> Bool {
+    let member = admitting(given)
+    guard member._state.record?.context === context, !list.goesByKey else { return false }
+    remove(list.hiddenEntries, from: list, in: side, of: owner)
+    let rankedSide = side.partner?.rankField == nil ? nil : side.partner
+    let rank = rankedSide.flatMap { distinctRank(at: place, in: list, storedIn: $0) }
+    guard rankedSide == nil || rank != nil, let entry = list.entry(at: place) else { return false }
+    remove([entry], from: list, in: side, of: owner)
+    let isRepeat = list.contains(member)
+    changes.attempting(owner) {
+      if !isRepeat {
+        try connect([member], to: owner, in: side)
+        if let rankedSide { context.oneSide.edit(rankedSide, of: member) { $0.rank = rank } }
+      }
+      context.oneSide.apply(
+        .init(member: member, place: place, repeatRank: isRepeat ? rank : nil), isAdded: true,
+        to: list, in: side, of: owner)
+    }
+    if isRepeat && side.partner != nil { context.unsettled.noteReordering(of: side, in: owner) }
+    return true
+  }
+
+  /// A rank that puts any child at this place. If the place has none, or shares it, every child is ranked anew.
+  private func distinctRank(
+    at place: MemberList.Place, in list: MemberList, storedIn partner: Relationship
+  ) -> Double? {
+    func rank(at place: MemberList.Place) -> Double? {
+      list.entry(at: place).flatMap { $0.repeatRank ?? $0.member.relation(partner.position).rank }
+    }
+    guard list.hasRankedRepeats else { return nil }
+    let low = list.places(before: place).last.flatMap(rank) ?? -.infinity
+    let high = list.place(after: place).flatMap(rank) ?? .infinity
+    if let own = rank(at: place), low < own && own < high { return own }
+    guard list.repeatCount == 0 else { return nil }
+    for child in list.all { context.oneSide.edit(partner, of: child) { $0.rank = Rank.next() } }
+    return rank(at: place)
+  }
+}
