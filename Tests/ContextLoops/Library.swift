@@ -1,3 +1,4 @@
+import Foundation
 import LarderSearch
 
 @Model struct Row {
@@ -21,6 +22,11 @@ import LarderSearch
   var flags: [Int]?
 
   static let schema: Schema<Note> = [.index(\.marks, \.flags)]
+}
+
+@Model struct Ticket {
+  var id: Int
+  @Attribute(.expiry) var until: Date
 }
 
 @Model final class Author {
@@ -60,12 +66,14 @@ import LarderSearch
 
 /// A context that has read a store in which one author and one tag each have every book, and one book every other tag.
 struct Library {
-  static var models: [any Model.Type] { [Row.self, Note.self, Author.self, Tag.self] }
+  static var models: [any Model.Type] { [Row.self, Note.self, Ticket.self, Author.self, Tag.self] }
 
   let count: Int
   let context: ModelContext
   /// Another, which has read nothing.
   let bareContext: ModelContext
+  /// The same files through another engine, whose commits are as another process's.
+  let otherStore: DocumentStore
   let author: Author
   let newcomer: Author
   let books: [Book]
@@ -73,7 +81,7 @@ struct Library {
   let emptyTag: Tag
   let smallTags: [Tag]
 
-  init(filling store: DocumentStore, count: Int) throws {
+  init(filling store: DocumentStore, otherStore: DocumentStore, count: Int) throws {
     try store.perform { context in
       let (author, tag, books) = (Author(0), Tag(0), (0..<count).map { Book($0) })
       for model in [author, Author(1), tag, Tag(1)] as [any Model] { context.insert(model) }
@@ -85,7 +93,7 @@ struct Library {
         context.insert(small)
       }
     }
-    self.count = count
+    (self.count, self.otherStore) = (count, otherStore)
     (context, bareContext) = (ModelContext(store), ModelContext(store))
     let (authors, tags) = (try context.fetch(Author.self), try context.fetch(Tag.self))
     (author, newcomer, books) = (authors[0], authors[1], try context.fetch(Book.self))

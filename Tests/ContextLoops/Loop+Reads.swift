@@ -35,6 +35,19 @@ extension Loop {
         _ = try library.context.count(Book.self)
         try library.context.store.write { try $0.insert(library.newRow(number)) }
       },
+      producing("while another writer adds jobs", first: false),
+      producing("while another writer adds urgent jobs", first: true),
+      producing("while another process adds jobs", first: true, isElsewhere: true),
+      Loop("take two jobs and give one back") { library, number in
+        for _ in 0..<2 { try library.context.first(Book.where(\.state == 0))?.state = 1 }
+        try library.context.refresh(library.books[number / 2])
+      },
+      Loop("insert and count models that expire") { library, number in
+        library.context.insert(
+          Ticket(id: number, until: number == 20 ? .distantPast : .distantFuture))
+        let count = try library.context.count(Ticket.self)
+        precondition(count == (number < 20 ? number + 1 : number))
+      },
       Loop("query beside a model that an index refuses", saves: false) { library, number in
         library.context.insert(
           Note(id: number, text: "", shelf: number, marks: number == 0 ? [1] : nil, flags: [1]))
@@ -60,6 +73,19 @@ extension Loop {
         try context.save()
       },
     ]
+  }
+
+  /// Takes the first job, while each step's commit adds one: among those that are done if `first`, or else last.
+  private static func producing(_ name: String, first: Bool, isElsewhere: Bool = false) -> Loop {
+    Loop("take the first job \(name)", keptChanges: isElsewhere ? 100 : nil) { library, number in
+      for _ in 0..<2 { try library.context.first(Book.where(\.state == 0))?.state = 1 }
+      let count = try library.context.count(Book.self)
+      precondition(count == library.count + number)
+      let id = first ? -1 - number * 7919 % 100_003 : library.count + number
+      try (isElsewhere ? library.otherStore : library.context.store).write {
+        try $0.insert(Book(id))
+      }
+    }
   }
 
   /// Each asks across a link among as many pending models as it has taken steps.

@@ -7,10 +7,15 @@ struct Loop {
   let name: String
   /// Whether it ends with a save, and not a rollback.
   let saves: Bool
+  /// Nil if its store has no change log.
+  let keptChanges: Int?
   let step: (Library, _ number: Int) throws -> Void
 
-  init(_ name: String, saves: Bool = true, _ step: @escaping (Library, Int) throws -> Void) {
-    (self.name, self.saves, self.step) = (name, saves, step)
+  init(
+    _ name: String, saves: Bool = true, keptChanges: Int? = nil,
+    _ step: @escaping (Library, Int) throws -> Void
+  ) {
+    (self.name, self.saves, self.keptChanges, self.step) = (name, saves, keptChanges, step)
   }
 
   static var all: [Loop] {

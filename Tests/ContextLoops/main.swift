@@ -15,11 +15,15 @@ for loop in Loop.all where part.map(loop.name.contains) ?? true {
   let storage = WatchedStorage(try LMDBStorage(path: directory.path("store"), mode: .unsynced))
   var configuration = Engine.Configuration()
   configuration.kinds = IndexKinds(adding: IndexKinds.search)
-  let store = try DocumentStore(
-    Engine(storage, path: directory.path("store"), configuration: configuration),
-    for: Library.models, migrations: [],
-    options: .init())
-  let library = try Library(filling: store, count: count)
+  var options = DocumentStore.Options()
+  options.keptChanges = loop.keptChanges
+  func open() throws -> DocumentStore {
+    try DocumentStore(
+      Engine(storage, path: directory.path("store"), configuration: configuration),
+      for: Library.models, migrations: [], options: options)
+  }
+  let store = try open()
+  let library = try Library(filling: store, otherStore: open(), count: count)
   heap_start_counting()
   let tally = try storage.watch {
     for number in 0..<count { try loop.step(library, number) }

@@ -18,6 +18,15 @@ package struct LoggedChange: Sendable {
   package let collection: String
   /// The id's JSON as the document has it, or an array of those for an id of several fields.
   package let id: [UInt8]
+
+  func documentKey() throws -> DocumentKey {
+    guard let id = id.withView(DocumentID.init(jsonOrParts:)) else {
+      throw StoreError(
+        .damaged, "the change log has an entry with no id",
+        advice: "Start it afresh with `larder changes --disable`.")
+    }
+    return id.key
+  }
 }
 
 /// How far the change log reaches.

@@ -64,12 +64,8 @@ package struct ChangeSetProducer {
 
   private func gather(changesSince earlier: StorePosition, into changed: ChangedDocuments) throws {
     try transaction.forEachChange(after: earlier.log) { change in
-      guard let id = change.id.withView(DocumentID.init(jsonOrParts:)) else {
-        throw StoreError(
-          .damaged, "the change log has an entry with no id",
-          advice: "Start it afresh with `larder changes --disable`.")
-      }
-      try transaction.collection(named: change.collection).withStorageKey(id.key, changed.add)
+      try transaction.collection(named: change.collection).withStorageKey(
+        change.documentKey(), changed.add)
     }
   }
 }

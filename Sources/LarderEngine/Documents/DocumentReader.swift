@@ -6,6 +6,15 @@ import LarderPlatform
 /// An expired document stays in the file until it is swept. `document(id:in:)` leaves it out, as
 /// queries do. Everything else here is about what is stored, and sees it.
 package class DocumentReader {
+  /// A snapshot, as a later one needs to know it to say what has changed since.
+  struct Moment {
+    let snapshotID: Int
+    /// That of its layout.
+    let revision: UInt64?
+    /// Nil if it has no change log.
+    let logPosition: Int?
+  }
+
   package final let storage: any StorageTransaction
   @exclusivity(unchecked) package internal(set) final var layout: Layout
   /// The number of a snapshot that cannot change under this reader, so that what has been found in it
@@ -32,22 +41,31 @@ package class DocumentReader {
 
   /// Tells a reader that is used again which snapshot its storage has moved to.
   final func didMove(to snapshotID: Int) {
-    guard snapshotID != fixedSnapshotID else { return forgetTimeAndViews() }
     fixedSnapshotID = snapshotID
     forgetWhatWasRead()
   }
 
-  /// A snapshot in which the collection was just as it is in this one; nil in a write.
-  func version(of collection: DocumentCollection) -> Int? { fixedSnapshotID }
+  /// Nil in a write.
+  final var moment: Moment? {
+    fixedSnapshotID.map {
+      Moment(
+        snapshotID: $0, revision: layout.revision,
+        logPosition: try? ChangeLog.stored(in: self)?.last)
+    }
+  }
+
+  /// Keys among which are those of all the documents that have changed since another snapshot.
+  ///
+  /// Nil if that is not known, and perhaps if the store has had more than `limit` changes.
+  func changedKeys(in collection: DocumentCollection, since earlier: Moment, atMost limit: Int)
+    -> [DocumentKey]?
+  { nil }
 
   @inline(__always)
   final func forgetWhatWasRead() {
-    forgetTimeAndViews()
+    (cachedNow, lastRowDocument) = (nil, nil)
     if !indexesWithoutElements.isEmpty { indexesWithoutElements = [] }
   }
-
-  /// These last only one transaction, even if the next has the same snapshot.
-  private func forgetTimeAndViews() { (cachedNow, lastRowDocument) = (nil, nil) }
 
   package final func collection(withPrefix prefix: UInt32) -> DocumentCollection? {
     recorder?.region.add(prefix)

@@ -19,18 +19,20 @@ struct EntryCount {
 
   private func countUnsaved() throws -> Int {
     guard let unsaved = query.unsaved else { return 0 }
-    return try query.condition.conjuncts.isEmpty && !collection.expires
-      ? unsaved.count : UnsavedMatches(of: query, in: collection, reader: reader).count
+    return try query.condition.conjuncts.isEmpty
+      ? unsaved.countUnexpired(like: reader)
+      : UnsavedMatches(of: query, in: collection, reader: reader).count
   }
 
   private func countAll() throws -> Int {
-    // A document can expire while the snapshot stays the same.
-    var version: Int? { collection.expires ? nil : reader.version(of: collection) }
-    let hidden = try query.hidden.count(atVersion: version) { key in
-      try reader.document(at: key, in: collection).map { !reader.isExpired($0, in: collection) }
-        == true
+    let stored = try reader.count(of: collection)
+    guard !query.hidden.isEmpty else { return try stored - reader.countExpired(in: collection) }
+    var leftOut = try query.hidden.countStored(in: collection, reader: reader)
+    try reader.forEachExpired(in: collection) { key in
+      if !query.hidden.contains(key) { leftOut += 1 }
+      return true
     }
-    return try reader.count(of: collection) - reader.countExpired(in: collection) - hidden
+    return stored - leftOut
   }
 
   /// An index has the entries of expired documents too, so those are read, and taken off if they match.

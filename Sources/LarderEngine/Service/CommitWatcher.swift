@@ -11,6 +11,7 @@ final class CommitWatcher: Sendable {
   /// How many tasks are woken before others get a turn to run.
   private static var wakeBatch: Int { 64 }
 
+  let recentChanges: RecentChanges = RecentChanges()
   private let ledger: Locked<CommitLedger> = Locked(CommitLedger())
   /// A writer never takes this lock.
   private let waiters: Locked<CommitWaiters> = Locked(CommitWaiters())

@@ -196,9 +196,12 @@ package final class Engine: Sendable {
     let layout = try layout(in: transaction)
     if let role = layout.role, role != configuration.role { throw role.refusal(at: path) }
     try checkFeatures(of: layout, for: .writing)
+    let recent = watcher.recentChanges
     return DocumentWriter(
       transaction, layout: layout, clock: writersClock, kinds: configuration.kinds,
-      plans: writersPlans, observer: ChangeLogWriter(), approveFormatChange: approveFormatChange)
+      plans: writersPlans, observer: ChangeLogWriter(),
+      recentChanges: recent.wantsChanges(of: transaction.snapshotID) ? recent : nil,
+      approveFormatChange: approveFormatChange)
   }
 
   var closedError: StoreError { .closed(at: path) }
@@ -229,24 +232,5 @@ package final class Engine: Sendable {
     throw StoreError(
       .busy, "\(path) is open in another process, which \(change) could lock out",
       advice: "Stop that process, or set the option forcesUpgrade.")
-  }
-}
-
-/// A read transaction that an engine uses again and again, with its plans.
-package final class SnapshotReader: DocumentTransaction {
-  fileprivate let reader: any StorageReader
-  private let watcher: CommitWatcher
-
-  fileprivate init(
-    _ reader: any StorageReader, watcher: CommitWatcher, configuration: Engine.Configuration
-  ) {
-    (self.reader, self.watcher) = (reader, watcher)
-    super.init(
-      reader, layout: Layout(), clock: configuration.clock, kinds: configuration.kinds,
-      plans: PlanCache(kinds: configuration.kinds))
-  }
-
-  override func version(of collection: DocumentCollection) -> Int? {
-    fixedSnapshotID.map { watcher.lastChange(of: .collections([collection.prefix]), upTo: $0) }
   }
 }

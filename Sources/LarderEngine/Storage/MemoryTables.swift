@@ -48,8 +48,13 @@ package final class MemoryTables: StorageTransaction {
   package init() {}
 
   package func value(for key: ByteView, in table: Table) -> ByteView? {
+    first(from: key, in: table).flatMap { $0.key.equals(key) ? $0.value : nil }
+  }
+
+  /// The first entry at or after `key`.
+  func first(from key: ByteView, in table: Table) -> StorageEntry? {
     let rows = tables[table.rawValue]
-    return rows.entry(at: rows.position(of: key)).flatMap { $0.key.equals(key) ? $0.value : nil }
+    return rows.entry(at: rows.position(of: key))
   }
 
   @discardableResult

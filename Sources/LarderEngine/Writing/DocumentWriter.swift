@@ -23,9 +23,10 @@ package final class DocumentWriter: DocumentTransaction {
   init(
     _ storage: any StorageTransaction, layout: Layout, clock: StoreClock, kinds: IndexKinds,
     plans: PlanCache,
-    observer: any WriteObserver, approveFormatChange: @escaping (String) throws -> Void
+    observer: any WriteObserver, recentChanges: RecentChanges? = nil,
+    approveFormatChange: @escaping (String) throws -> Void
   ) {
-    pipeline = MutationPipeline(kinds: kinds, observer: observer)
+    pipeline = MutationPipeline(kinds: kinds, observer: observer, recentChanges: recentChanges)
     self.approveFormatChange = approveFormatChange
     super.init(storage, layout: layout, clock: clock, kinds: kinds, plans: plans)
   }

@@ -6,11 +6,14 @@ struct MutationPipeline: ~Copyable {
   let observer: any WriteObserver
   /// The collections that have had a mutation.
   private(set) var changed: Region = .nothing
+  /// Nil unless it wants to hear of each document.
+  private var recentChanges: RecentChanges?
   private var table: DocumentTable = DocumentTable()
   private var indexes: IndexUpdater
 
-  init(kinds: IndexKinds, observer: any WriteObserver) {
+  init(kinds: IndexKinds, observer: any WriteObserver, recentChanges: RecentChanges?) {
     self.observer = observer
+    self.recentChanges = recentChanges
     indexes = IndexUpdater(kinds: kinds)
   }
 
@@ -26,14 +29,14 @@ struct MutationPipeline: ~Copyable {
     let isLogged = reader.layout.hasChangeLog
     if isLogged { observer.prepare(mutation) }
     _ = try table.apply(mutation, in: reader.storage)
-    changed.add(mutation.collection.prefix)
+    noteChange(mutation, in: reader)
     if isLogged { try observer.didApply(in: reader) }
   }
 
   /// Returns the document's revision; nil if an insert found its key taken, and changed nothing.
   mutating func apply(_ mutation: Mutation, in reader: DocumentReader) throws -> UInt64? {
     guard let revision = try table.apply(mutation, in: reader.storage) else { return nil }
-    changed.add(mutation.collection.prefix)
+    noteChange(mutation, in: reader)
     try indexes.apply(in: reader)
     if reader.layout.hasChangeLog { try observer.didApply(in: reader) }
     return revision
@@ -54,4 +57,12 @@ struct MutationPipeline: ~Copyable {
 
   /// It must come after `flush`, and before the layout is replaced.
   mutating func forgetIndexes() { indexes.reset() }
+
+  private mutating func noteChange(_ mutation: Mutation, in reader: DocumentReader) {
+    let prefix = mutation.collection.prefix
+    changed.add(prefix)
+    if recentChanges?.add(mutation.key, in: prefix, of: reader.storage.snapshotID) == false {
+      recentChanges = nil
+    }
+  }
 }

@@ -32,9 +32,7 @@ struct EntryRanges: ~Copyable {
   /// Lets it pass over the entries of documents that a context has changed.
   mutating func open(for lookup: IndexLookup, leavingOut hidden: HiddenKeys) throws {
     assert(cursor == nil, "The cursor was not closed.")
-    cursor = try hidden.skipping(
-      lookup.reader.storage.cursor(in: .entries), prefix: lookup.index.prefix,
-      atVersion: lookup.reader.version(of: lookup.collection))
+    cursor = try hidden.cursor(over: lookup.index, of: lookup.collection, reader: lookup.reader)
   }
 
   mutating func close() {

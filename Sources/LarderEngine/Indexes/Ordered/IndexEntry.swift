@@ -129,3 +129,16 @@ extension IndexDefinition {
       field: second.rule.path.description)
   }
 }
+
+extension DocumentCollection {
+  /// A document's entries in all the ordered indexes, sorted.
+  func orderedEntries(of document: FieldReader, at key: DocumentKey) throws -> KeyBatch {
+    var entries = KeyBatch()
+    var scratch = ByteBuffer()
+    for index in indexes where index.rule.kind == nil && !index.isStale {
+      try index.appendEntries(of: document, key: key, scratch: &scratch, to: &entries)
+    }
+    entries.sort()
+    return entries
+  }
+}

@@ -43,9 +43,7 @@ final class DocumentCursor: CandidateCursor {
   func mayLeaveOut(_ hidden: HiddenKeys) { self.hidden = hidden }
 
   func start(_ pass: CursorPass) throws {
-    cursor = try hidden.skipping(
-      reader.storage.cursor(in: .documents), prefix: collection.prefix,
-      atVersion: reader.version(of: collection))
+    cursor = try hidden.cursor(over: nil, of: collection, reader: reader)
     (waiting, end, count) = (
       isDescending ? ranges : ranges.reversed(), nil, traits.isNarrow || !hidden.isEmpty ? nil : 0
     )

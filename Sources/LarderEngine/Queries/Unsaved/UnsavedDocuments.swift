@@ -26,6 +26,11 @@ package final class UnsavedDocuments {
   /// How many are written, and not deleted.
   var count: Int { documents.count }
 
+  /// The same, without those that have expired.
+  func countUnexpired(like reader: DocumentTransaction) throws -> Int {
+    try collection.expires ? withIndex(like: reader) { try $0.countUnexpired() } : documents.count
+  }
+
   /// Whether the stored document has changed or is deleted.
   package func hides(_ key: DocumentKey) -> Bool { hidden.contains(key) }
 

@@ -58,6 +58,11 @@ final class UnsavedIndex: DocumentTransaction {
     documentCount += (json == nil ? 0 : 1) - (old == nil ? 0 : 1)
   }
 
+  func countUnexpired() throws -> Int {
+    try documentCount - countExpired(in: collection)
+      - unplaced.count { try isExpired(indexedDocument(at: $0, in: collection), in: collection) }
+  }
+
   /// Makes it ready to be read.
   func finishStoring() throws {
     for index in searchIndexes { try index.kind.flush(in: self) }
@@ -86,28 +91,17 @@ final class UnsavedIndex: DocumentTransaction {
     var removed = KeyBatch()
     var added = KeyBatch()
     if unplaced.remove(mutation.key) == nil, let old = mutation.old {
-      try appendEntries(of: old, at: mutation.key, to: &removed)
+      removed = try collection.orderedEntries(of: old, at: mutation.key)
     }
     do {
-      if let new = mutation.new { try appendEntries(of: new, at: mutation.key, to: &added) }
+      if let new = mutation.new { added = try collection.orderedEntries(of: new, at: mutation.key) }
     } catch is StoreError {
-      added = KeyBatch()
       unplaced.insert(mutation.key)
     }
     try added.forEachDifference(from: removed) { entry, isAdded in
       guard isAdded else { return try storage.delete(entry, in: .entries) }
       try storage.put(.empty, for: entry, in: .entries, overwriting: true)
     }
-  }
-
-  private func appendEntries(
-    of document: FieldReader, at key: DocumentKey, to entries: inout KeyBatch
-  ) throws {
-    var scratch = ByteBuffer()
-    for index in collection.indexes where index.rule.kind == nil && !index.isStale {
-      try index.appendEntries(of: document, key: key, scratch: &scratch, to: &entries)
-    }
-    entries.sort()
   }
 
   private func update(_ index: inout SearchIndex, with mutation: Mutation) throws {
