@@ -101,8 +101,9 @@ extension TypeModel {
       // Assigning over an optional's implicit nil makes Swift copy the whole of a large struct. A
       // plain call would be ambiguous beside an initializer with the same labels and an autoclosure.
       let labels = read.map { "\($1.name):" }.joined()
+      let types = read.map { _ in "_" }.joined(separator: ", ")
       let values = read.map { position, _ in "r\(position)" }.joined(separator: ", ")
-      return ["self = Larder._call(Self.init(\(labels)), with: (\(values)))"]
+      return ["self = (Self.init(\(labels)) as (\(types)) -> Self)(\(values))"]
     }
     return read.map { position, property in
       let target = "self.\(storage(of: property))"

@@ -166,14 +166,6 @@ public struct _OptionalCodec<Base: _ValueCodec>: _ValueCodec {
 @inlinable @inline(__always)
 public func _type<Root, Value>(of property: (Root) -> Value) -> Value.Type { Value.self }
 
-/// For macro expansions only: calls the one of several overloads whose parameters have just these types.
-@_transparent
-public func _call<Arguments, Result>(_ function: (Arguments) -> Result, with arguments: Arguments)
-  -> Result
-{
-  function(arguments)
-}
-
 /// For macro expansions only.
 @inlinable @inline(__always)
 public func _codec<Value: _DirectValue>(for type: Value.Type) -> _DirectCodec<Value> { .init() }
