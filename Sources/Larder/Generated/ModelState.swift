@@ -156,7 +156,7 @@ extension ClassModel {
   /// Invariant: an object has one state for all of its life, and outlives the loan.
   @inline(__always)
   func withState<Result>(_ body: (_ModelState) throws -> Result) rethrows -> Result {
-    defer { withExtendedLifetime(self) {} }
+    defer { extendLifetime(self) }
     return try _unretainedState._withUnsafeGuaranteedRef(body)
   }
 

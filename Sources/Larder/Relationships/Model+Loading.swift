@@ -75,15 +75,16 @@ extension ClassModel {
         members.removeAll { $0._state.isDeleted }
         relation.contents = .init(members: members, rank: members.isEmpty ? nil : relation.rank)
       }
-      let unsaved = members.filter { $0._state.revision == nil }
       if side.isInverse {
-        let isAllStored = state.revision != nil && unsaved.allSatisfy(\._state.isDeleted)
+        let isAllStored =
+          state.revision != nil
+          && members.allSatisfy { $0.withState { $0.revision != nil || $0.isDeleted } }
         relation.contents.members = isAllStored ? nil : members
         continue
       }
       // No store has an unsaved model. Its inverse side holds this one, or else this one holds it.
       relation.unload(isToMany: side.isToMany)
-      relation.remember(unsaved, carries: side.partner == nil)
+      relation.remember(members.filter { $0._state.revision == nil }, carries: side.partner == nil)
     }
   }
 
