@@ -100,6 +100,10 @@ struct Library {
     (fullTag, emptyTag, smallTags) = (tags[0], tags[1], Array(tags[2...]))
   }
 
+  func storeTickets(until end: Date) throws {
+    try context.store.write { for id in 0..<count { try $0.insert(Ticket(id: id, until: end)) } }
+  }
+
   /// A book that the store does not have.
   func newBook(_ number: Int) -> Book { Book(count + number) }
 

@@ -48,6 +48,24 @@ extension Loop {
         let count = try library.context.count(Ticket.self)
         precondition(count == (number < 20 ? number + 1 : number))
       },
+      Loop("renew expired models and count") { library, number in
+        if number == 0 {
+          try library.storeTickets(until: .distantPast)
+          for id in 0..<library.count {
+            library.context.upsert(Ticket(id: id, until: .distantFuture))
+          }
+        }
+        let count = try library.context.count(Ticket.self)
+        precondition(count == library.count)
+      },
+      Loop("make the first model expire") { library, number in
+        if number == 0 { try library.storeTickets(until: .distantFuture) }
+        let first = try library.context.first(Ticket.all)
+        precondition(first?.id == number)
+        library.context.update(Ticket(id: number, until: .distantPast))
+        let count = try library.context.count(Ticket.self)
+        precondition(count == library.count - number - 1)
+      },
       Loop("query beside a model that an index refuses", saves: false) { library, number in
         library.context.insert(
           Note(id: number, text: "", shelf: number, marks: number == 0 ? [1] : nil, flags: [1]))

@@ -16,7 +16,7 @@ for loop in Loop.all where part.map(loop.name.contains) ?? true {
   var configuration = Engine.Configuration()
   configuration.kinds = IndexKinds(adding: IndexKinds.search)
   var options = DocumentStore.Options()
-  options.keptChanges = loop.keptChanges
+  (options.keptChanges, options.sweepInterval) = (loop.keptChanges, nil)
   func open() throws -> DocumentStore {
     try DocumentStore(
       Engine(storage, path: directory.path("store"), configuration: configuration),

@@ -25,14 +25,12 @@ struct EntryCount {
   }
 
   private func countAll() throws -> Int {
-    let stored = try reader.count(of: collection)
-    guard !query.hidden.isEmpty else { return try stored - reader.countExpired(in: collection) }
     var leftOut = try query.hidden.countStored(in: collection, reader: reader)
-    try reader.forEachExpired(in: collection) { key in
-      if !query.hidden.contains(key) { leftOut += 1 }
+    try reader.forEachExpired(in: collection, leavingOut: query.hidden) { _ in
+      leftOut += 1
       return true
     }
-    return stored - leftOut
+    return try reader.count(of: collection) - leftOut
   }
 
   /// An index has the entries of expired documents too, so those are read, and taken off if they match.
@@ -58,8 +56,8 @@ struct EntryCount {
     }
     guard hasExpired else { return count }
     guard try reader.countExpired(in: collection, upTo: count + 1) <= count else { return nil }
-    try reader.forEachExpired(in: collection) { key in
-      if try !query.hidden.contains(key) && matches(key) { count -= 1 }
+    try reader.forEachExpired(in: collection, leavingOut: query.hidden) { key in
+      if try matches(key) { count -= 1 }
       return true
     }
     return count

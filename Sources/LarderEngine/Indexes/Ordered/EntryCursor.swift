@@ -65,7 +65,8 @@ final class EntryCursor: CandidateCursor {
   func mayLeaveOut(_ hidden: HiddenKeys) { self.hidden = hidden }
 
   func start(_ pass: CursorPass) throws {
-    try entries.open(for: lookup, leavingOut: hidden)
+    try entries.open(
+      over: lookup.index, of: lookup.collection, in: lookup.reader, leavingOut: hidden)
     (spans, state, isAtPlainStart, confirms) = ([], .betweenSpans, true, false)
     if lane > 0 { holdersOfCutElements = [] }
     guard case .reading(let after, let confirming) = pass else { return }

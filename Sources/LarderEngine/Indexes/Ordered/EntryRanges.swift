@@ -30,9 +30,12 @@ struct EntryRanges: ~Copyable {
   }
 
   /// Lets it pass over the entries of documents that a context has changed.
-  mutating func open(for lookup: IndexLookup, leavingOut hidden: HiddenKeys) throws {
+  mutating func open(
+    over index: IndexDefinition, of collection: DocumentCollection, in reader: DocumentReader,
+    leavingOut hidden: HiddenKeys
+  ) throws {
     assert(cursor == nil, "The cursor was not closed.")
-    cursor = try hidden.cursor(over: lookup.index, of: lookup.collection, reader: lookup.reader)
+    cursor = try hidden.cursor(over: index, of: collection, reader: reader)
   }
 
   mutating func close() {

@@ -104,16 +104,21 @@ extension DocumentReader {
   }
 
   /// Visits the keys that the expiry index gives as expired, oldest first, until `body` returns false.
-  final func forEachExpired(in collection: DocumentCollection, _ body: (DocumentKey) throws -> Bool)
+  final func forEachExpired(
+    in collection: DocumentCollection, leavingOut hidden: HiddenKeys = HiddenKeys(),
+    _ body: (DocumentKey) throws -> Bool
+  )
     throws
   {
     guard let index = collection.expiryIndex else { return }
     try flushIndexes()
     var entries = EntryRanges(KeySet(below: now, inclusive: true).ranges, of: index, lane: 0)
-    try entries.open(in: self)
+    try entries.open(over: index, of: collection, in: self, leavingOut: hidden)
     defer { entries.close() }
     var entry = try entries.first(from: .empty)
-    while let key = entry?.documentKey, try body(key) { entry = try entries.next() }
+    while let key = entry?.documentKey, try hidden.contains(key) || body(key) {
+      entry = try entries.next()
+    }
   }
 
   package final func countExpired(in collection: DocumentCollection, upTo limit: Int = .max) throws

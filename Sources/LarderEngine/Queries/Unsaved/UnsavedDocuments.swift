@@ -107,6 +107,7 @@ package final class UnsavedDocuments {
     if index == nil { unindexed = Set(documents.keys) }
     let lent = try index.take() ?? UnsavedIndex(of: collection, searched: searched, like: reader)
     for key in unindexed { try lent.store(documents[key], at: key) }
+    if borrowers == 0 && collection.expires { try lent.sweep() }
     try lent.finishStoring()
     (index, unindexed) = (lent, [])
     borrowers += 1

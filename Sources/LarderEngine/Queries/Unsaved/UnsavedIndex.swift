@@ -63,6 +63,14 @@ final class UnsavedIndex: DocumentTransaction {
       - unplaced.count { try isExpired(indexedDocument(at: $0, in: collection), in: collection) }
   }
 
+  /// Drops the documents that have expired, as the sweeper does stored ones, so that no query passes over them again.
+  func sweep() throws {
+    forgetWhatWasRead()
+    for key in try ExpiryRules.expiredKeys(in: collection, limit: .max, reader: self) {
+      try store(nil, at: key)
+    }
+  }
+
   /// Makes it ready to be read.
   func finishStoring() throws {
     for index in searchIndexes { try index.kind.flush(in: self) }
