@@ -97,6 +97,13 @@ extension Loop {
       Loop("reverse stored members from a copy") {
         $0.fullTag.books[$1] = $0.books[$0.count - 1 - $1]
       },
+      Loop("remove and insert halfway through a swap") { library, number in
+        let (author, first) = (library.author, library.author.books[0])
+        author.books[0] = author.books[5]
+        author.books.remove(at: 10 + number % (library.count - 20))
+        author.books.insert(library.newBook(number), at: 10 + number % (library.count - 20))
+        author.books[5] = first
+      },
       Loop("shift children along") { $0.author.books[$1] = $0.books[($1 + 1) % $0.count] },
       Loop("insert a member again") { $0.fullTag.books.insert($0.books[$1], at: $0.count / 2) },
       Loop("insert and swap in a list with repeats") { library, number in

@@ -47,15 +47,17 @@ struct ListPatch<Target: ClassModel> {
     let entries = visible.places[gone].compactMap(list.entry(at:))
     // A two-sided list has repeats only while assignments move its members round.
     let isMoving = list.repeatCount > 0 && inContext?.side.partner != nil
+    guard !isMoving || list.hasRankedRepeats || inContext?.side.partner?.rankField == nil else {
+      return false
+    }
     guard let member else {
-      guard !isMoving || endsLastRepeat(entries) else { return false }
       remove(entries)
       return adopt(new)
     }
     if entries.count == 1 && (isMoving || list.contains(member)) {
       return substitute(member, at: entries[0].place) && adopt(new)
     }
-    guard !isMoving else { return false }
+    guard !isMoving || !list.contains(member) else { return false }
     return gone.isEmpty
       ? add(member, before: visible.places[gone.upperBound], at: come.lowerBound, in: &new)
       : replace(entries, with: member, &new)
@@ -90,12 +92,6 @@ struct ListPatch<Target: ClassModel> {
     guard let (editor, side) = inContext else { return false }
     _ = visibleArray()
     return editor.substitute(member, at: place, of: list, in: side, of: owner)
-  }
-
-  /// Whether taking out these entries leaves a two-sided list with each of its members once, and in its order.
-  private func endsLastRepeat(_ entries: [MemberList.Entry]) -> Bool {
-    entries.count == 1 && list.repeatCount == 1 && list.twin(of: entries[0]) != nil
-      && (list.hasRankedRepeats || inContext?.side.partner?.rankField == nil)
   }
 
   private func insert(

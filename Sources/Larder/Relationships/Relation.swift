@@ -142,6 +142,13 @@ final class Relation {
     own.storedIDs?.isLong ?? (own.list?.count ?? own.members?.count ?? 0 > Self.shortCount)
   }
 
+  /// Whether it is loaded, and holds a model twice.
+  var hasRepeats: Bool {
+    if let list = own.list { return list.repeatCount > 0 }
+    let members = own.members ?? []
+    return Set(members.map { ObjectIdentifier($0) }).count < members.count
+  }
+
   var rank: Double? {
     get { own.rank }
     set { own.rank = newValue }

@@ -109,7 +109,7 @@ final class Relationship {
         .misuse, "\(label) \(problem)", advice: advice, collection: self.owner.name,
         id: owner.documentID, field: property.key)
     }
-    guard Set(members.map { ObjectIdentifier($0) }).count == members.count else {
+    guard !owner.relation(position).hasRepeats else {
       throw refusal("holds a model twice", advice: "Remove one of the two.")
     }
     guard isInverse && partner?.isToMany == true && !members.isInKeyOrder else { return }

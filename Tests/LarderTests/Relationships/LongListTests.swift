@@ -167,6 +167,28 @@ import Testing
     #expect(try Scene(store).shelves[0].items.map(\.id) == expected)
   }
 
+  @Test(arguments: [6, 40], [true, false])
+  func aChangeOfLengthHalfwayThroughAMoveLosesNoOtherMember(count: Int, removes: Bool) throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected(shelves: [Array(0..<count)], labels: [Array(0..<count)]))
+    let scene = try Scene(store)
+    let (old, added) = (scene.shelves[0].items, Item(500))
+    func move(in assign: ((inout [Item]) -> Void) -> Void) {
+      assign { $0[0] = old[1] }
+      assign { $0[1] = old[2] }
+      assign { if removes { $0.removeLast() } else { $0.insert(added, at: 4) } }
+      assign { $0[2] = old[0] }
+    }
+    var plain = old
+    move { $0(&plain) }
+    move { $0(&scene.shelves[0].items) }
+    move { $0(&scene.labels[0].items) }
+    try scene.context.save()
+    let stored = try Scene(store)
+    #expect(stored.shelves[0].items.map(\.id) == plain.map(\.id))
+    #expect(stored.labels[0].items.map(\.id) == plain.map(\.id))
+  }
+
   /// Children that a file gave have no ranks, or may share one.
   @Test(arguments: ["", #","shelf$rank":7"#])
   func childrenAreReversedOneAssignmentAtATimeWhateverTheirRanks(rank: String) throws {

@@ -17,7 +17,8 @@ final class UnsettledSides {
   private(set) var unresolved: [Unresolved] = []
   private var unresolvedCounts: [SideOfModel: Int] = [:]
   /// Lists that have had a repeat, or for the inverse of a many-to-many have been out of key order.
-  private var reordered: [(owner: any ClassModel, side: Relationship)] = []
+  /// One that was given a repeat has its length then.
+  private var reordered: [(owner: any ClassModel, side: Relationship, length: Int?)] = []
   private let changes: PendingChanges
 
   init(undoneBy changes: PendingChanges) {
@@ -39,17 +40,30 @@ final class UnsettledSides {
     unresolvedCounts[SideOfModel(side, of: owner)] ?? 0 > 0
   }
 
-  func noteReordering(of side: Relationship, in owner: any ClassModel) {
+  func noteReordering(
+    of side: Relationship, in owner: any ClassModel, withRepeatAtLength length: Int? = nil
+  ) {
     changes.log(for: nil) { [unowned self, count = reordered.count] in
       reordered.removeLast(max(0, reordered.count - count))
     }
-    reordered.append((owner, side))
+    reordered.append((owner, side, length))
   }
 
   /// Refuses a list that is left with a repeat, or in an order that cannot be kept.
-  func checkOrders() throws {
+  ///
+  /// A repeat in a list that has grown or shrunk since is no unfinished swap, and is dropped as an added one is.
+  func settleOrders(with editor: RelationshipEditor) throws {
+    var settled: Set<ObjectIdentifier> = []
+    for case (let owner, let side, let length?) in reordered.reversed()
+    where !owner._state.isDeleted {
+      let relation = owner.relation(side.position)
+      guard settled.insert(ObjectIdentifier(relation)).inserted, relation.hasRepeats,
+        relation.contents.members?.count != length
+      else { continue }
+      try editor.dropRepeats(in: side, of: owner)
+    }
     var checked: Set<ObjectIdentifier> = []
-    for (owner, side) in reordered where !owner._state.isDeleted {
+    for (owner, side, _) in reordered where !owner._state.isDeleted {
       guard checked.insert(ObjectIdentifier(owner.relation(side.position))).inserted else {
         continue
       }

@@ -33,20 +33,21 @@ extension RelationshipEditor {
     return true
   }
 
-  /// The new member's rank, and those that others must take to leave it room; none if the next has no rank.
+  /// The new member's rank, and those that others must take to leave it room; none if it cannot tell.
   private func ranks(
     inserting member: any ClassModel, before next: MemberList.Place, in list: MemberList,
     storedIn partner: Relationship
   ) -> [(member: any ClassModel, rank: Double)] {
     func rank(at place: MemberList.Place) -> Double? {
-      list.entry(at: place)?.member.relation(partner.position).rank
+      list.entry(at: place)?.rank(storedIn: partner)
     }
-    guard let high = rank(at: next) else { return [] }
+    guard list.hasRankedRepeats, let high = rank(at: next) else { return [] }
     let earlier = list.places(before: next)
     let middle = earlier.last.flatMap(rank).map { $0 + (high - $0) / 2 } ?? high - 1
     guard middle >= high || middle <= earlier.last.flatMap(rank) ?? -.infinity else {
       return [(member, middle)]
     }
+    guard list.repeatCount == 0 else { return [] }
     let ranks = Rank.makingRoom(before: high, among: earlier.count) {
       rank(at: earlier[earlier.count - $0])
     }
@@ -105,7 +106,9 @@ extension RelationshipEditor {
         .init(member: member, place: place, repeatRank: isRepeat ? rank : nil), isAdded: true,
         to: list, in: side, of: owner)
     }
-    if isRepeat && side.partner != nil { context.unsettled.noteReordering(of: side, in: owner) }
+    if isRepeat && side.partner != nil {
+      context.unsettled.noteReordering(of: side, in: owner, withRepeatAtLength: list.count)
+    }
     return true
   }
 
@@ -114,7 +117,7 @@ extension RelationshipEditor {
     at place: MemberList.Place, in list: MemberList, storedIn partner: Relationship
   ) -> Double? {
     func rank(at place: MemberList.Place) -> Double? {
-      list.entry(at: place).flatMap { $0.repeatRank ?? $0.member.relation(partner.position).rank }
+      list.entry(at: place)?.rank(storedIn: partner)
     }
     guard list.hasRankedRepeats else { return nil }
     let low = list.places(before: place).last.flatMap(rank) ?? -.infinity
@@ -123,5 +126,11 @@ extension RelationshipEditor {
     guard list.repeatCount == 0 else { return nil }
     for child in list.all { context.oneSide.edit(partner, of: child) { $0.rank = Rank.next() } }
     return rank(at: place)
+  }
+}
+
+extension MemberList.Entry {
+  fileprivate func rank(storedIn partner: Relationship) -> Double? {
+    repeatRank ?? member.relation(partner.position).rank
   }
 }

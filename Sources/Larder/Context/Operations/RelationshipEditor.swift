@@ -56,13 +56,16 @@ struct RelationshipEditor: ContextOperation {
     guard let partner = side.partner else {
       return context.oneSide.edit(side, of: owner) { $0.contents = .init(members: assigned) }
     }
-    var kept: Set<ObjectIdentifier> = []
-    var new = assigned.filter { kept.insert(ObjectIdentifier($0)).inserted }
     // Adding a member again changes nothing. But halfway through a swap, one is there twice.
-    let hasRepeats =
-      new.count < assigned.count && assigned.count == old.count(where: { !$0._state.isDeleted })
-    guard !(hasRepeats ? assigned : new).elementsEqual(old, by: ===) else { return }
-    if hasRepeats { context.unsettled.noteReordering(of: side, in: owner) }
+    let isSameLength = assigned.count == old.count(where: { !$0._state.isDeleted })
+    let listed = isSameLength ? assigned : Self.dropping(repeatsOf: assigned, beyondThoseOf: old)
+    guard !listed.elementsEqual(old, by: ===) else { return }
+    var new = Self.dropping(repeatsOf: listed, beyondThoseOf: [])
+    let hasRepeats = new.count < listed.count
+    if hasRepeats && isSameLength {
+      context.unsettled.noteReordering(of: side, in: owner, withRepeatAtLength: listed.count)
+    }
+    let kept = Set(new.map { ObjectIdentifier($0) })
     let had = Set(old.map { ObjectIdentifier($0) })
 
     for member in old where !kept.contains(ObjectIdentifier(member)) {
@@ -90,7 +93,24 @@ struct RelationshipEditor: ContextOperation {
     let rank =
       side.rankField == nil ? nil : new.first.map { rankAfterSiblings(in: partner, of: $0) }
     context.oneSide.edit(side, of: owner) {
-      $0.contents = .init(members: hasRepeats ? assigned : new, rank: rank)
+      $0.contents = .init(members: hasRepeats ? listed : new, rank: rank)
+    }
+  }
+
+  /// Keeps only the first place of each member of a two-sided list.
+  func dropRepeats(in side: Relationship, of owner: any ClassModel) throws {
+    let old = owner.relation(side.position).contents.members ?? []
+    try replace(old, with: Self.dropping(repeatsOf: old, beyondThoseOf: []), in: side, of: owner)
+  }
+
+  /// Each member once, or as often as `old` has it.
+  private static func dropping(
+    repeatsOf members: [any ClassModel], beyondThoseOf old: [any ClassModel]
+  ) -> [any ClassModel] {
+    var room = Dictionary(old.map { (ObjectIdentifier($0), 1) }, uniquingKeysWith: +)
+    return members.filter { member in
+      room[ObjectIdentifier(member), default: 1] -= 1
+      return room[ObjectIdentifier(member), default: 0] >= 0
     }
   }
 

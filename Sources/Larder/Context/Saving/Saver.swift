@@ -104,7 +104,7 @@ final class Saver {
     if let refusal = changes.firstRefusal { throw refusal }
     try context.attachment.resolveLateIDs()
     if context.store.isContainer { try ContainerSave(context: context).prepare() }
-    try context.unsettled.checkOrders()
+    try context.unsettled.settleOrders(with: context.bothSides)
 
     let pending = changes.records(.any)
     var plan = SavePlan()
