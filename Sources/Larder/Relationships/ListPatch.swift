@@ -55,7 +55,7 @@ struct ListPatch<Target: ClassModel> {
       return adopt(new)
     }
     if entries.count == 1 && (isMoving || list.contains(member)) {
-      return substitute(member, at: entries[0].place) && adopt(new)
+      return assign(member, at: entries[0].place) && adopt(new)
     }
     guard !isMoving || !list.contains(member) else { return false }
     return gone.isEmpty
@@ -86,6 +86,16 @@ struct ListPatch<Target: ClassModel> {
     let count = list.count
     remove(entries)
     return list.count < count && apply(&new)
+  }
+
+  /// Substitutes one member, and leaves a repeat that this makes for the save to judge.
+  private func assign(_ member: Target, at place: MemberList.Place) -> Bool {
+    let isRepeat = list.contains(member)
+    guard let (editor, side) = inContext, substitute(member, at: place) else { return false }
+    if isRepeat && side.partner != nil {
+      editor.context.unsettled.noteReordering(of: side, in: owner, withRepeatAtLength: list.count)
+    }
+    return true
   }
 
   private func substitute(_ member: Target, at place: MemberList.Place) -> Bool {

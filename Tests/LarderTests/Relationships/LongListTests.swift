@@ -189,6 +189,21 @@ import Testing
     #expect(stored.labels[0].items.map(\.id) == plain.map(\.id))
   }
 
+  @Test func insertsThatCrowdARepeatedChildLeaveItItsPlace() throws {
+    let store = try DocumentStore.temporary(for: Shelf.self, Label.self)
+    try fill(store, as: Expected())
+    let scene = try Scene(store)
+    let (shelf, old) = (scene.shelves[0], scene.shelves[0].items)
+    shelf.items[10] = old[30]
+    for id in 200..<280 { shelf.items.insert(Item(id), at: 11) }
+    shelf.items[110] = old[10]
+    try scene.context.save()
+    let rest = Array(11..<30) + [10] + Array(31..<40)
+    #expect(
+      try Scene(store).shelves[0].items.map(\.id) == Array(0..<10) + [30] + (200..<280).reversed()
+        + rest)
+  }
+
   /// Children that a file gave have no ranks, or may share one.
   @Test(arguments: ["", #","shelf$rank":7"#])
   func childrenAreReversedOneAssignmentAtATimeWhateverTheirRanks(rank: String) throws {

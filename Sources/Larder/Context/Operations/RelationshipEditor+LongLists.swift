@@ -10,15 +10,21 @@ extension RelationshipEditor {
       let list = owner.relation(side.position).contents.list,
       !list.goesByKey, side.partner == nil || !list.contains(member)
     else { return false }
-    var ranks: [(member: any ClassModel, rank: Double)] = []
-    if let partner = side.partner, partner.rankField != nil {
-      ranks = self.ranks(inserting: member, before: next, in: list, storedIn: partner)
-      guard !ranks.isEmpty else { return false }
-    }
+    let rankedSide = side.partner?.rankField == nil ? nil : side.partner
+    let ranks = rankedSide.map { self.ranks(before: next, in: list, storedIn: $0) } ?? []
+    guard rankedSide == nil || !ranks.isEmpty else { return false }
     changes.attempting(owner) {
       try connect([member], to: owner, in: side)
-      if let partner = side.partner {
-        for (member, rank) in ranks { context.oneSide.edit(partner, of: member) { $0.rank = rank } }
+      if let rankedSide {
+        context.oneSide.edit(rankedSide, of: member) { $0.rank = ranks[0] }
+        let moved = list.places(before: next).suffix(ranks.count - 1).compactMap(list.entry(at:))
+        for (entry, rank) in zip(moved.reversed(), ranks.dropFirst()) {
+          if entry.repeatRank == nil {
+            context.oneSide.edit(rankedSide, of: entry.member) { $0.rank = rank }
+          } else {
+            setRepeatRank(rank, of: entry, on: list, in: side, of: owner)
+          }
+        }
       }
       let (place, moves) = list.place(before: next)
       if !moves.isEmpty {
@@ -33,11 +39,10 @@ extension RelationshipEditor {
     return true
   }
 
-  /// The new member's rank, and those that others must take to leave it room; none if it cannot tell.
+  /// A new member's rank, and then those that the entries before it must take, nearest first; none if it cannot tell.
   private func ranks(
-    inserting member: any ClassModel, before next: MemberList.Place, in list: MemberList,
-    storedIn partner: Relationship
-  ) -> [(member: any ClassModel, rank: Double)] {
+    before next: MemberList.Place, in list: MemberList, storedIn partner: Relationship
+  ) -> [Double] {
     func rank(at place: MemberList.Place) -> Double? {
       list.entry(at: place)?.rank(storedIn: partner)
     }
@@ -45,14 +50,21 @@ extension RelationshipEditor {
     let earlier = list.places(before: next)
     let middle = earlier.last.flatMap(rank).map { $0 + (high - $0) / 2 } ?? high - 1
     guard middle >= high || middle <= earlier.last.flatMap(rank) ?? -.infinity else {
-      return [(member, middle)]
+      return [middle]
     }
-    guard list.repeatCount == 0 else { return [] }
-    let ranks = Rank.makingRoom(before: high, among: earlier.count) {
+    return Rank.makingRoom(before: high, among: earlier.count) {
       rank(at: earlier[earlier.count - $0])
     }
-    let moved = earlier.suffix(ranks.count - 1).reversed().compactMap { list.entry(at: $0)?.member }
-    return Array(zip([member] + moved, ranks))
+  }
+
+  private func setRepeatRank(
+    _ rank: Double?, of entry: MemberList.Entry, on list: MemberList, in side: Relationship,
+    of owner: any ClassModel
+  ) {
+    context.oneSide.apply(entry, isAdded: false, to: list, in: side, of: owner)
+    context.oneSide.apply(
+      .init(member: entry.member, place: entry.place, repeatRank: rank), isAdded: true, to: list,
+      in: side, of: owner)
   }
 
   /// Takes entries out of a long list, and the owner out of the other side of each member that has no more.
@@ -60,9 +72,6 @@ extension RelationshipEditor {
     _ entries: [MemberList.Entry], from list: MemberList, in side: Relationship,
     of owner: any ClassModel
   ) {
-    func apply(_ entry: MemberList.Entry, isAdded: Bool) {
-      context.oneSide.apply(entry, isAdded: isAdded, to: list, in: side, of: owner)
-    }
     changes.attempting(owner) {
       for place in entries.map(\.place) {
         guard let entry = list.entry(at: place) else { continue }
@@ -70,13 +79,12 @@ extension RelationshipEditor {
         if let partner = side.partner, twin == nil {
           try context.oneSide.take([owner], outOf: partner, of: entry.member)
         }
-        apply(entry, isAdded: false)
+        context.oneSide.apply(entry, isAdded: false, to: list, in: side, of: owner)
         // A child that has lost the place of its rank takes that of a place that it still has.
         guard entry.repeatRank == nil, let twin, let rank = twin.repeatRank,
           let partner = side.partner
         else { continue }
-        apply(twin, isAdded: false)
-        apply(.init(member: twin.member, place: twin.place), isAdded: true)
+        setRepeatRank(nil, of: twin, on: list, in: side, of: owner)
         context.oneSide.edit(partner, of: twin.member) { $0.rank = rank }
       }
     }
@@ -105,9 +113,6 @@ extension RelationshipEditor {
       context.oneSide.apply(
         .init(member: member, place: place, repeatRank: isRepeat ? rank : nil), isAdded: true,
         to: list, in: side, of: owner)
-    }
-    if isRepeat && side.partner != nil {
-      context.unsettled.noteReordering(of: side, in: owner, withRepeatAtLength: list.count)
     }
     return true
   }

@@ -57,14 +57,15 @@ struct RelationshipEditor: ContextOperation {
       return context.oneSide.edit(side, of: owner) { $0.contents = .init(members: assigned) }
     }
     // Adding a member again changes nothing. But halfway through a swap, one is there twice.
+    let withoutNewRepeats = Self.dropping(repeatsOf: assigned, beyondThoseOf: old)
     let isSameLength = assigned.count == old.count(where: { !$0._state.isDeleted })
-    let listed = isSameLength ? assigned : Self.dropping(repeatsOf: assigned, beyondThoseOf: old)
+    let listed = isSameLength ? assigned : withoutNewRepeats
     guard !listed.elementsEqual(old, by: ===) else { return }
-    var new = Self.dropping(repeatsOf: listed, beyondThoseOf: [])
-    let hasRepeats = new.count < listed.count
-    if hasRepeats && isSameLength {
+    if listed.count > withoutNewRepeats.count {
       context.unsettled.noteReordering(of: side, in: owner, withRepeatAtLength: listed.count)
     }
+    var new = Self.dropping(repeatsOf: listed, beyondThoseOf: [])
+    let hasRepeats = new.count < listed.count
     let kept = Set(new.map { ObjectIdentifier($0) })
     let had = Set(old.map { ObjectIdentifier($0) })
 
