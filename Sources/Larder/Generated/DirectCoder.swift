@@ -7,7 +7,10 @@ package final class DirectCoder {
   package init() {}
 
   package func decode<Value: _DirectValue>(_ type: Value.Type, from data: Data) throws -> Value {
-    try data.withUnsafeBytes { try _Reader.read(ByteView($0), Value._read) }
+    guard #available(macOS 26, *) else {
+      return try data.withUnsafeBytes { try _Reader.read(ByteView($0), Value._read) }
+    }
+    return try data.bytes.withUnsafeBytes { try _Reader.read(ByteView($0), Value._read) }
   }
 
   package func encode(_ value: some _DirectValue) throws -> Data {

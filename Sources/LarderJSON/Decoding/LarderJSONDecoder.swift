@@ -84,7 +84,11 @@ public struct LarderJSONDecoder: Sendable {
   /// - Throws: `DecodingError`. Text that is not JSON gives `dataCorrupted` with its line and
   ///   column, whether or not `type` looks at the faulty part.
   public func decode<Value: Decodable>(_ type: Value.Type, from data: Data) throws -> Value {
-    try data.withUnsafeBytes { try decode(type, from: ByteView($0)) }
+    // Through a span, a generic result is not passed back up three calls.
+    guard #available(macOS 26, *) else {
+      return try data.withUnsafeBytes { try decode(type, from: ByteView($0)) }
+    }
+    return try data.bytes.withUnsafeBytes { try decode(type, from: ByteView($0)) }
   }
 
   /// Decodes one value that fills `bytes`, as ``decode(_:from:)-(_,Data)`` does.
