@@ -45,14 +45,8 @@ package class DocumentReader {
     forgetWhatWasRead()
   }
 
-  /// Nil in a write.
-  final var moment: Moment? {
-    fixedSnapshotID.map {
-      Moment(
-        snapshotID: $0, revision: layout.revision,
-        logPosition: try? ChangeLog.stored(in: self)?.last)
-    }
-  }
+  /// Nil unless it reads a snapshot of the store.
+  var moment: Moment? { nil }
 
   /// Keys among which are those of all the documents that have changed since another snapshot.
   ///

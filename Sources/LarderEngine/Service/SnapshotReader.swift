@@ -10,6 +10,14 @@ package final class SnapshotReader: DocumentTransaction {
       plans: PlanCache(kinds: configuration.kinds))
   }
 
+  override var moment: Moment? {
+    fixedSnapshotID.map {
+      Moment(
+        snapshotID: $0, revision: layout.revision,
+        logPosition: try? ChangeLog.stored(in: self)?.last)
+    }
+  }
+
   /// The engine knows of its own commits. Only the change log knows of any other's.
   override func changedKeys(
     in collection: DocumentCollection, since earlier: Moment, atMost limit: Int

@@ -66,9 +66,12 @@ final class UnsavedIndex: DocumentTransaction {
   /// Drops the documents that have expired, as the sweeper does stored ones, so that no query passes over them again.
   func sweep() throws {
     forgetWhatWasRead()
-    for key in try ExpiryRules.expiredKeys(in: collection, limit: .max, reader: self) {
-      try store(nil, at: key)
+    var expired: [DocumentKey] = []
+    try forEachExpired(in: collection) { key in
+      expired.append(key)
+      return true
     }
+    for key in expired { try store(nil, at: key) }
   }
 
   /// Makes it ready to be read.
